@@ -1,0 +1,27 @@
+package call
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// String shows the call on one line, with control characters escaped.
+func (c Call) String() string {
+	words := make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		words[i] = quote(arg.String())
+	}
+	return strings.Join(words, " ")
+}
+
+func quote(s string) string {
+	switch {
+	case !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return strconv.Quote(s)
+	case s == "" || strings.ContainsAny(s, " '\"\\$`;&|<>()*?[]{}#~!"):
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	return s
+}

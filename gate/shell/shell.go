@@ -1,0 +1,70 @@
+// Package shell turns command text into the calls it may make in sh, bash,
+// dash, zsh and ksh. It is an abstract interpreter over the mvdan/sh tree: it
+// runs nothing, holds no policy, and of this module imports only gate/call.
+package shell
+
+import "github.com/shgate/shgate/gate/call"
+
+// Options describe where a command starts.
+type Options struct {
+	// Dir is the working directory, absolute.
+	Dir call.Word
+	// Inherited holds the variables of the starting environment that may be
+	// taken as known, such as HOME. All others are unknown.
+	Inherited map[string]string
+	// Env holds changes to that environment, which every call then carries.
+	Env []call.Var
+	// Params are the positional parameters, from $1 on.
+	Params []call.Arg
+	// Parent is the call that hands the text to sh, as git does with a "!"
+	// alias. The text sees its input and files. Nil for an agent's command.
+	Parent *call.Call
+	// Wrappers names more programs that run their arguments.
+	Wrappers []string
+	// Watch selects the programs whose calls are wanted, by base name. Nil
+	// selects all. Calls to unknown programs are always reported.
+	Watch func(program string) bool
+	// Resolver answers questions about the machine. Nil answers none.
+	Resolver Resolver
+	// Budget is shared by all the texts of one command. Nil is a fresh one.
+	Budget *Budget
+	// EveryShell reads the text once for each shell, even where they are known
+	// to agree. It must change no call; the fuzzer checks that.
+	EveryShell bool
+}
+
+// A Resolver gives read-only answers about the machine. Paths are absolute.
+type Resolver interface {
+	// ReadFile returns the text of a regular file of at most [MaxText] bytes.
+	ReadFile(path string) (text string, ok bool)
+	// IsDir reports whether path is a directory now.
+	IsDir(path string) bool
+	// Output returns what a watched call would print, such as git rev-parse,
+	// if it succeeds. It is asked only where the output is used. Earlier holds
+	// the calls that may come first, and so may change the answer.
+	Output(c call.Call, earlier []call.Call) (text string, ok bool)
+}
+
+// A Result is what a command may do.
+type Result struct {
+	// Readings holds the calls in the order they may be made: first as bash
+	// reads the command, then as each shell does that reads it otherwise.
+	Readings [][]call.Call
+	// Unread holds the text whose calls may be missing from Readings.
+	Unread []Unread
+}
+
+// Unread is text that the parser rejects or misreads, or that is past a limit.
+type Unread struct {
+	Text string
+	Why  string
+}
+
+// Limits of the analysis. Text past one is [Unread].
+const (
+	MaxText    = 1<<20 + 64<<10 // bytes of a command or script: 1 MiB and room to spare
+	MaxNesting = 100            // levels of nested constructs that are always followed
+)
+
+// A Budget bounds the work spent on one command. The zero value is full.
+type Budget struct{ spent int }
