@@ -1,0 +1,188 @@
+// Package action says what git or gh would do with one call: push, commit,
+// open a pull request and so on. It knows no shell syntax, holds no policy and
+// starts no process. Of this module it imports only gate/call.
+package action
+
+import "github.com/shgate/shgate/gate/call"
+
+// An Action is one thing that a call may do: a [Push], [Commit], [Merge],
+// [Stage], [MoveRef], [Switch], [PullRequest], [RemoteRef], [Shell] or
+// [Unclear].
+type Action interface {
+	// Effects returns what the action is known to do.
+	Effects() Effect
+}
+
+// A Push sends refs to a remote. Its fields hold what the arguments say; the
+// defaults that git takes from its configuration are in [Reader.Config].
+type Push struct {
+	Repo Repo
+	// Remote is a name or a URL, or "" for [Reader.PushRemote]'s choice.
+	Remote call.Word
+	// Refspecs has "tag v1" as refs/tags/v1, and "--delete x" as ":x". An
+	// operand that is not known may stand for any number of them.
+	Refspecs []Refspec
+	Force    bool // --force
+	Lease    bool // --force-with-lease
+	Mirror   bool // --mirror
+	// ForcedBy is the configuration key that forces the push, or "". It is
+	// looked for only if the arguments do not force the push outright.
+	ForcedBy string
+	All      bool
+	Tags     bool
+	Prune    bool
+	// FollowTags and NoFollowTags are both false where push.followTags decides.
+	FollowTags, NoFollowTags bool
+	NoVerify                 bool // hooks are skipped, by a flag or by core.hooksPath
+}
+
+// A Refspec is one [+]src[:dst] of a push. With a Colon and no Src it deletes
+// Dst, or pushes the matching branches if Dst is empty too.
+type Refspec struct {
+	Force    bool
+	Src, Dst call.Word
+	Colon    bool
+}
+
+// A Commit is a run of git commit. A [MoveRef] of HEAD follows it.
+type Commit struct {
+	Repo Repo
+	// Paths holds the pathspecs, those of --pathspec-from-file included.
+	Paths   []call.Word
+	All     bool
+	Include bool
+	// Only leaves out what is staged. Paths without Include imply it.
+	Only        bool
+	Amend       bool
+	Interactive bool // --patch or --interactive
+	NoVerify    bool
+}
+
+// A Merge is a run of git merge or git pull. A [MoveRef] of HEAD follows it,
+// unless it stops before committing.
+type Merge struct {
+	Repo Repo
+	// Heads holds the commits to merge; none for a pull or for the upstream.
+	Heads    []call.Word
+	Pull     bool
+	Continue bool // --continue, which commits the index
+	NoCommit bool // --no-commit or --squash
+	NoVerify bool
+}
+
+// A StageOp is a way to change the index.
+type StageOp int
+
+// The ways to change the index.
+const (
+	StageAdd     StageOp = iota // git add
+	StageRemove                 // git rm
+	StageMove                   // git mv; the last path is the destination
+	StageRestore                // Paths, or all if none, become as in Source
+	StageOther                  // in a way that the arguments do not tell: apply --cached, stash pop
+)
+
+// A Stage changes the index.
+type Stage struct {
+	Repo    Repo
+	Command string // git's subcommand
+	Op      StageOp
+	Paths   []call.Word
+	Source  call.Word // the commit of a StageRestore
+	// Worktree says that a StageRemove or StageRestore changes the files too.
+	Worktree bool
+	// The options of git add.
+	All, Update, Force, IntentToAdd, IgnoreRemoval, Interactive bool
+}
+
+// A MoveRef creates, moves or deletes a local ref.
+type MoveRef struct {
+	Repo    Repo
+	Command string // git's subcommand, or "gh"
+	// Ref is a full name, or HEAD for the current branch. Holes stand for any
+	// text, as in "refs/remotes/…" after a fetch.
+	Ref call.Word
+	// To is the revision that Ref then names, "" if it is deleted, and
+	// [call.Unknown] for a commit that does not exist yet.
+	To call.Word
+}
+
+// A Switch points HEAD at another branch or commit. A branch that the same
+// call creates comes before it, as a [MoveRef].
+type Switch struct {
+	Repo    Repo
+	Command string
+	// To is a branch or revision as typed. After a plain "git checkout x" it
+	// may also be a path, and then HEAD stays.
+	To     call.Word
+	Detach bool
+}
+
+// A PullRequest opens or changes a pull request.
+type PullRequest struct {
+	Does  Effect
+	Title call.Word // set if Does has [SetTitle]
+}
+
+// A RemoteRef creates, moves or deletes a ref through GitHub's API.
+type RemoteRef struct {
+	// Ref is a full name, or "" for the default branch.
+	Ref call.Word
+	// Commit is the new tip: [call.Unknown] if GitHub makes it, "" to delete.
+	Commit call.Word
+	Force  bool
+}
+
+// A Shell is text that the call hands to sh.
+type Shell struct {
+	Text   call.Word
+	Params []call.Arg // from $1 on
+	Dir    call.Word
+	// AtTop says that the text starts at the top of the work tree around Dir.
+	AtTop bool
+	// Env is the call's own, plus what git passes on, such as its -c options.
+	Env []call.Var
+}
+
+// Unclear says that a value which cannot be known decides whether the call
+// has some effects.
+type Unclear struct {
+	May  Effect
+	What string // names the value: "the review's event"
+}
+
+// Effects implements [Action].
+func (p Push) Effects() Effect {
+	forced := p.Force || p.Mirror || p.ForcedBy != ""
+	for _, spec := range p.Refspecs {
+		forced = forced || spec.Force
+	}
+	return Publish | when(forced, Force) | when(p.Lease, Lease) | when(p.NoVerify, SkipHooks)
+}
+
+// Effects implements [Action].
+func (c Commit) Effects() Effect { return Record | when(c.NoVerify, SkipHooks) }
+
+// Effects implements [Action].
+func (m Merge) Effects() Effect { return when(m.NoVerify, SkipHooks) }
+
+// Effects implements [Action].
+func (p PullRequest) Effects() Effect { return p.Does }
+
+// Effects implements [Action].
+func (r RemoteRef) Effects() Effect { return Publish | when(r.Force, Force) }
+
+// Effects implements [Action].
+func (Stage) Effects() Effect { return 0 }
+
+// Effects implements [Action].
+func (MoveRef) Effects() Effect { return 0 }
+
+// Effects implements [Action].
+func (Switch) Effects() Effect { return 0 }
+
+// Effects implements [Action].
+func (Shell) Effects() Effect { return 0 }
+
+// Effects implements [Action].
+func (Unclear) Effects() Effect { return 0 }

@@ -1,0 +1,51 @@
+package action
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+// A Setting is one entry of git's configuration.
+type Setting struct {
+	// Key has its section and its last part in lower case, as git lists it.
+	Key string
+	// Value is "true" for a key that has none.
+	Value call.Word
+}
+
+// A Config holds settings in the order git reads them.
+type Config []Setting
+
+// Get returns the last value of a key, which is the one that counts.
+func (c Config) Get(key string) (value call.Word, ok bool) {
+	for i := len(c) - 1; i >= 0; i-- {
+		if c[i].Key == key {
+			return c[i].Value, true
+		}
+	}
+	return "", false
+}
+
+// All returns every value of a key.
+func (c Config) All(key string) []call.Word {
+	var values []call.Word
+	for _, s := range c {
+		if s.Key == key {
+			values = append(values, s.Value)
+		}
+	}
+	return values
+}
+
+// Bool reports whether a key is known to be true.
+func (c Config) Bool(key string) bool {
+	value, _ := c.Get(key)
+	switch strings.ToLower(string(value)) {
+	case "true", "yes", "on":
+		return true
+	}
+	n, err := strconv.ParseInt(strings.TrimRight(string(value), "kmgKMG"), 0, 64)
+	return err == nil && n != 0
+}

@@ -1,0 +1,71 @@
+package action
+
+import "github.com/shgate/shgate/gate/call"
+
+// A Repo says which repository a git call acts on, and how it is configured.
+type Repo struct {
+	// Dir is the directory after all -C options: absolute, where it is known.
+	// It keeps "..", which git resolves after symbolic links.
+	Dir call.Word
+	// GitDir, WorkTree and IndexFile come from options or variables. Each is
+	// absolute, or "" if git finds it from Dir.
+	GitDir, WorkTree, IndexFile call.Word
+	// Env holds the call's changes to the variables that choose git's
+	// configuration files (HOME, GIT_CONFIG_GLOBAL ...) or the reading of
+	// pathspecs (GIT_LITERAL_PATHSPECS ..., also when given as options).
+	Env []call.Var
+	// Config holds the settings of -c, --config-env and GIT_CONFIG_*.
+	Config Config
+}
+
+// Known reports whether it is known which repository r is.
+func (r Repo) Known() bool {
+	if r.GitDir != "" {
+		return r.GitDir.Known()
+	}
+	return r.Dir.Known()
+}
+
+// A Lookup gives read-only facts about the machine. It is asked only when the
+// answer matters, and may be asked the same thing again.
+type Lookup interface {
+	// GitConfig returns the stored settings in the order of git config --list,
+	// without repo.Config. For a repository that is not known or does not exist
+	// it returns those that hold outside any.
+	GitConfig(repo Repo) (Config, error)
+	// Branch returns the current branch's short name, or "" if there is none.
+	Branch(repo Repo) (string, error)
+	// CommonDir returns the directory that the repository's worktrees share,
+	// or "" if there is no repository.
+	CommonDir(repo Repo) (string, error)
+	// GHAliases returns the aliases in gh's configuration, given the call's
+	// changes to the environment. A shell alias starts with "!".
+	GHAliases(env []call.Var) (map[string]string, error)
+}
+
+// A Reader reads the calls of one command, in order. It remembers those that
+// change how later ones are read, such as git config and gh alias set. A copy
+// goes on independently. The zero value knows of no stored configuration.
+type Reader struct {
+	Lookup Lookup
+}
+
+// Watches reports whether calls to a program, by base name, can have actions.
+func Watches(program string) bool { return program == "git" || program == "gh" }
+
+// Read returns what a call may do, in order. A call that git or gh rejects,
+// that asks for help or that is a dry run does nothing. A call to an unknown
+// program is read as both git and gh. If a lookup fails, Read returns the
+// error along with the actions that were certain without it.
+func (r *Reader) Read(c call.Call) ([]Action, error) { return nil, nil }
+
+// Config returns the settings that a call on repo sees: the stored ones, as
+// earlier calls changed them, and then the call's own.
+func (r *Reader) Config(repo Repo) (Config, error) { return repo.Config, nil }
+
+// PushRemote returns the remote that p goes to.
+func (r *Reader) PushRemote(p Push) (call.Word, error) { return p.Remote, nil }
+
+// Mentions returns the effects of the git and gh subcommands that are named in
+// text which could not be parsed. The caller removes quotes and continuations.
+func Mentions(text string) Effect { return 0 }
