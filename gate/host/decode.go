@@ -1,0 +1,193 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxPayload is the size in bytes of the largest payload that is decoded. It
+// leaves room for a command of 1 MiB in which every byte is escaped.
+const MaxPayload = 32 << 20
+
+// Decode reads a payload and recognises the host that sent it. Getenv is the
+// hook's own environment. With an error, the event still holds what was
+// recognised, so that the denial can take the host's form.
+func Decode(payload string, getenv func(string) string) (Event, error) {
+	payload = strings.TrimPrefix(payload, "\ufeff")
+	unknown := Event{Host: Claude, Kind: Shell}
+	switch {
+	case len(payload) > MaxPayload:
+		return unknown, fmt.Errorf("it is larger than %d MiB", MaxPayload>>20)
+	case strings.TrimSpace(payload) == "":
+		return unknown, errors.New("it is empty")
+	case !gjson.Valid(payload):
+		return unknown, errors.New("it is not valid JSON")
+	}
+	p := members(gjson.Parse(payload))
+	event := p.text("hook_event_name")
+	if event == "" && !p.has("tool_name", "toolName", "sessionId") {
+		return unknown, errors.New("it is not a JSON object that names an event or a tool")
+	}
+	e := Event{
+		Host:    recognise(event, p),
+		Dir:     p.text("cwd"),
+		Session: p.text("session_id", "sessionId", "conversation_id"),
+		Plan:    p.text("permission_mode") == "plan",
+	}
+	if e.Dir == "" {
+		e.Dir = p.get("workspace_roots").Get("0").Str
+	}
+	switch e.Kind = kind(event, p); e.Kind {
+	case Shell:
+		e.canAsk = e.Host != Codex && e.Host != Opencode && (e.Host != Cursor || event == "beforeShellExecution")
+		err := e.readCommand(event, p, getenv)
+		return e, err
+	case Stop, SubagentStop:
+		e.readStop(p)
+	}
+	return e, nil
+}
+
+// recognise goes by the payload alone, because Cursor and Copilot CLI also run
+// the hooks in Claude Code's settings.
+func recognise(event string, p object) Name {
+	switch {
+	case event == opencodeEvent:
+		return Opencode
+	case event == "BeforeTool" || event == "AfterAgent":
+		return Gemini
+	case event == "beforeShellExecution" || p.has("conversation_id", "cursor_version", "workspace_roots", "loop_count"):
+		return Cursor
+	case p.has("turn_id"):
+		return Codex
+	case p.has("toolName", "sessionId") || p.has("timestamp") && !p.has("permission_mode", "tool_use_id"):
+		return Copilot
+	}
+	return Claude
+}
+
+// opencodeEvent is the event name that the opencode plugin sends.
+const opencodeEvent = "tool.execute.before"
+
+func kind(event string, p object) Kind {
+	switch event {
+	case "PreToolUse", "preToolUse", "BeforeTool", "beforeShellExecution", opencodeEvent:
+		return Shell
+	case "Stop", "stop", "AfterAgent", "agentStop":
+		return Stop
+	case "SubagentStop", "subagentStop":
+		return SubagentStop
+	case "": // Copilot CLI's own format names no event.
+		switch {
+		case p.has("toolResult", "tool_response", "error"):
+			return Other
+		case p.has("toolName", "tool_name"):
+			return Shell
+		case p.has("stopReason") && p.has("agentId", "agentType", "agentName"):
+			return SubagentStop
+		case p.has("stopReason"):
+			return Stop
+		}
+	}
+	return Other
+}
+
+// readCommand fills in a Shell event, or makes it Other if the tool is no shell.
+func (e *Event) readCommand(event string, p object, getenv func(string) string) error {
+	tool, input := "Shell", p
+	if event != "beforeShellExecution" {
+		tool = p.text("tool_name", "toolName")
+		switch tool {
+		case "":
+			return errors.New("it names no tool")
+		case "Bash", "bash", "Shell", "run_shell_command", "Monitor", "PowerShell", "powershell":
+		default:
+			e.Kind = Other
+			return nil
+		}
+		args := p.get("tool_input", "toolArgs")
+		if args.Type == gjson.String && gjson.Valid(args.Str) {
+			args = gjson.Parse(args.Str)
+		}
+		input = members(args)
+	}
+	command := input.get("command")
+	if tool == "Monitor" && command.Type == gjson.Null {
+		e.Kind = Other
+		return nil
+	}
+	if command.Type != gjson.String {
+		return fmt.Errorf("its %s call has no command text", tool)
+	}
+	e.Command = command.Str
+
+	dir := input.text("dir_path", "working_directory", "workdir")
+	switch {
+	case dir == "":
+	case filepath.IsAbs(dir):
+		e.Dir = dir
+	case e.Host == Gemini && getenv("GEMINI_PROJECT_DIR") != "":
+		e.Dir = filepath.Join(getenv("GEMINI_PROJECT_DIR"), dir)
+	default:
+		e.Dir = filepath.Join(e.Dir, dir)
+	}
+	return nil
+}
+
+func (e *Event) readStop(p object) {
+	status := p.text("status")
+	e.Aborted = status == "aborted" || status == "error"
+	if e.Kind == SubagentStop {
+		e.Subagent = Subagent{
+			Type:       p.text("agent_type", "subagent_type", "agentType", "agentName", "agent_name"),
+			Name:       p.text("agentName", "agent_name"),
+			Transcript: p.text("agent_transcript_path"),
+			Message:    p.text("last_assistant_message", "response", "summary"),
+		}
+		if e.Host == Copilot && e.Subagent.Transcript == "" {
+			e.Subagent.Transcript = p.text("transcriptPath", "transcript_path")
+		}
+	}
+}
+
+// An object holds the members of a JSON object, so that a long command is
+// scanned once and not for each key that comes after it.
+type object []member
+
+type member struct {
+	key   string
+	value gjson.Result
+}
+
+func members(value gjson.Result) object {
+	if !value.IsObject() {
+		return nil
+	}
+	o := make(object, 0, 12)
+	value.ForEach(func(key, value gjson.Result) bool {
+		o = append(o, member{key.Str, value})
+		return true
+	})
+	return o
+}
+
+// get returns the value of the first of keys that is present. Of a key given
+// twice the last value counts, as it does for the hosts.
+func (o object) get(keys ...string) gjson.Result {
+	for _, key := range keys {
+		for i := len(o) - 1; i >= 0; i-- {
+			if o[i].key == key {
+				return o[i].value
+			}
+		}
+	}
+	return gjson.Result{}
+}
+
+func (o object) has(keys ...string) bool { return o.get(keys...).Exists() }
+
+func (o object) text(keys ...string) string { return o.get(keys...).Str }

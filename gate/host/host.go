@@ -1,0 +1,80 @@
+// Package host speaks the hook protocol of each agent host: it decodes their
+// payloads, encodes answers, and edits their settings. It holds no policy and
+// imports nothing of this module.
+package host
+
+// A Name identifies an agent host.
+type Name string
+
+// The hosts that the gate knows.
+const (
+	Claude   Name = "claude"
+	Codex    Name = "codex"
+	Gemini   Name = "gemini"
+	Cursor   Name = "cursor"
+	Copilot  Name = "copilot"
+	Opencode Name = "opencode"
+)
+
+// A Kind is what an event is about.
+type Kind int
+
+// The kinds of event.
+const (
+	Other        Kind = iota // nothing that the gate has an opinion on
+	Shell                    // a shell command is about to run
+	Stop                     // the agent wants to end its turn
+	SubagentStop             // a subagent has finished
+)
+
+// How long the hosts are told to wait for the hook, in seconds.
+const (
+	ShellTimeout = 30
+	StopTimeout  = 600
+)
+
+// An Event is one payload, in the terms that all hosts share.
+type Event struct {
+	Host Name
+	Kind Kind
+	// Dir is where the command starts or the agent stands; "" if not sent.
+	Dir string
+	// Session is the host's session id.
+	Session string
+	// Command is the shell text of a Shell event.
+	Command string
+	// Plan reports that the agent is in plan mode, where it may change nothing.
+	Plan bool
+	// Aborted reports a turn that the user or an error ended.
+	Aborted bool
+	// Subagent describes the subagent of a SubagentStop event.
+	Subagent Subagent
+
+	canAsk bool
+}
+
+// A Subagent is one that has just finished.
+type Subagent struct {
+	Type       string
+	Name       string // Copilot CLI sends a custom agent's name beside its type
+	Transcript string // path of its own transcript; "" if not sent
+	Message    string // its last message
+}
+
+// An Outcome is what the gate wants the host to do.
+type Outcome int
+
+// The outcomes. The exit codes are those for Claude Code.
+const (
+	Pass  Outcome = iota // no opinion: exit 0, silent
+	Block                // deny the command, or keep the agent working: exit 2
+	Ask                  // let the user decide on a command; Block where the host cannot ask
+	Warn                 // go on, and show the text to the user: exit 0
+	Fault                // let the agent stop, and report what only a person can mend: exit 1
+)
+
+// An Answer is the gate's response to an [Event].
+type Answer struct {
+	Outcome Outcome
+	Text    string
+}
