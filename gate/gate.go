@@ -1,0 +1,107 @@
+// Package gate decides whether a shell command may run. [Check] is the one
+// decision path of the hook, the shim, the fuzzer and replay: text becomes
+// calls (gate/shell), calls become actions (gate/action), and actions meet the
+// policy (gate/rules). It imports only packages below gate/.
+package gate
+
+import (
+	"time"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell"
+)
+
+// A Request is one command to be judged.
+type Request struct {
+	// Command is the shell text.
+	Command string
+	// Call, if set, is judged instead of Command: a real call that the shim
+	// holds, with nothing left to expand.
+	Call *call.Call
+	// Dir is where Command starts, absolute; "" if that is not known.
+	Dir string
+	// Env is the gate's own environment, as from [os.Environ]. Nil is empty.
+	Env []string
+	// Session is the host's session id, which owns the agent's claims.
+	Session string
+
+	// Files, if set, stands in for the disk when scripts and input are read.
+	Files Files
+	// Lookup, if set, stands in for git's and gh's stored configuration.
+	// [NoConfig] has none; [NewLookup] gives one that requests can share.
+	Lookup action.Lookup
+	// Replay judges a command out of its time. Nothing is read from disk or
+	// changed, a nil Policy is the default one, and a rule that needs the
+	// repository is listed in [Verdict.Undecided].
+	Replay bool
+	// EveryShell is [shell.Options.EveryShell].
+	EveryShell bool
+	// Timeout, if not zero, bounds the time that Check takes. A command that
+	// runs past it is judged as text that could not be read.
+	Timeout time.Duration
+}
+
+// Files is a read-only view of a disk. Paths are absolute.
+type Files interface {
+	// ReadFile returns the text of a regular file of at most [shell.MaxText] bytes.
+	ReadFile(path string) (text string, ok bool)
+	IsDir(path string) bool
+}
+
+// A Decision is what happens to a command.
+type Decision int
+
+// The decisions, the weakest first.
+const (
+	Pass Decision = iota
+	Ask
+	Deny
+)
+
+// String returns "pass", "ask" or "deny".
+func (d Decision) String() string { return [...]string{"pass", "ask", "deny"}[d] }
+
+// A Verdict is the answer to a [Request].
+type Verdict struct {
+	Decision Decision
+	// Rule names the rule that decided, "" on a pass. Beside the rules of the
+	// policy there are [rules.Unclear], [rules.Policy] and [rules.Internal].
+	Rule string
+	// Reason starts with "shgate:" and says what to do instead; "" on a pass.
+	Reason string
+	// Calls holds the calls to git, gh, unknown programs and programs that the
+	// policy forbids, reading after reading. Calls that a call leads to, as
+	// through a "!" alias, follow it.
+	Calls []Step
+	// Unread holds the text whose calls may be missing from Calls.
+	Unread []shell.Unread
+	// Undecided names the rules that a replay could not apply.
+	Undecided []string
+	// Notes are for the user even on a pass, such as a skipped review.
+	Notes []string
+}
+
+// A Step is one call and what it would do.
+type Step struct {
+	call.Call
+	Actions []action.Action
+	// Depth is 0 for a call that the shell makes, and one more for each git or
+	// gh call that it runs under.
+	Depth int
+}
+
+// NoConfig is the [action.Lookup] of a machine with no stored configuration.
+type NoConfig struct{}
+
+// GitConfig implements [action.Lookup].
+func (NoConfig) GitConfig(action.Repo) (action.Config, error) { return nil, nil }
+
+// Branch implements [action.Lookup].
+func (NoConfig) Branch(action.Repo) (string, error) { return "", nil }
+
+// CommonDir implements [action.Lookup].
+func (NoConfig) CommonDir(action.Repo) (string, error) { return "", nil }
+
+// GHAliases implements [action.Lookup].
+func (NoConfig) GHAliases([]call.Var) (map[string]string, error) { return nil, nil }
