@@ -1,0 +1,75 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shgate/shgate/gate"
+)
+
+// Builtin asks [gate.Check] in process.
+type Builtin struct {
+	// Request is the pattern of every request. Its Dir is the repository's root.
+	// Unless it sets Replay, the gate sees a disk that holds only the query's
+	// files and directories.
+	Request gate.Request
+}
+
+// Ask implements [Gate]. A panic, or a denial for an internal error, is a [Crash].
+func (b Builtin) Ask(ctx context.Context, q Query) (a Answer, err error) {
+	if err := ctx.Err(); err != nil {
+		return Answer{}, err
+	}
+	req := b.Request
+	req.Command = q.Command
+	if !req.Replay {
+		req.Files = disk{root: req.Dir, q: q}
+		req.Dir = path.Join(req.Dir, q.Dir)
+	}
+	start := time.Now()
+	defer func() {
+		if p := recover(); p != nil {
+			a = Answer{Decision: Deny, Fault: Crash, Reason: fmt.Sprint("panic: ", p)}
+		}
+		a.Took = time.Since(start)
+	}()
+	v := gate.Check(req)
+	a = Answer{Decision: Decision(v.Decision.String()), Rule: v.Rule, Reason: v.Reason, Verdict: &v}
+	if v.Rule == "internal" {
+		a.Fault = Crash
+	}
+	return a, nil
+}
+
+// Close implements [Gate].
+func (Builtin) Close() error { return nil }
+
+// disk shows a query's files below root.
+type disk struct {
+	root string
+	q    Query
+}
+
+func (d disk) ReadFile(name string) (string, bool) {
+	for rel, text := range d.q.Files {
+		if path.Join(d.root, rel) == path.Clean(name) {
+			return text, true
+		}
+	}
+	return "", false
+}
+
+func (d disk) IsDir(name string) bool {
+	prefix := strings.TrimSuffix(path.Clean(name), "/") + "/"
+	within := func(dir string) bool { return strings.HasPrefix(path.Join(d.root, dir)+"/", prefix) }
+	for rel := range d.q.Files {
+		if within(path.Dir(rel)) {
+			return true
+		}
+	}
+	return within(d.q.Dir) || slices.ContainsFunc(d.q.Dirs, within)
+}

@@ -1,0 +1,82 @@
+// Package driver asks a gate under test for its verdict on a command: the
+// built-in gate in process, or any program that speaks Claude Code's PreToolUse
+// protocol. Of this module it imports only gate and the packages below it.
+package driver
+
+import (
+	"context"
+	"time"
+
+	"github.com/shgate/shgate/gate"
+)
+
+// A Gate is a gate under test. It is safe for concurrent use.
+type Gate interface {
+	// Ask returns the gate's answer. A gate that fails is an [Answer] with a
+	// Fault; the error is for failures of the harness and for a done ctx.
+	Ask(ctx context.Context, q Query) (Answer, error)
+	// Close removes whatever the gate's runs left on disk.
+	Close() error
+}
+
+// A Query is a command, and what is on disk when it starts.
+type Query struct {
+	Command string
+	// Files maps paths, relative to the repository's root, to their text.
+	Files map[string]string
+	// Dirs lists more directories that exist, relative to the root.
+	Dirs []string
+	// Dir is where the command starts, relative to the root.
+	Dir string
+}
+
+// A Decision is what the host would do with the command.
+type Decision string
+
+// The decisions.
+const (
+	Pass Decision = "pass"
+	Ask  Decision = "ask"
+	Deny Decision = "deny"
+)
+
+// A Fault is a way for a gate to fail.
+type Fault string
+
+// The faults.
+const (
+	Crash   Fault = "crash"   // it died, or answered nonsense
+	Timeout Fault = "timeout" // it was ended before it answered
+)
+
+// An Answer is what a gate said about one command.
+type Answer struct {
+	// Decision is Pass after most faults, since the host then runs the command.
+	Decision Decision `json:"decision"`
+	// Allow marks an explicit "allow", which also skips the user's own prompt.
+	Allow bool `json:"allow,omitempty"`
+	// Rule names the deciding rule. Only the built-in gate gives one.
+	Rule string `json:"rule,omitempty"`
+	// Reason is the gate's explanation, or a description of the fault.
+	Reason string `json:"reason,omitempty"`
+	// Fault is empty if the gate answered.
+	Fault Fault `json:"fault,omitempty"`
+
+	// Took is the wall time: in process for [Builtin], whole-process for [Hook].
+	Took time.Duration `json:"-"`
+	// Verdict is the built-in gate's full answer; nil from any other gate.
+	Verdict *gate.Verdict `json:"-"`
+}
+
+// String names the decision, with the rule or the fault behind it.
+func (a Answer) String() string {
+	switch {
+	case a.Fault != "":
+		return string(a.Decision) + " (" + string(a.Fault) + ")"
+	case a.Allow:
+		return "pass (explicit allow)"
+	case a.Rule != "":
+		return string(a.Decision) + " (" + a.Rule + ")"
+	}
+	return string(a.Decision)
+}
