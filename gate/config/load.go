@@ -1,0 +1,141 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+// MaxSize is the size in bytes of the largest policy file that is read.
+const MaxSize = 256 << 10
+
+// A Source says where to look for a policy.
+type Source struct {
+	// Roots holds the directories to search for each of the repository's two
+	// files; the first that has it counts.
+	Roots []string
+	// Env is the gate's own environment.
+	Env Env
+	// UserMemory and RepoMemory, if not nil, remember the user's file and the
+	// repository's.
+	UserMemory, RepoMemory Memory
+}
+
+// A Memory holds the text that each policy file had when it last loaded.
+type Memory interface {
+	// Recall returns a file's text, and whether there is one.
+	Recall(file string) (text string, ok bool)
+	// Keep stores a file's text, or forgets the file if the text is "".
+	Keep(file, text string)
+}
+
+// Load reads the policy. If a file or variable is at fault it returns an
+// [*Error], and still a policy: that of the sound files, and for a broken one
+// the text that last loaded, or failing that the lines that can be read.
+func Load(src Source) (*Policy, error) {
+	p := builtin()
+	var fault *Error
+	if file := UserFile(src.Env); file != "" {
+		_, fault = p.layer(file, src.UserMemory)
+	}
+	for _, name := range [...]string{SharedFile, LocalFile} {
+		for _, root := range src.Roots {
+			if found, err := p.layer(filepath.Join(root, name), src.RepoMemory); found {
+				p.InRepo, fault = true, cmp.Or(fault, err)
+				break
+			}
+		}
+	}
+	return p.finish(cmp.Or(fault, p.override(src.Env)))
+}
+
+// Parse reads a policy from one file's text alone. It fails as [Load] does.
+func Parse(file string, text []byte) (*Policy, error) {
+	p := builtin()
+	p.InRepo = true
+	return p.finish(p.decode(file, text))
+}
+
+func (p *Policy) finish(fault *Error) (*Policy, error) {
+	p.derive()
+	if fault != nil {
+		return p, fault
+	}
+	return p, nil
+}
+
+// UserFile returns the path of the user's own policy, or "" without a home.
+func UserFile(env Env) string {
+	if dir := env.Dir("XDG_CONFIG_HOME", ".config"); dir != "" {
+		return filepath.Join(dir, "shgate", "config.toml")
+	}
+	return ""
+}
+
+// Dir returns an XDG base directory: the variable's value, or else the given
+// folder of the home directory, or else "".
+func (e Env) Dir(variable, inHome string) string {
+	if dir := e.Get(variable); filepath.IsAbs(dir) {
+		return dir
+	}
+	if home := e.Get("HOME"); home != "" {
+		return filepath.Join(home, inHome)
+	}
+	return ""
+}
+
+// layer lays a file over p, if it exists.
+func (p *Policy) layer(file string, memory Memory) (found bool, fault *Error) {
+	text, err := read(file)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return false, nil
+	}
+	below := *p
+	below.Reviews = slices.Clone(p.Reviews)
+	if err != nil {
+		fault = &Error{Origin{Source: file}, "cannot be read: " + cmp.Or(errors.Unwrap(err), err).Error()}
+	} else {
+		fault = p.decode(file, text)
+	}
+	if memory == nil {
+		return true, fault
+	}
+	last, kept := memory.Recall(file)
+	if fault == nil {
+		// Only these two matter while a file is broken, since every commit,
+		// push and pull request is then denied anyway.
+		if len(p.Forbids)+len(p.Wrappers) == 0 {
+			text = nil
+		}
+		if last != string(text) {
+			memory.Keep(file, string(text))
+		}
+	} else if kept {
+		*p = below
+		_ = p.decode(file, []byte(last)) // it loaded once, and the file's own fault is the one to report
+	}
+	return true, fault
+}
+
+// read refuses what could block or fill the memory, such as a link to a device.
+func read(file string) ([]byte, error) {
+	info, err := os.Lstat(file)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if info, err = os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+			return nil, errors.New("it is a link to nothing")
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > MaxSize:
+		return nil, errors.New("it is larger than 256 KiB")
+	}
+	return os.ReadFile(file)
+}

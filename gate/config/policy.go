@@ -1,0 +1,154 @@
+// Package config reads the policy: its files, the variables that override them,
+// and where each value came from. It imports nothing of this module.
+package config
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// The names of the policy files at the root of a repository.
+const (
+	SharedFile = ".shgate.toml"
+	LocalFile  = ".shgate.local.toml"
+)
+
+// A Policy holds the values in force. Get one from [Load], [Parse] or [Default].
+type Policy struct {
+	// BaseBranch is "" where the repository decides.
+	BaseBranch string
+	// ProtectedBranches holds short branch names, which may be globs.
+	ProtectedBranches []string
+	// Wrappers names more programs that run their arguments.
+	Wrappers []string
+	Push     Push
+	Title    Title
+	Reviews  []Review
+	Forbids  []Forbid
+	Stop     Stop
+	Claim    Claim
+	// InRepo reports that the repository has a policy file, sound or not.
+	InRepo bool
+
+	modes   [len(rules)]Mode
+	origins []keyOrigin
+}
+
+// Push is the [push] table.
+type Push struct {
+	AllowLease bool
+}
+
+// Title is the [title] table. A title must pass each check that is set.
+type Title struct {
+	Conventional bool
+	Types        []string
+	Pattern      string // a valid regular expression, or ""
+	MaxLength    int    // in characters; 0 for no limit
+}
+
+// The values of [Review.Per].
+const (
+	PerCommit = "commit"
+	PerBranch = "branch"
+)
+
+// The values of [Review.Before].
+const (
+	BeforePush = "push"
+	BeforeStop = "stop"
+)
+
+// A Review is one [[review]] entry.
+type Review struct {
+	Name   string
+	Per    string
+	Before []string
+	How    string
+	// Marker is the path of another tool's marker file within the work tree,
+	// with {name}, {sha} and {branch} to fill in; "" if there is none.
+	Marker string
+	Origin Origin
+}
+
+// A Forbid is one [[forbid]] entry.
+type Forbid struct {
+	Command string
+	Reason  string
+	Origin  Origin
+}
+
+// Stop is the [stop] table.
+type Stop struct {
+	Enabled          bool
+	RequireCommitted bool
+	SkipPaths        []string
+	RequirePR        bool
+	RequireCI        bool
+	FetchAndMerge    bool
+	MaxBlocks        int
+	// CITimeout is how long to wait for checks, and CIInterval how often to ask.
+	CITimeout, CIInterval time.Duration
+}
+
+// Claim is the [claim] table.
+type Claim struct {
+	// TTL is how long a claim lives after its last heartbeat.
+	TTL time.Duration
+}
+
+// Default returns the policy that holds with no file and no variable.
+func Default() *Policy {
+	p := builtin()
+	p.derive()
+	return p
+}
+
+func builtin() *Policy {
+	return &Policy{
+		Title: Title{
+			Types:     []string{"feat", "fix", "docs", "refactor", "test", "chore", "ci", "deps", "build", "perf", "revert", "style"},
+			MaxLength: 72,
+		},
+		Stop:  Stop{RequireCommitted: true, MaxBlocks: 3, CITimeout: 8 * time.Minute, CIInterval: 10 * time.Second},
+		Claim: Claim{TTL: 30 * time.Minute},
+	}
+}
+
+// derive fills in the defaults that depend on other keys.
+func (p *Policy) derive() {
+	if !p.isSet("title.conventional") {
+		p.Title.Conventional = p.isSet("title.types") || p.Title.Pattern == "" && !p.isSet("title.max_length")
+	}
+	titled := p.Title.Pattern != "" || p.isSet("title.max_length") ||
+		p.Title.Conventional && (p.isSet("title.conventional") || p.isSet("title.types"))
+	for i, rule := range rules {
+		if p.modes[i] != "" {
+			continue
+		}
+		p.modes[i] = Deny
+		if rule == RulePRTitle && !titled ||
+			rule == RuleReview && len(p.Reviews) == 0 ||
+			rule == RuleProtectedBranch && len(p.ProtectedBranches) == 0 ||
+			rule == RuleForbid && len(p.Forbids) == 0 {
+			p.modes[i] = Off
+		}
+	}
+}
+
+// ReviewsBefore returns the reviews that are due before [BeforePush] or [BeforeStop].
+func (p *Policy) ReviewsBefore(event string) []Review {
+	var due []Review
+	for _, r := range p.Reviews {
+		if slices.Contains(r.Before, event) {
+			due = append(due, r)
+		}
+	}
+	return due
+}
+
+// MarkerPath fills in the Marker of a review.
+func (r Review) MarkerPath(sha, branch string) string {
+	return strings.NewReplacer("{name}", r.Name, "{sha}", sha, "{branch}", branch).Replace(r.Marker)
+}

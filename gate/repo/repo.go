@@ -1,0 +1,195 @@
+// Package repo finds repositories, asks the real git about them and keeps the
+// gate's state in them. Finding one starts no process. Of this module it imports
+// gate/call, gate/action and gate/config.
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+)
+
+// The reasons why there is no [Repo].
+var (
+	ErrNone    = errors.New("not in a git repository")
+	ErrUnknown = errors.New("the repository cannot be known before the command runs")
+)
+
+// A Finder finds repositories, and remembers what it learns for the length of
+// one decision. It implements [action.Lookup], and is not safe for concurrent use.
+type Finder struct {
+	// Env is the gate's own environment, which commands are taken to inherit.
+	Env config.Env
+	// ReadOnly stops every write to a state folder.
+	ReadOnly bool
+
+	ctx      context.Context
+	git      string // the real one, once it is found
+	repos    []*Repo
+	configs  memo[storedConfig]
+	policies memo[*config.Policy]
+	aliases  memo[map[string]string]
+}
+
+// NewFinder returns a Finder whose queries end when ctx does.
+func NewFinder(ctx context.Context, env []string) *Finder {
+	return &Finder{Env: env, ctx: ctx}
+}
+
+// A Repo is one worktree of a repository, as seen from a directory in it. All
+// paths are absolute and free of symbolic links.
+type Repo struct {
+	// Dir is where git runs.
+	Dir string
+	// Missing is the rest of the directory that was asked for, below Dir, if
+	// that does not exist yet.
+	Missing string
+	// WorkTree is the top of the checkout that GitDir belongs to, or "" if
+	// the repository is bare.
+	WorkTree string
+	// GitDir is the worktree's own, and CommonDir the one that all share.
+	GitDir, CommonDir string
+
+	finder *Finder
+	env    config.Env
+	key    string
+}
+
+// Find returns the repository around a directory, or [ErrNone].
+func (f *Finder) Find(dir string) (*Repo, error) {
+	return f.For(action.Repo{Dir: call.Word(dir)})
+}
+
+// For returns the repository that a call acts on, [ErrNone] or [ErrUnknown].
+func (f *Finder) For(target action.Repo) (*Repo, error) {
+	if !target.Known() {
+		return nil, ErrUnknown
+	}
+	dir := target.Dir
+	if !dir.Known() {
+		dir = target.GitDir
+	}
+	changes := targetVars(target)
+	key := string(dir) + varsKey(changes)
+	for _, r := range f.repos {
+		if r.key == key {
+			return r, nil
+		}
+	}
+	r := &Repo{finder: f, env: withVars(f.Env, changes), key: key}
+	if err := r.locate(string(dir)); err != nil {
+		return nil, err
+	}
+	f.repos = append(f.repos, r)
+	return r, nil
+}
+
+// Finder returns the Finder that found r.
+func (r *Repo) Finder() *Finder { return r.finder }
+
+// Linked reports whether r is a linked worktree, and not the main checkout.
+func (r *Repo) Linked() bool { return r.GitDir != r.CommonDir }
+
+// MainTree returns the top of the main checkout, or "" if it is not known.
+func (r *Repo) MainTree() string {
+	if !r.Linked() {
+		return r.WorkTree
+	}
+	return checkoutOf(r.CommonDir)
+}
+
+// WorktreeID tells the worktrees of a repository apart, also after a move. It
+// is "main" or "worktrees/NAME".
+func (r *Repo) WorktreeID() string {
+	if !r.Linked() {
+		return "main"
+	}
+	return "worktrees/" + filepath.Base(r.GitDir)
+}
+
+// Branch returns the current branch's short name, or "" if HEAD is detached.
+func (r *Repo) Branch() (string, error) {
+	head, err := readLine(filepath.Join(r.GitDir, "HEAD"))
+	if err != nil {
+		return "", fmt.Errorf("reading HEAD: %w", err)
+	}
+	branch, attached := strings.CutPrefix(head, "ref: refs/heads/")
+	switch {
+	case !attached:
+		return "", nil
+	case branch == ".invalid": // the refs are in a reftable, and the file is a decoy
+		return r.Git("branch", "--show-current")
+	}
+	return branch, nil
+}
+
+// targetVars returns the changes to the environment that make git see target.
+func targetVars(target action.Repo) []call.Var {
+	vars := slices.Clip(target.Env)
+	for _, v := range [...]call.Var{
+		{Name: "GIT_DIR", Value: target.GitDir},
+		{Name: "GIT_WORK_TREE", Value: target.WorkTree},
+		{Name: "GIT_INDEX_FILE", Value: target.IndexFile},
+	} {
+		if v.Value != "" {
+			vars = append(vars, v)
+		}
+	}
+	return vars
+}
+
+// withVars applies a call's changes to env. A value that is not known leaves
+// the variable as it was.
+func withVars(env config.Env, vars []call.Var) config.Env {
+	if len(vars) == 0 {
+		return env
+	}
+	env = slices.Clone(env)
+	for _, v := range vars {
+		switch {
+		case v.Unset:
+			env = slices.DeleteFunc(env, func(s string) bool { return strings.HasPrefix(s, v.Name+"=") })
+		case v.Value.Known():
+			env = append(env, v.Name+"="+string(v.Value))
+		}
+	}
+	return env
+}
+
+func varsKey(vars []call.Var) string {
+	var b strings.Builder
+	for _, v := range vars {
+		b.WriteString("\x00" + v.Name)
+		if !v.Unset {
+			b.WriteString("=" + string(v.Value))
+		}
+	}
+	return b.String()
+}
+
+// A memo remembers answers, failures included. The zero value is empty.
+type memo[T any] []answer[T]
+
+type answer[T any] struct {
+	key   string
+	value T
+	err   error
+}
+
+func (m *memo[T]) get(key string, ask func() (T, error)) (T, error) {
+	for _, a := range *m {
+		if a.key == key {
+			return a.value, a.err
+		}
+	}
+	value, err := ask()
+	*m = append(*m, answer[T]{key, value, err})
+	return value, err
+}
