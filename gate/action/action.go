@@ -59,7 +59,7 @@ type Commit struct {
 }
 
 // A Merge is a run of git merge or git pull. A [MoveRef] of HEAD follows it,
-// unless it stops before committing.
+// unless it is a merge --squash.
 type Merge struct {
 	Repo Repo
 	// Heads holds the commits to merge; none for a pull or for the upstream.

@@ -1,6 +1,10 @@
 package action
 
-import "github.com/shgate/shgate/gate/call"
+import (
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+)
 
 // A Repo says which repository a git call acts on, and how it is configured.
 type Repo struct {
@@ -48,24 +52,71 @@ type Lookup interface {
 // goes on independently. The zero value knows of no stored configuration.
 type Reader struct {
 	Lookup Lookup
+
+	edits   []edit
+	aliases []ghAlias
 }
 
+// maxAliasDepth bounds a chain of aliases. A longer one is in practice a loop,
+// which git and gh never get out of either.
+const maxAliasDepth = 100
+
 // Watches reports whether calls to a program, by base name, can have actions.
-func Watches(program string) bool { return program == "git" || program == "gh" }
+func Watches(program string) bool {
+	sub, dashed := strings.CutPrefix(program, "git-")
+	return program == "git" || program == "gh" || dashed && gitCommand(sub) != nil
+}
 
 // Read returns what a call may do, in order. A call that git or gh rejects,
 // that asks for help or that is a dry run does nothing. A call to an unknown
 // program is read as both git and gh. If a lookup fails, Read returns the
 // error along with the actions that were certain without it.
-func (r *Reader) Read(c call.Call) ([]Action, error) { return nil, nil }
+func (r *Reader) Read(c call.Call) ([]Action, error) {
+	switch program := c.Program(); {
+	case program == "git":
+		return r.readGit(c, c.Args[1:])
+	case program == "gh":
+		return r.readGH(c)
+	case program == "":
+		return readUnknown(c), nil
+	case Watches(program):
+		return r.readGit(c, append(call.Literal(program[len("git-"):]), c.Args[1:]...))
+	}
+	return nil, nil
+}
 
-// Config returns the settings that a call on repo sees: the stored ones, as
-// earlier calls changed them, and then the call's own.
-func (r *Reader) Config(repo Repo) (Config, error) { return repo.Config, nil }
+// readUnknown goes by the arguments alone. Stored aliases and configuration
+// would be a guess upon a guess, so nothing is looked up and nothing can fail.
+func readUnknown(c call.Call) []Action {
+	name := c.Args[0].Word
+	name = name[strings.LastIndexByte(string(name), '/')+1:]
+	var all []Action
+	for _, program := range [...]string{"git", "gh"} {
+		if name.Covers(program) || name.Covers("/"+program) {
+			c.Args = append(call.Literal(program), c.Args[1:]...)
+			actions, _ := new(Reader).Read(c)
+			all = append(all, actions...)
+		}
+	}
+	return all
+}
 
-// PushRemote returns the remote that p goes to.
-func (r *Reader) PushRemote(p Push) (call.Word, error) { return p.Remote, nil }
+// doubt turns the effects of some actions into a single [Unclear].
+func doubt(actions []Action, what string) []Action {
+	var may Effect
+	for _, a := range actions {
+		may |= possible(a)
+	}
+	if may == 0 {
+		return nil
+	}
+	return []Action{Unclear{May: may, What: what}}
+}
 
-// Mentions returns the effects of the git and gh subcommands that are named in
-// text which could not be parsed. The caller removes quotes and continuations.
-func Mentions(text string) Effect { return 0 }
+// possible returns the effects that an action has or may have.
+func possible(a Action) Effect {
+	if u, ok := a.(Unclear); ok {
+		return u.May
+	}
+	return a.Effects()
+}

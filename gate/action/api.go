@@ -1,0 +1,148 @@
+package action
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+const apiOptions table = `allow-escape-sequences cache= F,field= H,header= hostname= i,include input= q,jq=
+	X,method= paginate p,preview= f,raw-field= silent slurp t,template= verbose`
+
+// api reads gh api.
+func api(c call.Call, args []call.Arg) []Action {
+	parsed, ok := parseGH(apiOptions, args)
+	if !ok {
+		return nil
+	}
+	method := call.Word(strings.ToUpper(string(parsed.value("method"))))
+	if !parsed.on("method") && parsed.on("field", "raw-field", "input") {
+		method = "POST"
+	}
+	if method == "" || method == "GET" || len(parsed.operands) == 0 {
+		return nil
+	}
+	// There is one endpoint. Other operands are unknown words or the values of
+	// foreign flags, and those match no route.
+	endpoints := slices.DeleteFunc(slices.Clone(parsed.operands), opaque)
+	moreFlags := parsed.vague && len(parsed.operands) > 1
+	body, ok := requestBody(c, parsed)
+	if !ok {
+		return nil
+	}
+	body.open = body.open || moreFlags && !parsed.on("input")
+	if len(endpoints) == 0 {
+		return unknownEndpoint(body)
+	}
+	var actions []Action
+	for _, endpoint := range endpoints[:min(len(endpoints), maxEndpoints)] {
+		actions = append(actions, request(method, endpoint, body, parsed.on("input"))...)
+	}
+	if !method.Known() {
+		return doubt(actions, "the request's method")
+	}
+	return actions
+}
+
+// maxEndpoints bounds the operands tried as the endpoint.
+const maxEndpoints = 8
+
+func request(method, endpoint call.Word, body *value, verbatim bool) []Action {
+	path := segments(endpoint)
+	if len(path) == 0 || path[len(path)-1] != "graphql" || len(path) > 2 {
+		return rest(method, path, body)
+	}
+	if !method.Covers("POST") {
+		return nil
+	}
+	// For this spelling alone, gh makes variables of the other fields.
+	if endpoint == "graphql" && !verbatim {
+		return graphQL(body, body)
+	}
+	variables := body.get("variables")
+	if text := variables.word(); text != "" {
+		variables = parseJSON(text)
+	}
+	return graphQL(body, variables)
+}
+
+// unknownEndpoint goes by the body, which may give reason to think a request guarded.
+func unknownEndpoint(body *value) []Action {
+	actions := graphQL(body, body)
+	if verdict(body.field("event")) == yes {
+		actions = append(actions, does(JudgePR)...)
+	}
+	return doubt(actions, "the request's endpoint")
+}
+
+// requestBody returns what gh sends: the --input file, or else the fields. It
+// fails on a field that gh rejects.
+func requestBody(c call.Call, parsed *cmdline) (*value, bool) {
+	body := new(value)
+	for _, kind := range [...]string{"raw-field", "field"} {
+		for _, field := range parsed.values(kind) {
+			key, text, ok := cut(field, "=")
+			switch {
+			case ok && kind == "field":
+				body.setField(key, typedField(c, text))
+			case ok || strings.HasSuffix(string(key), "[]"):
+				body.setField(key, scalar(text))
+			case !key.Known():
+				body.open = true
+			default:
+				return nil, false
+			}
+		}
+	}
+	if name := parsed.value("input"); name != "" {
+		if body = parseJSON(read(c, name)); body == nil {
+			body = new(value)
+		}
+	}
+	return body, true
+}
+
+func typedField(c call.Call, text call.Word) *value {
+	switch {
+	case text == "null":
+		return nil
+	case hasPrefix(text, "@"):
+		return scalar(read(c, text[1:]))
+	}
+	return scalar(fillPlaceholders(text))
+}
+
+// fillPlaceholders makes a hole of each name that gh fills in from the repository.
+func fillPlaceholders(w call.Word) call.Word {
+	text := string(w)
+	for _, name := range [...]string{"{owner}", "{repo}", "{branch}"} {
+		text = strings.ReplaceAll(text, name, call.Hole)
+	}
+	return call.Word(text)
+}
+
+// segments returns an endpoint's path below the root of the API.
+func segments(endpoint call.Word) []call.Word {
+	text := string(fillPlaceholders(endpoint))
+	if end := strings.IndexAny(text, "?#"); end >= 0 {
+		text = text[:end]
+	}
+	if _, rest, isURL := strings.Cut(text, "://"); isURL {
+		_, text, _ = strings.Cut(rest, "/")
+		text = strings.TrimPrefix(strings.TrimPrefix(text, "api/"), "v3/") // GitHub Enterprise
+	}
+	var path []call.Word
+	for segment := range strings.SplitSeq(strings.ReplaceAll(text, "%2F", "/"), "/") {
+		if segment != "" {
+			path = append(path, call.Word(segment))
+		}
+	}
+	switch {
+	case len(path) > 1 && path[0] == "repositories": // by id, which stands for owner and name
+		return append([]call.Word{"repos", "id"}, path[1:]...)
+	case len(path) > 1 && opaque(path[0]) && path[1] == "repos":
+		return path[1:]
+	}
+	return path
+}

@@ -1,0 +1,141 @@
+package action
+
+import (
+	"slices"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+const bodyOptions table = "b,body= F,body-file= "
+
+// prCommand returns the options and the reader of a gh pr command, or nil.
+func prCommand(name string) (table, func(*cmdline) []Action) {
+	switch name {
+	case "create", "new":
+		return bodyOptions + `a,assignee= attach= B,base= d,draft dry-run e,editor f,fill fill-first fill-verbose
+			H,head= l,label= m,milestone= no-maintainer-edit p,project= recover= r,reviewer= T,template= t,title=
+			w,web`, prCreate
+	case "revert":
+		return bodyOptions + "d,draft t,title=", prRevert
+	case "edit":
+		return bodyOptions + `add-assignee= add-label= add-project= add-reviewer= attach= B,base= m,milestone=
+			remove-assignee= remove-label= remove-milestone remove-project= remove-reviewer= t,title=`, prEdit
+	case "ready":
+		return "undo", prReady
+	case "merge":
+		return bodyOptions + `admin A,author-email= auto d,delete-branch disable-auto match-head-commit= m,merge
+			r,rebase s,squash t,subject=`, prMerge
+	case "review":
+		return bodyOptions + "a,approve c,comment r,request-changes", prReview
+	}
+	return "", nil
+}
+
+func prCreate(c *cmdline) []Action {
+	stray := slices.ContainsFunc(c.operands, func(w call.Word) bool { return !opaque(w) })
+	if stray && !c.foreign && !c.vague {
+		return nil // it takes no operand
+	}
+	actions := append(openPR(c, c.vague), prEdit(c)...)
+	switch c.truth("web", "dry-run") {
+	case yes:
+		return nil
+	case maybe:
+		return doubt(actions, "the value of --web or --dry-run")
+	}
+	return actions
+}
+
+func prRevert(c *cmdline) []Action {
+	return append(openPR(c, c.vague && len(c.operands) > 1), prEdit(c)...)
+}
+
+// openPR opens a pull request. With moreFlags, --draft may be among unknown words.
+func openPR(c *cmdline, moreFlags bool) []Action {
+	draft := c.truth("draft")
+	if draft == no && moreFlags {
+		draft = maybe
+	}
+	return open(draft)
+}
+
+func open(draft truth) []Action {
+	switch draft {
+	case yes:
+		return does(OpenDraft)
+	case maybe:
+		return []Action{Unclear{May: OpenDraft | OpenReady, What: "whether the pull request is a draft"}}
+	}
+	return does(OpenReady)
+}
+
+// prEdit reads the title and the people, also those of a new pull request.
+func prEdit(c *cmdline) []Action {
+	actions := retitle(c.value("title"))
+	const people = "reviewer assignee add-reviewer add-assignee remove-reviewer remove-assignee"
+	if slices.ContainsFunc(c.flags, func(f flag) bool { return f.value != "" && listed(people, f.name) }) {
+		actions = append(actions, does(SetPeople)...)
+	}
+	return actions
+}
+
+func prReady(c *cmdline) []Action { return unless(c, "undo", MarkReady) }
+
+func prMerge(c *cmdline) []Action { return unless(c, "disable-auto", MergePR) }
+
+func unless(c *cmdline, name string, e Effect) []Action {
+	switch c.truth(name) {
+	case yes:
+		return nil
+	case maybe:
+		return doubt(does(e), "the value of --"+name)
+	}
+	return does(e)
+}
+
+func prReview(c *cmdline) []Action {
+	verdict := c.truth("approve", "request-changes")
+	if verdict == no && c.vague && !c.on("comment") {
+		verdict = maybe
+	}
+	return judge(verdict)
+}
+
+func judge(verdict truth) []Action {
+	switch verdict {
+	case yes:
+		return does(JudgePR)
+	case maybe:
+		return doubt(does(JudgePR), "the review's event")
+	}
+	return nil
+}
+
+func does(e Effect) []Action { return []Action{PullRequest{Does: e}} }
+
+func retitle(title call.Word) []Action {
+	if title == "" {
+		return nil
+	}
+	return []Action{PullRequest{Does: SetTitle, Title: title}}
+}
+
+// unknownPRCommand reads gh pr with a command that is not known. Only a flag
+// that no harmless command has gives reason to think it guarded.
+func unknownPRCommand(name string, args []call.Arg) []Action {
+	if !hasPrefix(call.Word(name), "pr ") || !slices.ContainsFunc(words(args), opaque) {
+		return nil
+	}
+	var may Effect
+	for _, arg := range args {
+		switch option, _, _ := cut(arg.Word, "="); option {
+		case "--approve", "--request-changes":
+			may |= JudgePR
+		case "--squash", "--merge", "--auto", "--admin":
+			may |= MergePR
+		case "--reviewer", "--add-reviewer", "--remove-reviewer", "--add-assignee", "--remove-assignee":
+			may |= SetPeople
+		}
+	}
+	return doubt(does(may), "the command of gh pr")
+}

@@ -1,0 +1,209 @@
+package action
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+const pushOptions table = `v,verbose q,quiet repo= all mirror d,delete tags n,dry-run porcelain f,force
+	force-with-lease? force-if-includes recurse-submodules= thin receive-pack= exec= u,set-upstream progress
+	prune no-verify follow-tags signed? atomic o,push-option= 4,ipv4 6,ipv6 branches+`
+
+const sendPackOptions table = `v,verbose q,quiet receive-pack= exec= remote= all n,dry-run mirror f,force
+	signed? push-option= progress thin atomic stateless-rpc stdin helper-status force-with-lease?
+	force-if-includes`
+
+func (g *git) push(args []call.Arg) {
+	options := pushOptions
+	if g.command == "send-pack" {
+		options = sendPackOptions
+	}
+	c, ok := parseGit(options, args)
+	if !ok || c.on("dry-run") {
+		return
+	}
+	follow, followSet := c.last("follow-tags")
+	all, allSet := c.last("all", "branches")
+	p := Push{
+		Repo:         g.repo,
+		Remote:       c.operand(0, c.value("repo")),
+		Refspecs:     refspecs(c),
+		Force:        c.on("force"),
+		Lease:        c.on("force-with-lease"),
+		Mirror:       c.on("mirror"),
+		All:          allSet && !all.off,
+		Tags:         c.on("tags"),
+		Prune:        c.on("prune"),
+		FollowTags:   followSet && !follow.off,
+		NoFollowTags: follow.off,
+	}
+	if g.command != "send-pack" {
+		// --mirror sets the same bit as --force, so --no-mirror clears it.
+		if last, _ := c.last("force", "mirror"); last.off {
+			p.Force = false
+		}
+		p.NoVerify = g.skipsHooks(c)
+		if !p.Effects().Has(Force) {
+			p.ForcedBy = g.forcingKey(p)
+		}
+	}
+	g.emit(p)
+}
+
+func refspecs(c *cmdline) []Refspec {
+	var specs []Refspec
+	deletes := c.on("delete")
+	for i := 1; i < len(c.operands); i++ {
+		text := c.operands[i]
+		if text == "tag" && i+1 < len(c.operands) {
+			i++
+			text = "refs/tags/" + c.operands[i]
+		}
+		if deletes {
+			text = ":" + text
+		}
+		specs = append(specs, ParseRefspec(text))
+	}
+	return specs
+}
+
+// ParseRefspec reads [+]src[:dst], as given to git push or in remote.NAME.push.
+func ParseRefspec(text call.Word) Refspec {
+	rest, force := strings.CutPrefix(string(text), "+")
+	spec := Refspec{Force: force, Src: call.Word(rest)}
+	if i := strings.LastIndexByte(rest, ':'); i >= 0 {
+		spec.Src, spec.Dst, spec.Colon = spec.Src[:i], spec.Src[i+1:], true
+	}
+	return spec
+}
+
+// forcingKey returns the configuration key that forces a push, or "".
+func (g *git) forcingKey(p Push) string {
+	if len(p.Refspecs) > 0 && !slices.ContainsFunc(p.Refspecs, Refspec.mappable) {
+		return ""
+	}
+	config := g.settings()
+	if !slices.ContainsFunc(config, Setting.mayForce) {
+		return ""
+	}
+	remote, err := g.reader.PushRemote(p)
+	g.fail(err)
+	mirror, push := "remote."+string(remote)+".mirror", "remote."+string(remote)+".push"
+	// git refuses to mirror if refs are named, but an unknown word may name none.
+	named := slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return !opaque(spec.Src) })
+	if !named && !p.All && !p.Tags {
+		if config.Bool(mirror) {
+			return mirror
+		}
+		if value, _ := config.Get(mirror); !value.Known() {
+			g.emit(Unclear{May: Force, What: "the value of " + call.Word(mirror).String()})
+		}
+		if slices.ContainsFunc(config.All(push), func(spec call.Word) bool { return hasPrefix(spec, "+") }) {
+			return push
+		}
+	}
+	mappings := config.All(push)
+	if slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return spec.mapsToForce(mappings) }) {
+		return push
+	}
+	return ""
+}
+
+func (s Setting) mayForce() bool {
+	return strings.HasPrefix(s.Key, "remote.") &&
+		(strings.HasSuffix(s.Key, ".mirror") || strings.HasSuffix(s.Key, ".push") && hasPrefix(s.Value, "+"))
+}
+
+// mappable reports whether git may complete the refspec from remote.NAME.push.
+func (s Refspec) mappable() bool { return !s.Colon && s.Src != "HEAD" && s.Src != "@" }
+
+// mapsToForce reports whether the first mapping that fits the refspec forces.
+// Without asking which refs exist, a short name is taken for a branch.
+func (s Refspec) mapsToForce(mappings []call.Word) bool {
+	if !s.mappable() || opaque(s.Src) {
+		return false
+	}
+	ref := "refs/heads/" + s.Src
+	if hasPrefix(s.Src, "refs/") {
+		ref = s.Src
+	} else if hasPrefix(s.Src, "heads/") || hasPrefix(s.Src, "tags/") {
+		ref = "refs/" + s.Src
+	}
+	for _, text := range mappings {
+		m := ParseRefspec(text)
+		if m.Dst != "" && call.Word(strings.Replace(string(m.Src), "*", call.Hole, 1)).Covers(string(ref)) {
+			return m.Force
+		}
+	}
+	return false
+}
+
+// PushRemote returns the remote that p goes to.
+func (r *Reader) PushRemote(p Push) (call.Word, error) {
+	if p.Remote != "" {
+		return p.Remote, nil
+	}
+	config, err := r.Config(p.Repo)
+	if err != nil {
+		return "", err
+	}
+	var branch string
+	if r.Lookup != nil && p.Repo.Known() {
+		if branch, err = r.Lookup.Branch(p.Repo); err != nil {
+			return "", err
+		}
+	}
+	for _, key := range [...]string{"branch." + branch + ".pushremote", "remote.pushdefault", "branch." + branch + ".remote"} {
+		if remote, ok := config.Get(key); ok {
+			return remote, nil
+		}
+	}
+	return config.defaultRemote(), nil
+}
+
+// defaultRemote returns the only remote, or else origin.
+func (c Config) defaultRemote() call.Word {
+	only := ""
+	for _, s := range c {
+		rest, isRemote := strings.CutPrefix(s.Key, "remote.")
+		if end := strings.LastIndexByte(rest, '.'); isRemote && end > 0 {
+			if only != "" && only != rest[:end] {
+				return "origin"
+			}
+			only = rest[:end]
+		}
+	}
+	if only == "" {
+		return "origin"
+	}
+	return call.Word(only)
+}
+
+const subtreeOptions table = `q,quiet d,debug P,prefix= annotate= b,branch= ignore-joins onto= rejoin squash
+	m,message=`
+
+// subtree push sends commits that it makes on the way.
+func (g *git) subtree(args []call.Arg) {
+	c, ok := parseGit(subtreeOptions, args)
+	if !ok {
+		return
+	}
+	switch c.operand(0, "") {
+	case "push":
+		// git subtree drops a leading "+" instead of forcing.
+		spec := ParseRefspec(c.operand(2, call.Unknown))
+		if !spec.Colon {
+			spec.Dst = spec.Src
+		}
+		spec = Refspec{Src: call.Unknown, Dst: "refs/heads/" + spec.Dst, Colon: true}
+		g.emit(Push{Repo: g.repo, Remote: c.operand(1, ""), Refspecs: []Refspec{spec}, NoVerify: g.skipsHooks(c)})
+	case "add", "merge", "pull":
+		g.move(head, call.Unknown)
+	case "split":
+		if c.on("branch") {
+			g.move(branchRef(c.value("branch")), call.Unknown)
+		}
+	}
+}
