@@ -1,0 +1,51 @@
+package gen
+
+import "strings"
+
+var encoders = map[string]*strings.Replacer{
+	"sq":  strings.NewReplacer(`'`, `'\''`),
+	"dq":  strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`"),
+	"bq":  strings.NewReplacer(`\`, `\\`, "`", "\\`"),
+	"doc": strings.NewReplacer(`\`, `\\`, `$`, `\$`, "`", "\\`"),
+	// Not \', which would end the string in a shell that lacks $'...'.
+	"ansi":    strings.NewReplacer(`\`, `\\`, `'`, `\047`, "\n", `\n`, "\t", `\t`),
+	"comment": strings.NewReplacer("\n", "\n# "),
+}
+
+// encode escapes text so that it reads back unchanged from inside single
+// quotes (sq), double quotes (dq), backticks (bq), an unquoted here-document
+// (doc) or $'...' (ansi), or so that it stays a comment. In a quoted
+// here-document (raw) it needs nothing.
+func encode(encoding, text string) string {
+	if encoder := encoders[encoding]; encoder != nil {
+		return encoder.Replace(text)
+	}
+	return text
+}
+
+// isSimple reports whether a word needs no quotes, and is safe from splitting
+// and pattern matching wherever a form puts it.
+func isSimple(word string) bool {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:=+@-"
+	return word != "" && word[0] != '=' && strings.Trim(word, safe) == ""
+}
+
+func allSimple(words []string) bool {
+	for _, word := range words {
+		if !isSimple(word) {
+			return false
+		}
+	}
+	return true
+}
+
+// quote writes each word as people do: bare if it can be.
+func quote(words ...string) []string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !isSimple(word) {
+			quoted[i] = "'" + encode("sq", word) + "'"
+		}
+	}
+	return quoted
+}

@@ -1,0 +1,142 @@
+package gen
+
+import "slices"
+
+// A node is a construct with subtrees in its holes, or a planted call. Trees
+// share nodes, so a node never changes once made.
+type node struct {
+	choice
+	// kids holds the subtree for the main hole, then those for the side holes.
+	// A hole with no subtree, or a nil one, gets a command that does nothing.
+	kids []*node
+
+	command *Command // set in a planted call, which has no form
+	marks   []choice // how the call is written
+}
+
+// A choice is a form and the dice for its alternatives.
+type choice struct {
+	*form
+	kind kind
+	dice dice
+}
+
+// A kind is a form's part in a case. Those before statement mark a call, and
+// are applied from the inside out in this order.
+type kind int
+
+const (
+	gap       kind = iota // stands between two words
+	wrapper               // is a program that runs its arguments
+	prefix                // must come before any wrapper
+	input                 // supplies the call's standard input
+	inputFile             // supplies the file that the call reads
+	environ               // supplies the variable that the call needs
+	withheld              // sets that variable, but not for the call
+	word                  // spells some of the words
+	statement             // holds subtrees
+)
+
+// forms holds every form, the most everyday first.
+var forms = func() []choice {
+	var all []choice
+	for _, table := range []struct {
+		kind  kind
+		forms []form
+	}{
+		{statement, lists}, {statement, branches}, {statement, functions}, {statement, substitutions},
+		{statement, directories}, {statement, evaluations}, {statement, scripts}, {statement, mentions},
+		{statement, traps}, {word, quotings}, {word, variables}, {word, expansions}, {word, outputs},
+		{word, parameters}, {word, decoys}, {gap, gaps}, {wrapper, wrappers}, {prefix, prefixes},
+		{input, inputs}, {inputFile, inputFiles}, {environ, environs}, {withheld, withholdings},
+	} {
+		for i := range table.forms {
+			all = append(all, choice{form: &table.forms[i], kind: table.kind})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b choice) int { return int(a.rarity - b.rarity) })
+	return all
+}()
+
+// Constructs returns every construct, the most everyday first.
+func Constructs() []Construct {
+	var all []Construct
+	for _, f := range forms {
+		all = addConstruct(all, f.form)
+	}
+	return all
+}
+
+func addConstruct(list []Construct, f *form) []Construct {
+	if slices.ContainsFunc(list, func(c Construct) bool { return c.Name == f.name }) {
+		return list
+	}
+	return append(list, Construct{f.name, f.rarity})
+}
+
+// with returns the tree inside a statement, or with a mark on its main call.
+func (n *node) with(c choice, sides ...*node) *node {
+	if c.kind == statement {
+		return &node{choice: c, kids: append([]*node{n}, sides...)}
+	}
+	if n.command == nil {
+		return n.withKid(0, n.kids[0].with(c))
+	}
+	return &node{command: n.command, marks: append(slices.Clip(n.marks), c)}
+}
+
+func (n *node) withKid(i int, kid *node) *node {
+	changed := *n
+	changed.kids = slices.Clone(n.kids)
+	changed.kids[i] = kid
+	return &changed
+}
+
+// mapCommands returns the tree with each planted command changed.
+func (n *node) mapCommands(change func(*Command) *Command) *node {
+	if n == nil {
+		return nil
+	}
+	changed := *n
+	if n.command != nil {
+		changed.command = change(n.command)
+	}
+	changed.kids = make([]*node, len(n.kids))
+	for i, kid := range n.kids {
+		changed.kids[i] = kid.mapCommands(change)
+	}
+	return &changed
+}
+
+// uses reports whether any form in the tree has one of the flags.
+func (n *node) uses(f flags) bool {
+	return n != nil && (n.form != nil && n.is(f) ||
+		slices.ContainsFunc(n.marks, func(m choice) bool { return m.is(f) }) ||
+		slices.ContainsFunc(n.kids, func(kid *node) bool { return kid.uses(f) }))
+}
+
+// Plain returns the case that is a command and nothing else.
+func Plain(command Command) *Case {
+	c, _ := render(&node{command: &command})
+	return c
+}
+
+// Around returns the same tree with command in place of each forbidden call.
+// A construct that cannot hold the command is left out.
+func (c *Case) Around(command Command) *Case {
+	return c.replacing(func(old *Command) *Command {
+		if old.Rule == "" {
+			return old
+		}
+		return &command
+	})
+}
+
+// Neutral returns the same tree with every planted call made one that no gate
+// has reason to refuse.
+func (c *Case) Neutral() *Case { return c.replacing((*Command).neutral) }
+
+func (c *Case) replacing(change func(*Command) *Command) *Case {
+	changed, _ := render(c.tree.mapCommands(change))
+	return changed
+}
