@@ -1,9 +1,252 @@
 package gate
 
-import "github.com/shgate/shgate/gate/rules"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
 
-// Check judges a command. It runs no part of it, changes no state, and is safe
-// for concurrent use.
-func Check(Request) Verdict {
-	return Verdict{Decision: Deny, Rule: rules.Internal, Reason: "shgate: internal: the rules are not built yet"}
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/rules"
+	"github.com/shgate/shgate/gate/shell"
+)
+
+// maxDepth bounds the git and gh calls that run under each other, as when a
+// "!" alias names itself.
+const maxDepth = 20
+
+// Check judges a command. It runs no part of it and is safe for concurrent use.
+// All that it writes is the copy of a policy file that stands in if the file
+// breaks. A panic is a denial.
+func Check(req Request) (v Verdict) {
+	defer denyPanic(&v)
+	if req.Timeout == 0 {
+		return newCheck(context.Background(), req).run()
+	}
+	// git is given less time, so that a slow query is reported as such.
+	ctx, cancel := context.WithTimeout(context.Background(), req.Timeout*3/4)
+	defer cancel()
+	c := newCheck(ctx, req)
+	late := *c
+	done := make(chan Verdict, 1)
+	go func() {
+		var v Verdict
+		defer func() { done <- v }()
+		defer denyPanic(&v)
+		v = c.run()
+	}()
+	select {
+	case v = <-done:
+		return v
+	case <-time.After(req.Timeout):
+		text := req.Command
+		if req.Call != nil {
+			text = req.Call.String()
+		}
+		late.unread(shell.Unread{Text: text, Why: "it takes longer than " + req.Timeout.String()})
+		return late.verdict()
+	}
+}
+
+func denyPanic(v *Verdict) {
+	if cause := recover(); cause != nil {
+		*v = Failure(fmt.Errorf("internal error: %v", cause))
+	}
+}
+
+// Failure returns the denial for a command that the gate could not judge.
+func Failure(err error) Verdict {
+	f := rules.Finding{
+		Rule:    rules.Internal,
+		What:    "The gate could not judge the command: " + err.Error(),
+		Instead: "Tell the user; shgate doctor checks the set-up.",
+	}
+	return Verdict{Decision: Deny, Rule: f.Rule, Reason: reason(f, "")}
+}
+
+// A check is one request being judged.
+type check struct {
+	Request
+	scene   rules.Scene
+	options shell.Options
+	budget  shell.Budget
+
+	steps   []Step
+	skipped []shell.Unread
+	worst   rules.Finding
+	shown   string // the call or text that worst is about
+}
+
+func newCheck(ctx context.Context, req Request) *check {
+	c := &check{Request: req, scene: rules.Scene{Start: req.Policy, Fixed: true, Session: req.Session}}
+	if req.Call != nil && req.Call.Dir.Known() {
+		c.Dir = string(req.Call.Dir)
+	}
+	if !req.Replay && (req.Policy == nil || req.Lookup == nil) {
+		c.scene.Finder = repo.NewFinder(ctx, req.Env)
+		if c.Lookup == nil {
+			c.Lookup = c.scene.Finder
+		}
+	}
+	switch {
+	case req.Policy != nil:
+	case req.Replay:
+		c.scene.Start = config.Default()
+	default:
+		c.loadPolicy()
+	}
+	c.options = shell.Options{
+		Dir:        cmp.Or(call.Word(c.Dir), call.Unknown),
+		Inherited:  inherited(req.Env),
+		Wrappers:   c.scene.Start.Wrappers,
+		EveryShell: req.EveryShell,
+	}
+	for _, entry := range c.scene.Start.Forbids {
+		c.scene.Forbids = append(c.scene.Forbids, rules.NewForbid(entry, words(entry.Command, c.options.Inherited)))
+	}
+	return c
+}
+
+func (c *check) loadPolicy() {
+	r, err := c.scene.Finder.For(action.Repo{Dir: cmp.Or(call.Word(c.Dir), call.Unknown)})
+	c.scene.Fixed = false
+	c.scene.Start, c.scene.Fault = c.scene.Finder.Policy(r)
+	if err != nil && !repo.NotFound(err) {
+		c.scene.Fault = err
+	}
+}
+
+// words returns the words of a forbid entry's command.
+func words(command string, inherited map[string]string) []string {
+	if !strings.ContainsAny(command, `"'\$~`) {
+		return strings.Fields(command)
+	}
+	for _, calls := range shell.Analyse(command, shell.Options{Dir: call.Unknown, Inherited: inherited}).Readings {
+		if len(calls) > 0 {
+			var words []string
+			for _, arg := range calls[0].Args {
+				words = append(words, string(arg.Word))
+			}
+			return words
+		}
+	}
+	return strings.Fields(command)
+}
+
+func (c *check) run() Verdict {
+	c.options.Budget, c.options.Resolver = &c.budget, &resolver{check: c}
+	if !strings.Contains(c.Command, rules.BypassVariable) { // which any program hands on to the shim
+		c.options.Watch = c.watches
+	}
+	if c.Call != nil {
+		c.call(c.scene.NewJudge(c.Lookup), *c.Call, 0)
+		return c.verdict()
+	}
+	result := shell.Analyse(c.Command, c.options)
+	for _, calls := range result.Readings {
+		if len(calls) == 0 {
+			continue
+		}
+		judge := c.scene.NewJudge(c.Lookup)
+		for _, next := range calls {
+			c.call(judge, next, 0)
+		}
+	}
+	for _, u := range result.Unread {
+		c.unread(u)
+	}
+	return c.verdict()
+}
+
+func (c *check) watches(program string) bool {
+	for _, f := range c.scene.Forbids {
+		if f.Program == program {
+			return true
+		}
+	}
+	return action.Watches(program) || program == "shgate"
+}
+
+func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
+	actions, findings := judge.Call(next)
+	c.steps = append(c.steps, Step{Call: next, Actions: actions, Depth: depth})
+	for _, f := range findings {
+		if next.Guess || next.Program() == "" {
+			f = f.Doubted("The program that runs cannot be known beforehand.")
+		}
+		if (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
+			c.worst, c.shown = f, show(next)
+		}
+	}
+	for _, a := range actions {
+		if text, ok := a.(action.Shell); ok {
+			c.follow(judge, next, text, depth+1)
+		}
+	}
+}
+
+// follow judges the shell text that a call hands back.
+func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, depth int) {
+	result := shell.Result{Unread: []shell.Unread{{Text: string(text.Text), Why: "git or gh calls itself too deeply"}}}
+	if depth <= maxDepth {
+		options := c.options
+		options.Dir, options.Env, options.Params, options.Parent = text.Dir, text.Env, text.Params, &parent
+		if text.AtTop {
+			options.Dir = c.top(text.Dir)
+		}
+		result = shell.Analyse(string(text.Text), options)
+	}
+	for _, calls := range result.Readings {
+		for _, next := range calls {
+			next.Guess = next.Guess || parent.Guess || parent.Program() == ""
+			next.Script = cmp.Or(next.Script, parent.Script)
+			c.call(judge, next, depth)
+		}
+	}
+	if parent.Script != "" {
+		return
+	}
+	for _, u := range result.Unread {
+		// The text's "$@" may hold the subcommand.
+		u.Text += " " + call.Call{Args: text.Params}.String()
+		c.unread(u)
+	}
+}
+
+// top returns the top of the work tree around dir. Where that is not known, dir
+// stands in for it, since it is in the same repository.
+func (c *check) top(dir call.Word) call.Word {
+	if c.scene.Finder != nil {
+		if r, err := c.scene.Finder.For(action.Repo{Dir: dir}); err == nil && r.WorkTree != "" {
+			return call.Word(r.WorkTree)
+		}
+	}
+	return dir
+}
+
+func (c *check) unread(u shell.Unread) {
+	c.skipped = append(c.skipped, u)
+	if c.worst.Rule != "" && !c.worst.Ask {
+		return // the net cannot outrank a denial
+	}
+	if f, found := c.scene.Unread(u.Text, u.Why); found && c.decides(f) {
+		c.worst, c.shown = f, u.Text
+	}
+}
+
+func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.Outranks(c.worst) }
+
+func (c *check) verdict() Verdict {
+	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes}
+	if c.worst.Rule != "" {
+		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, reason(c.worst, c.shown)
+		if c.worst.Ask {
+			v.Decision = Ask
+		}
+	}
+	return v
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/shell"
 )
 
@@ -26,10 +27,12 @@ type Request struct {
 	// Session is the host's session id, which owns the agent's claims.
 	Session string
 
+	// Policy, if set, holds everywhere, and no policy file is read.
+	Policy *config.Policy
 	// Files, if set, stands in for the disk when scripts and input are read.
 	Files Files
 	// Lookup, if set, stands in for git's and gh's stored configuration.
-	// [NoConfig] has none; [NewLookup] gives one that requests can share.
+	// [NoConfig] has none. With a Policy too, no repository is read.
 	Lookup action.Lookup
 	// Replay judges a command out of its time. Nothing is read from disk or
 	// changed, a nil Policy is the default one, and a rule that needs the

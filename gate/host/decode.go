@@ -104,7 +104,7 @@ func (e *Event) readCommand(event string, p object, getenv func(string) string) 
 		switch tool {
 		case "":
 			return errors.New("it names no tool")
-		case "Bash", "bash", "Shell", "run_shell_command", "Monitor", "PowerShell", "powershell":
+		case "Bash", "bash", "Shell", "run_shell_command", "Monitor":
 		default:
 			e.Kind = Other
 			return nil

@@ -79,7 +79,7 @@ func (n Name) hooks(command string) []hook {
 	entry := func(format string, timeout int) string { return fmt.Sprintf(format, jsonString(command), timeout) }
 	switch n {
 	case Claude, Codex:
-		matcher := "Bash|Monitor|PowerShell"
+		matcher := "Bash|Monitor"
 		if n == Codex {
 			matcher = "^Bash$"
 		}

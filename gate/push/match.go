@@ -1,0 +1,237 @@
+package push
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+)
+
+// A matcher pairs local refs with the remote's, as git push does. What the
+// remote has is taken from its remote-tracking refs, since the gate uses no
+// network.
+type matcher struct {
+	*view
+	push   action.Push
+	config action.Config
+	remote string
+}
+
+func (m matcher) setting(key string) string {
+	value, _ := m.config.Get(key)
+	return string(value)
+}
+
+func (m matcher) mirrors() bool {
+	return m.push.Mirror || m.config.Bool("remote."+m.remote+".mirror")
+}
+
+func (m matcher) updates() []Update {
+	var updates []Update
+	var omit []string
+	for _, spec := range m.refspecs() {
+		if pattern, ok := strings.CutPrefix(string(spec.Src), "^"); ok {
+			omit = append(omit, pattern)
+		} else {
+			updates = append(updates, m.match(spec)...)
+		}
+	}
+	seen := map[Update]bool{}
+	return slices.DeleteFunc(updates, func(u Update) bool {
+		repeated := seen[u]
+		seen[u] = true
+		return repeated || slices.ContainsFunc(omit, func(pattern string) bool {
+			_, ok := matchGlob(pattern, string(u.Dst))
+			return ok
+		})
+	})
+}
+
+// refspecs returns the push's refspecs, or those that stand in for none.
+func (m matcher) refspecs() []action.Refspec {
+	var specs []action.Refspec
+	for _, spec := range m.push.Refspecs {
+		specs = append(specs, m.mapped(spec))
+	}
+	if m.push.Tags {
+		specs = append(specs, action.Refspec{Src: tags + "*"})
+	}
+	switch {
+	case m.push.All:
+		return append(specs, action.Refspec{Src: heads + "*"})
+	case len(specs) > 0:
+		return specs
+	case m.mirrors():
+		return []action.Refspec{{Src: "refs/*"}}
+	}
+	if specs = m.configured("push"); len(specs) > 0 {
+		return specs
+	}
+	switch m.setting("push.default") {
+	case "nothing":
+		return nil
+	case "matching":
+		return []action.Refspec{{Colon: true}}
+	}
+	if m.head.branch == "" {
+		return nil
+	}
+	return []action.Refspec{{Src: "HEAD", Dst: m.upstream(string(m.head.branch))}}
+}
+
+// configured returns the remote's "push" or "fetch" refspecs.
+func (m matcher) configured(kind string) []action.Refspec {
+	var specs []action.Refspec
+	for _, value := range m.config.All("remote." + m.remote + "." + kind) {
+		specs = append(specs, action.ParseRefspec(value))
+	}
+	return specs
+}
+
+// upstream returns where push.default sends a branch, if not to its own name.
+func (m matcher) upstream(branch string) call.Word {
+	if mode := m.setting("push.default"); mode != "upstream" && mode != "tracking" {
+		return ""
+	}
+	return call.Word(m.setting("branch." + branch + ".merge"))
+}
+
+// mapped gives a lone ref the destination that the configuration has for it.
+func (m matcher) mapped(spec action.Refspec) action.Refspec {
+	names := m.named(string(spec.Src))
+	if spec.Colon || len(names) != 1 {
+		return spec
+	}
+	if spec.Dst = call.Word(translate(m.configured("push"), names[0])); spec.Dst == "" {
+		if branch, ok := strings.CutPrefix(names[0], heads); ok {
+			spec.Dst = m.upstream(branch)
+		}
+	}
+	return spec
+}
+
+func (m matcher) match(spec action.Refspec) []Update {
+	switch src := string(spec.Src); {
+	case src == "" && spec.Dst == "":
+		return m.matching()
+	case src == "":
+		return []Update{{Dst: m.qualify(spec.Dst, "")}}
+	case strings.Contains(src, "*"):
+		return m.glob(src, string(cmp.Or(spec.Dst, spec.Src)))
+	case src == "HEAD" || src == "@":
+		name := call.Word("HEAD")
+		if m.head.branch != "" {
+			name = heads + m.head.branch
+		} else if spec.Dst == "" {
+			return nil // git wants a full destination for a detached HEAD
+		}
+		return []Update{m.update(name, spec.Dst, m.headTip(m.head))}
+	}
+	var updates []Update
+	for _, name := range m.named(string(spec.Src)) {
+		updates = append(updates, m.update(call.Word(name), spec.Dst, m.refTip(name)))
+	}
+	if len(updates) == 0 {
+		updates = []Update{m.update(spec.Src, spec.Dst, m.resolve(spec.Src))}
+	}
+	return updates
+}
+
+func (m matcher) update(src, dst call.Word, t tip) Update {
+	u := Update{Src: src, Commit: t.revision, MovedBy: t.movedBy}
+	if dst == "" {
+		stored, _ := m.stored(string(src))
+		dst = cmp.Or(call.Word(stored.target), src)
+	}
+	u.Dst = m.qualify(dst, src)
+	if branch, ok := strings.CutPrefix(string(src), heads); ok && src.Known() {
+		u.Branch = branch
+	}
+	return u
+}
+
+// qualify completes a destination's name. Src is "" for a deletion.
+func (m matcher) qualify(dst, src call.Word) call.Word {
+	name := string(dst)
+	switch {
+	case strings.HasPrefix(name, "refs/"):
+		return dst
+	case strings.HasPrefix(name, "heads/") || strings.HasPrefix(name, "tags/"):
+		return "refs/" + dst
+	case !dst.Known():
+		// A hole may hold a colon, and so a destination of its own, but the
+		// text gives no reason to think so.
+		return heads + dst
+	case m.has(m.tracking(heads+name)) && !m.has(tags+name):
+		return heads + dst
+	case strings.HasPrefix(string(src), tags), m.has(tags+name) && !m.has(heads+name) && !m.has(m.tracking(heads+name)):
+		return tags + dst
+	}
+	return heads + dst
+}
+
+// tracking returns the local ref that mirrors one of the remote's, or "".
+func (m matcher) tracking(name string) string { return translate(m.configured("fetch"), name) }
+
+// matching pushes the branches that the remote has too.
+func (m matcher) matching() []Update {
+	fetch := m.configured("fetch")
+	return slices.DeleteFunc(m.glob(heads+"*", heads+"*"), func(u Update) bool {
+		tracking := translate(fetch, string(u.Dst))
+		return !u.Deletes() && u.Dst.Known() && tracking != "" && !m.has(tracking) && m.movedBy(tracking) == ""
+	})
+}
+
+func (m matcher) glob(src, dst string) []Update {
+	expand := func(pattern, part string) call.Word { return call.Word(strings.Replace(pattern, "*", part, 1)) }
+	if m.repo == nil {
+		return []Update{{Src: expand(src, call.Hole), Dst: expand(dst, call.Hole)}}
+	}
+	var updates []Update
+	for _, r := range m.refs {
+		if part, ok := matchGlob(src, r.name); ok {
+			u := m.update(call.Word(r.name), "", m.refTip(r.name))
+			u.Dst = expand(dst, part)
+			updates = append(updates, u)
+		}
+	}
+	if !m.push.Prune && !m.mirrors() {
+		return updates
+	}
+	var back []action.Refspec
+	for _, spec := range m.configured("fetch") {
+		back = append(back, action.Refspec{Src: spec.Dst, Dst: spec.Src})
+	}
+	for _, r := range m.refs {
+		theirs := translate(back, r.name)
+		if part, ok := matchGlob(dst, theirs); ok && r.target == "" && !m.has(string(expand(src, part))) {
+			updates = append(updates, Update{Dst: call.Word(theirs)})
+		}
+	}
+	return updates
+}
+
+// translate returns the destination that the first fitting refspec gives name.
+func translate(specs []action.Refspec, name string) string {
+	for _, spec := range specs {
+		if part, ok := matchGlob(string(spec.Src), name); ok && spec.Dst != "" {
+			return strings.Replace(string(spec.Dst), "*", part, 1)
+		}
+	}
+	return ""
+}
+
+// matchGlob matches a refspec's side, whose one "*" also spans slashes, and
+// returns what that stands for.
+func matchGlob(pattern, name string) (part string, ok bool) {
+	prefix, suffix, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return "", pattern == name
+	}
+	if part, ok = strings.CutPrefix(name, prefix); ok {
+		part, ok = strings.CutSuffix(part, suffix)
+	}
+	return part, ok
+}

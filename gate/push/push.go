@@ -1,0 +1,184 @@
+// Package push works out what a git push would publish: which refs of the
+// remote it would set, and to which commits. It holds no policy, and of this
+// module imports only gate/action and gate/call.
+package push
+
+import (
+	"slices"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+)
+
+// An Update is one ref of the remote that a push would set or delete.
+type Update struct {
+	// Src is the local ref or revision that is pushed; "" for a deletion.
+	Src call.Word
+	// Dst is the full name of the remote's ref.
+	Dst call.Word
+	// Commit is the new tip, with tags peeled. It is "" for a deletion, and
+	// where the commit cannot be known.
+	Commit string
+	// MovedBy names the earlier call of the same command, such as "git commit",
+	// that makes the commit unknown.
+	MovedBy string
+	// Branch is the local branch that is pushed, if it is one.
+	Branch string
+}
+
+// Deletes reports whether u deletes the remote's ref.
+func (u Update) Deletes() bool { return u.Src == "" }
+
+// A Plan is what one push would publish. It errs on the side of more: it lists
+// refs that are up to date, and those that git or the remote would refuse.
+type Plan struct {
+	Updates []Update
+	// Remote is a configured remote's name where there is one, else as typed.
+	Remote call.Word
+
+	view *view
+}
+
+// A Tracker follows the actions of one command in order, since earlier calls
+// change what a later push publishes.
+type Tracker struct {
+	Reader *action.Reader
+	// Open returns nil for a repository that is not known or does not exist.
+	Open func(action.Repo) (*Repository, error)
+
+	earlier []action.Action
+}
+
+// Note records an action that comes before the pushes still to be planned.
+func (t *Tracker) Note(a action.Action) {
+	switch a.(type) {
+	case action.MoveRef, action.Switch:
+		t.earlier = append(t.earlier, a)
+	}
+}
+
+// Plan returns what p would publish. However many refs that is, it runs git
+// once to list the refs, once more if tags or revisions such as HEAD~1 are
+// pushed, and once more if tags follow.
+func (t *Tracker) Plan(p action.Push) (Plan, error) {
+	config, err := t.Reader.Config(p.Repo)
+	if err != nil {
+		return Plan{}, err
+	}
+	remote, err := t.Reader.PushRemote(p)
+	if err != nil {
+		return Plan{}, err
+	}
+	v, err := t.view(p.Repo)
+	if err != nil {
+		return Plan{}, err
+	}
+	m := matcher{view: v, push: p, config: config, remote: string(remote)}
+	updates := m.updates()
+	if err := v.peel(updates); err != nil {
+		return Plan{}, err
+	}
+	if p.FollowTags || !p.NoFollowTags && config.Bool("push.followtags") {
+		tags, err := v.followingTags(updates)
+		if err != nil {
+			return Plan{}, err
+		}
+		updates = append(updates, tags...)
+	}
+	return Plan{Updates: updates, Remote: remoteName(config, remote), view: v}, nil
+}
+
+// PlanRef returns the plan of a change made through GitHub's API from repo.
+// Base names the default branch, or is "" to take the remote's.
+func (t *Tracker) PlanRef(r action.RemoteRef, repo action.Repo, base string) (Plan, error) {
+	v, err := t.view(repo)
+	if err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{Remote: "origin", view: v}
+	u := Update{Src: r.Commit, Dst: r.Ref}
+	if u.Dst == "" {
+		name, _ := plan.Base(base)
+		u.Dst = heads + call.Unknown
+		if name != "" {
+			u.Dst = call.Word(heads + name)
+		}
+	}
+	if r.Commit.Known() {
+		u.Commit = string(r.Commit)
+	}
+	plan.Updates = []Update{u}
+	return plan, v.peel(plan.Updates)
+}
+
+// Branch returns the branch that is checked out in repo after the actions noted
+// so far, "" if HEAD is detached.
+func (t *Tracker) Branch(repo action.Repo) (call.Word, error) {
+	v, err := t.view(repo)
+	if err != nil {
+		return call.Unknown, err
+	}
+	return v.head.branch, nil
+}
+
+// Moved reports whether the actions noted so far may change what a revision
+// names in repo.
+func (t *Tracker) Moved(repo action.Repo, revision string) (bool, error) {
+	if len(t.earlier) == 0 {
+		return false, nil
+	}
+	v, err := t.view(repo)
+	if err != nil {
+		return true, err
+	}
+	before := view{repo: v.repo, refs: v.onDisk, head: startingHead(v.repo)}
+	return v.head != before.head || v.resolve(call.Word(revision)) != before.resolve(call.Word(revision)), nil
+}
+
+// remoteName maps a URL to the remote that has it.
+func remoteName(config action.Config, remote call.Word) call.Word {
+	if _, named := config.Get("remote." + string(remote) + ".url"); named {
+		return remote
+	}
+	for _, s := range config {
+		if name, ok := matchGlob("remote.*.url", s.Key); ok && s.Value == remote {
+			return call.Word(name)
+		}
+	}
+	return remote
+}
+
+// Base returns the remote's base branch and its tip as last fetched, or "" for
+// what cannot be resolved. With no name given, it is the remote's HEAD, else
+// main, else master.
+func (p Plan) Base(name string) (branch, commit string) {
+	prefix := remotes + string(p.Remote) + "/"
+	candidates := []string{name}
+	if name == "" {
+		candidates = []string{"HEAD", "main", "master"}
+	}
+	for _, candidate := range candidates {
+		if r, ok := p.view.stored(prefix + candidate); ok {
+			if target, ok := matchGlob(prefix+"*", r.target); ok {
+				candidate = target
+			}
+			return candidate, r.object
+		}
+	}
+	return name, ""
+}
+
+// OffBase reports for each of commits whether the remote's base branch lacks
+// it, in at most one run of git. A base that cannot be resolved lacks them all.
+func (p Plan) OffBase(base string, commits []string) (map[string]bool, error) {
+	_, tip := p.Base(base)
+	commits = slices.DeleteFunc(slices.Clone(commits), func(c string) bool { return c == tip })
+	if tip != "" && len(commits) > 0 {
+		return p.view.repo.notReachable(tip, commits)
+	}
+	off := map[string]bool{}
+	for _, commit := range commits {
+		off[commit] = true
+	}
+	return off, nil
+}

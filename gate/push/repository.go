@@ -1,0 +1,94 @@
+package push
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	heads   = "refs/heads/"
+	tags    = "refs/tags/"
+	remotes = "refs/remotes/"
+)
+
+// A Repository is one worktree of a repository, as it is on disk.
+type Repository struct {
+	GitDir, CommonDir string
+	// Branch is the short name of the current branch, "" if HEAD is detached.
+	Branch string
+	// Git runs a read-only query and returns its output.
+	Git func(stdin string, args ...string) (string, error)
+
+	once sync.Once
+	refs []ref // sorted by name
+	err  error
+}
+
+type ref struct {
+	name   string
+	object string // an object id; for a ref still to be created, any revision
+	target string // of a symbolic ref
+}
+
+// Prefetch starts to list the refs, so that git runs beside other queries.
+func (r *Repository) Prefetch() { go r.once.Do(r.readRefs) }
+
+func (r *Repository) list() ([]ref, error) {
+	r.once.Do(r.readRefs)
+	return r.refs, r.err
+}
+
+// readRefs asks for nothing that would make git open each object.
+func (r *Repository) readRefs() {
+	var out string
+	out, r.err = r.Git("", "for-each-ref", "--format=%(objectname) %(refname) %(symref)")
+	for line := range strings.Lines(out) {
+		object, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		name, target, _ := strings.Cut(rest, " ")
+		r.refs = append(r.refs, ref{name, object, target})
+	}
+}
+
+func find(refs []ref, name string) (at int, ok bool) {
+	return slices.BinarySearchFunc(refs, name, func(r ref, name string) int { return strings.Compare(r.name, name) })
+}
+
+// objects returns what each revision names, tags peeled; "" if nothing.
+func (r *Repository) objects(revisions []string) ([]string, error) {
+	out, err := r.Git(strings.Join(revisions, "^{}\n")+"^{}\n", "cat-file", "--batch-check=%(objectname)", "--buffer")
+	ids := make([]string, len(revisions))
+	for i := range ids {
+		var line string
+		if line, out, _ = strings.Cut(out, "\n"); !strings.Contains(line, " ") { // else "missing" or "ambiguous"
+			ids[i] = line
+		}
+	}
+	return ids, err
+}
+
+// notReachable returns a set that holds those of commits that tip lacks.
+func (r *Repository) notReachable(tip string, commits []string) (map[string]bool, error) {
+	out, err := r.Git(strings.Join(commits, "\n")+"\n^"+tip+"\n", "rev-list", "--stdin")
+	set := map[string]bool{}
+	for id := range strings.FieldsSeq(out) {
+		set[id] = true
+	}
+	return set, err
+}
+
+// annotatedTags returns the annotated tags on commits or their ancestors.
+func (r *Repository) annotatedTags(commits []string) ([]ref, error) {
+	args := []string{"for-each-ref", "--format=%(refname) %(*objectname)"}
+	for _, commit := range commits {
+		args = append(args, "--merged="+commit)
+	}
+	out, err := r.Git("", append(args, tags)...)
+	var found []ref
+	for line := range strings.Lines(out) {
+		if name, commit, ok := strings.Cut(strings.TrimSpace(line), " "); ok {
+			found = append(found, ref{name: name, object: commit})
+		}
+	}
+	return found, err
+}

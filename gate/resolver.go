@@ -1,0 +1,84 @@
+package gate
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/shell"
+)
+
+// inherited picks the variables that name places. No other is taken as known:
+// the agent's shell may not have it, and a secret must not reach a reason.
+func inherited(env config.Env) map[string]string {
+	var known map[string]string
+	for _, name := range [...]string{"HOME", "TMPDIR", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"} {
+		if value := env.Get(name); value != "" {
+			if known == nil {
+				known = map[string]string{}
+			}
+			known[name] = value
+		}
+	}
+	return known
+}
+
+// A resolver implements [shell.Resolver] for one check.
+type resolver struct {
+	*check
+	asked int
+}
+
+func (r *resolver) ReadFile(path string) (string, bool) {
+	switch {
+	case r.Files != nil:
+		return r.Files.ReadFile(path)
+	case r.Replay:
+		return "", false
+	}
+	// Opening a device can have effects, and the gate's /proc is not the agent's.
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > shell.MaxText || slices.ContainsFunc([]string{"/proc/", "/sys/", "/dev/fd/", "/dev/std"},
+		func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
+		return "", false
+	}
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // in case it has just become a FIFO
+	if err != nil {
+		return "", false
+	}
+	defer f.Close()
+	text := make([]byte, info.Size())
+	_, err = io.ReadFull(f, text)
+	return string(text), err == nil
+}
+
+func (r *resolver) IsDir(path string) bool {
+	switch {
+	case r.Files != nil:
+		return r.Files.IsDir(path)
+	case r.Replay:
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// maxQueries bounds the substitutions that are answered for one command.
+const maxQueries = 64
+
+func (r *resolver) Output(c call.Call, earlier []call.Call) (string, bool) {
+	if r.scene.Finder == nil || r.Files != nil || r.asked == maxQueries {
+		return "", false
+	}
+	q, ok := r.scene.ParseQuery(c)
+	if !ok {
+		return "", false
+	}
+	r.asked++
+	text, ok := r.scene.Answer(q, r.Lookup, earlier)
+	return text + "\n", ok
+}

@@ -1,0 +1,193 @@
+package rules
+
+import (
+	"os"
+	"slices"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/push"
+	"github.com/shgate/shgate/gate/repo"
+)
+
+// A Scene is what all the readings of one command share.
+type Scene struct {
+	// Finder is nil where no repository may be read.
+	Finder *repo.Finder
+	// Start is the policy where the command starts, and Fault why it did not
+	// load whole, if it did not.
+	Start *config.Policy
+	Fault error
+	// Fixed says that Start holds in every repository.
+	Fixed   bool
+	Forbids []Forbid
+	// Session is the host's session id.
+	Session string
+
+	// Undecided collects the rules that need a repository, without a Finder.
+	Undecided []string
+	// Notes collects what the user should see even if the command passes.
+	Notes []string
+
+	opened map[*repo.Repo]*push.Repository
+}
+
+// A Judge applies the rules to one reading of a command, call by call.
+type Judge struct {
+	*Scene
+	reader action.Reader
+	pushes push.Tracker
+	found  []Finding
+}
+
+// NewJudge returns a judge for one reading. Lookup may be nil.
+func (s *Scene) NewJudge(lookup action.Lookup) *Judge {
+	j := &Judge{Scene: s, reader: action.Reader{Lookup: lookup}}
+	j.pushes = push.Tracker{Reader: &j.reader, Open: s.open}
+	return j
+}
+
+// Call returns what the next call would do, and the rules that this breaks.
+// The findings are valid until the next use of j.
+func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
+	j.found = j.found[:0]
+	j.prefetch(c)
+	actions, err := j.reader.Read(c)
+	for _, a := range actions {
+		j.action(c, a)
+		j.pushes.Note(a)
+	}
+	if err != nil {
+		p, _ := j.policy(action.Repo{Dir: c.Dir})
+		rule, _ := guard(p, ^action.Effect(0))
+		j.failed(p, rule, err)
+	}
+	j.forbid(c)
+	j.ownCommand(c)
+	return actions, j.found
+}
+
+func (j *Judge) action(c call.Call, a action.Action) {
+	target, effects := action.Repo{Dir: c.Dir}, a.Effects()
+	written := effects.Has(writes)
+	switch a := a.(type) {
+	case action.Push:
+		target = a.Repo
+	case action.Commit:
+		target = a.Repo
+	case action.Merge:
+		target = a.Repo
+	case action.Unclear:
+		written = a.May.Has(writes)
+	case action.PullRequest:
+		written = true
+	case action.RemoteRef:
+	default:
+		return
+	}
+	p, fault := j.policy(target)
+	if fault != nil && written {
+		j.found = append(j.found, brokenPolicy(fault))
+		return
+	}
+	for _, r := range effectRules {
+		if effects.Has(r.forbidden(p)) {
+			what, instead := r.explain(p, a)
+			j.breaks(p, r.rule, what, instead)
+		}
+	}
+	switch a := a.(type) {
+	case action.Unclear:
+		// Only a title that is known can fail the lint.
+		rule, _ := guard(p, a.May&^action.SetTitle)
+		j.needs(p, rule, a.What)
+	case action.PullRequest:
+		j.title(p, a)
+	case action.Push:
+		j.publish(p, target, func() (push.Plan, error) { return j.pushes.Plan(a) })
+	case action.RemoteRef:
+		j.publish(p, target, func() (push.Plan, error) { return j.pushes.PlanRef(a, target, p.BaseBranch) })
+	}
+}
+
+func (r effectRule) explain(p *config.Policy, a action.Action) (what, instead string) {
+	pushed, ok := a.(action.Push)
+	switch {
+	case !ok || r.rule != config.RuleForcePush:
+	case pushed.ForcedBy != "":
+		return "git's setting " + pushed.ForcedBy + " forces this push, which can overwrite commits on the remote.",
+			"Give a full refspec, such as git push origin HEAD:my-branch, or ask the user to push."
+	case p.Push.AllowLease:
+		return r.what, "Use --force-with-lease alone, which this policy allows."
+	}
+	return r.what, r.instead
+}
+
+func brokenPolicy(fault error) Finding {
+	return Finding{
+		Rule:    Policy,
+		What:    "The policy does not load: " + fault.Error(),
+		Instead: "Mend it. Until then commits, pushes and changes to pull requests are denied; other commands run.",
+	}
+}
+
+// policy returns the policy of the repository that a call targets. If that is
+// not known, or is still to be made, the policy where the command starts holds.
+func (s *Scene) policy(target action.Repo) (*config.Policy, error) {
+	if s.Fixed {
+		return s.Start, s.Fault
+	}
+	r, err := s.Finder.For(target)
+	if err == nil {
+		return r.Policy()
+	}
+	if !repo.NotFound(err) {
+		return s.Start, err
+	}
+	if _, err := os.Stat(string(target.Dir)); err == nil && target.GitDir == "" {
+		return s.Finder.Policy(nil)
+	}
+	return s.Start, s.Fault
+}
+
+// breaks records that a rule is broken, unless it is off.
+func (j *Judge) breaks(p *config.Policy, rule config.Rule, what, instead string) {
+	j.add(p.Mode(rule), Finding{Rule: string(rule), What: what, Instead: instead})
+}
+
+// needs records that a rule, if any, depends on a value that is not known.
+func (j *Judge) needs(p *config.Policy, rule config.Rule, value string) {
+	if rule != "" {
+		j.add(p.Mode(rule), Finding{
+			Rule:    Unclear,
+			What:    "The rule " + string(rule) + " depends on " + value + ", which cannot be known before the command runs.",
+			Instead: "Work the value out in a command of its own, then write it into this one.",
+		})
+	}
+}
+
+// failed records that a rule, if any, could not get its facts.
+func (j *Judge) failed(p *config.Policy, rule config.Rule, err error) {
+	if rule != "" {
+		j.add(p.Mode(rule), Finding{
+			Rule:    Unclear,
+			What:    "The gate could not look up what this call would do: " + err.Error(),
+			Instead: "Mend that and try again, or ask the user to.",
+		})
+	}
+}
+
+func (j *Judge) add(mode config.Mode, f Finding) {
+	if mode != config.Off {
+		f.Ask = mode == config.Ask
+		j.found = append(j.found, f)
+	}
+}
+
+func appendOnce(list []string, s string) []string {
+	if slices.Contains(list, s) {
+		return list
+	}
+	return append(list, s)
+}

@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/repo"
+)
+
+// A Query is a git call whose output the gate can tell without running it.
+type Query struct {
+	target   action.Repo
+	kind     queryKind
+	revision string
+	options  []string // of rev-parse
+}
+
+type queryKind int
+
+const (
+	askTop       queryKind = iota
+	askBranch              // "" if HEAD is detached
+	askAbbrevRef           // "HEAD" if it is
+	askRef                 // the branch's full name
+	askRevision
+)
+
+// ParseQuery recognises the usual substitutions, such as git rev-parse HEAD.
+func (s *Scene) ParseQuery(c call.Call) (q Query, ok bool) {
+	if c.Program() != "git" || slices.ContainsFunc(c.Env, func(v call.Var) bool { return strings.HasPrefix(v.Name, "GIT_") }) {
+		return q, false
+	}
+	var args []string
+	for _, a := range c.Args[1:] {
+		if !a.Known() {
+			return q, false
+		}
+		if a.Word != "-q" && a.Word != "--quiet" && a.Word != "--verify" && a.Word != "--no-pager" {
+			args = append(args, string(a.Word))
+		}
+	}
+	q.target.Dir = c.Dir
+	for ; len(args) > 2 && args[0] == "-C"; args = args[2:] {
+		if filepath.IsAbs(args[1]) {
+			q.target.Dir = call.Word(args[1])
+		} else {
+			q.target.Dir += call.Word("/" + args[1])
+		}
+	}
+	switch strings.Join(args, " ") {
+	case "rev-parse --show-toplevel":
+		q.kind = askTop
+	case "branch --show-current", "symbolic-ref --short HEAD", "symbolic-ref HEAD --short":
+		q.kind = askBranch
+	case "rev-parse --abbrev-ref HEAD", "rev-parse --abbrev-ref @":
+		q.kind = askAbbrevRef
+	case "symbolic-ref HEAD", "rev-parse --symbolic-full-name HEAD":
+		q.kind = askRef
+	default:
+		if len(args) < 2 || args[0] != "rev-parse" {
+			return q, false
+		}
+		q.kind, q.options, q.revision = askRevision, args[1:len(args)-1], args[len(args)-1]
+		return q, !strings.HasPrefix(q.revision, "-") && !slices.ContainsFunc(q.options, func(option string) bool {
+			name, _, _ := strings.Cut(option, "=")
+			return name != "--short" && name != "--abbrev-ref" && name != "--symbolic-full-name"
+		})
+	}
+	return q, true
+}
+
+// Answer returns what a query would print after the earlier calls, without the
+// newline. It runs git only if a rule looks at what a push publishes.
+func (s *Scene) Answer(q Query, lookup action.Lookup, earlier []call.Call) (text string, ok bool) {
+	r, err := s.Finder.For(q.target)
+	if err != nil || r.Missing != "" {
+		return "", false
+	}
+	if q.kind == askTop {
+		return r.WorkTree, r.WorkTree != ""
+	}
+	if p, _ := s.policy(q.target); !ReadsRefs(p) {
+		return "", false
+	}
+	j := s.NewJudge(lookup)
+	for _, c := range earlier {
+		actions, err := j.reader.Read(c)
+		if err != nil || slices.ContainsFunc(actions, func(a action.Action) bool { _, hides := a.(action.Shell); return hides }) {
+			return "", false
+		}
+		for _, a := range actions {
+			j.pushes.Note(a)
+		}
+	}
+	if q.kind == askRevision {
+		return j.revision(r, q)
+	}
+	branch, err := j.pushes.Branch(q.target)
+	switch {
+	case err != nil || !branch.Known():
+		return "", false
+	case branch == "" && q.kind != askBranch:
+		return "HEAD", q.kind == askAbbrevRef
+	case q.kind == askRef:
+		return "refs/heads/" + string(branch), true
+	}
+	return string(branch), true
+}
+
+func (j *Judge) revision(r *repo.Repo, q Query) (string, bool) {
+	if moved, err := j.pushes.Moved(q.target, q.revision); moved || err != nil {
+		return "", false
+	}
+	text, err := r.Git(slices.Concat([]string{"rev-parse", "--verify", "--quiet"}, q.options, []string{"--end-of-options", q.revision})...)
+	return text, err == nil
+}
