@@ -1,0 +1,110 @@
+// Package secret masks the tokens, passwords, keys and URL credentials in
+// command text before it is stored or shown. It knows a secret by its shape or
+// by the words before it, so it works on text that no shell would accept. It
+// imports nothing of this module.
+package secret
+
+import "strings"
+
+// Masked is what stands in for a secret.
+const Masked = "***"
+
+// Mask returns text with each secret replaced by [Masked], in linear time. A
+// reference to a secret, such as "$TOKEN", stays.
+func Mask(text string) string {
+	s := scanner{text: text}
+	for i := 0; i < len(text); {
+		if !inWord(text[i]) {
+			i = s.punctuation(i)
+			continue
+		}
+		end := i + run(text[i:], inWord)
+		next := s.word(i, end)
+		s.previous, i = text[i:end], next
+	}
+	if s.copied == 0 {
+		return text
+	}
+	s.out.WriteString(text[s.copied:])
+	return s.out.String()
+}
+
+// A span is text[start:end]. An empty one means that nothing was found.
+type span struct{ start, end int }
+
+type scanner struct {
+	text   string
+	out    strings.Builder
+	copied int // how much of text is accounted for in out
+
+	previous string // the last word
+	flags    string // the current command's flags that take a secret
+}
+
+// hide masks a span, if it holds anything, and reports whether it did.
+func (s *scanner) hide(secret span) bool {
+	if secret.end <= secret.start {
+		return false
+	}
+	s.out.WriteString(s.text[s.copied:secret.start])
+	s.out.WriteString(Masked)
+	s.copied = secret.end
+	return true
+}
+
+// punctuation reads what starts at text[i], and returns where to go on.
+func (s *scanner) punctuation(i int) int {
+	switch rest := s.text[i:]; {
+	case strings.HasPrefix(rest, "\\\n"):
+		return i + 2
+	case strings.HasPrefix(rest, "://") && s.hide(urlSecret(s.text, i+3)):
+		return s.copied
+	case strings.IndexByte("\n;|", rest[0]) >= 0 || strings.HasPrefix(rest, "&&"):
+		s.flags = ""
+	}
+	return i + 1
+}
+
+// word reads the word text[start:end], and returns where to go on.
+func (s *scanner) word(start, end int) int {
+	word := s.text[start:end]
+	if s.hide(privateKey(s.text, start)) || s.hide(s.shortFlag(start, end)) {
+		return s.copied
+	}
+	if s.hide(token(s.text, start, end)) {
+		return s.copied
+	}
+	if flags := secretFlags(s.previous, word); flags != "" {
+		s.flags = flags
+	}
+	if s.hide(s.named(word, end)) || s.hide(pipedSecret(s.text, word, end)) {
+		return s.copied
+	}
+	return end
+}
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isAlnum(c byte) bool { return isLower(c) || isUpper(c) || isDigit(c) }
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+func inName(c byte) bool  { return isAlnum(c) || c == '_' }
+func inWord(c byte) bool  { return inName(c) || c == '-' }
+
+// run returns the length of the longest prefix of s whose bytes are all in a set.
+func run(s string, in func(byte) bool) int {
+	for i := range len(s) {
+		if !in(s[i]) {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// until returns the length of the longest prefix of s that has no byte of stops.
+func until(s, stops string) int {
+	if n := strings.IndexAny(s, stops); n >= 0 {
+		return n
+	}
+	return len(s)
+}
