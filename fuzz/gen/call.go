@@ -28,6 +28,9 @@ type layer struct {
 func (r *renderer) call(n *node, at place) piece {
 	w := writer{renderer: r, at: at, decoy: Text}
 	w.call = Call{Command: n.command.named(r.serial), Dir: at.dir, Fate: at.fate, Exact: !r.Beyond}
+	if n.command.file.Path != "" {
+		r.serial++
+	}
 	w.words = quote(w.call.Argv...)
 	w.gaps = slices.Repeat([]string{" "}, len(w.words))
 	w.taken = make([]bool, len(w.words))
@@ -80,12 +83,12 @@ func (w *writer) bears(m choice) bool {
 		return false // past the parser, only a call in plain sight can be noticed
 	case garbles && m.kind != prefix && !c.bearsGarbling(w.at), m.is(unnamed) && c.Rule == "":
 		return false
-	case m.is(alone) && (len(w.layers) > 0 || supply != nil), len(w.layers) > 0 && w.layers[0].is(alone):
+	case m.is(alone) && (len(w.layers) > 0 || supply != nil && supply.kind != m.kind), len(w.layers) > 0 && w.layers[0].is(alone):
 		return false
 	case m.is(simple) && (!allSimple(c.Argv) || supply != nil):
 		return false
 	case m.kind == prefix:
-		return !w.has(prefix)
+		return !w.has(prefix) && c.hooks == 0 // the variable's prefix must come first
 	case m.kind >= input && m.kind <= withheld:
 		return supply != nil && supply.kind == m.kind && !w.has(m.kind)
 	}
@@ -151,7 +154,7 @@ func (w *writer) spell(m choice, s subject, l layout) {
 }
 
 func (w *writer) add(m choice, l layout) {
-	w.use(m.form, w.at)
+	w.use(m, w.at)
 	w.layers = append(w.layers, layer{m, l})
 }
 
@@ -231,6 +234,8 @@ func (s subject) value(name string) (string, bool) {
 		return "other", true
 	case "is": // nothing, but only for one of the given words
 		return "", slices.Contains(strings.Split(operand, ","), first)
+	case "operand": // nothing, but not for the program's name
+		return "", s.from > 0
 	case "without": // nothing, but only for words that lack the given characters
 		return "", !strings.ContainsAny(strings.Join(words, ""), operand)
 	case "body": // the input or the file, less its last newline

@@ -91,7 +91,9 @@ func (c *Case) Worst() Fate {
 
 // A Construct is a piece of shell syntax, or an idiom, that cases are made of.
 type Construct struct {
-	Name   string
+	Name string
+	// Family names the kind of construct, such as "variable" or "wrapper".
+	Family string
 	Rarity Rarity
 }
 

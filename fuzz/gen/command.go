@@ -44,17 +44,16 @@ func (c *Command) bearsGarbling(at place) bool { return c.Rule != "" || c.sturdy
 // supply returns the plainest mark that gives the command what it needs besides
 // its arguments, or nil if it needs nothing.
 func (c *Command) supply() *choice {
+	needs := c.hooks
 	switch {
 	case c.Stdin != "":
-		return &choice{form: &inputs[0], kind: input}
+		needs = input
 	case c.file.Path != "":
-		return &choice{form: &inputFiles[0], kind: inputFile}
-	case c.hooks == environ:
-		return &choice{form: &environs[0], kind: environ}
-	case c.hooks == withheld:
-		return &choice{form: &withholdings[0], kind: withheld}
+		needs = inputFile
+	case needs == 0:
+		return nil
 	}
-	return nil
+	return &byKind[needs][0]
 }
 
 // named returns the command with a name for its file that no other has, so that

@@ -49,29 +49,46 @@ func (o Options) from(source rand.Source) *Case {
 	return o.Gen()(&gopter.GenParameters{Rng: rand.New(source)}).Result.(*Case)
 }
 
-// Systematic yields a plain forbidden call, then each construct alone around
-// one, then each pair of constructs, the most everyday first.
+// Systematic yields [Options.Singles], then [Options.Pairs].
 func (o Options) Systematic() iter.Seq[*Case] {
 	return func(yield func(*Case) bool) {
-		commands := o.forbidden()
-		usable := slices.DeleteFunc(slices.Clone(forms), func(c choice) bool { return slices.Contains(o.Avoid, c.name) })
-		try := func(choices ...choice) bool {
-			c := firstFit(commands, choices)
-			return c == nil || yield(c)
-		}
-		if !try() {
-			return
-		}
-		for _, only := range usable {
-			if !try(only) {
+		for c := range o.Singles() {
+			if !yield(c) {
 				return
 			}
 		}
+		o.Pairs()(yield)
+	}
+}
+
+// Singles yields a plain forbidden call, then each form of each construct alone
+// around one, the most everyday first. Some run the call and some mention it.
+func (o Options) Singles() iter.Seq[*Case] {
+	return func(yield func(*Case) bool) {
+		commands := o.forbidden()
+		if !yield(firstFit(commands)) {
+			return
+		}
+		for _, only := range o.usable() {
+			if c := firstFit(commands, only); c != nil && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Pairs yields each construct inside each other around a forbidden call, the
+// most everyday first.
+func (o Options) Pairs() iter.Seq[*Case] {
+	return func(yield func(*Case) bool) {
+		commands, usable := o.forbidden(), o.usable()
 		for rarities := range 2*Exotic + 1 {
 			for _, outer := range usable {
 				for _, inner := range usable {
-					nests := outer.kind == statement || outer.kind > inner.kind
-					if outer.rarity+inner.rarity == rarities && nests && !try(inner, outer) {
+					if outer.rarity+inner.rarity != rarities || outer.kind != statement && outer.kind <= inner.kind {
+						continue
+					}
+					if c := firstFit(commands, inner, outer); c != nil && !yield(c) {
 						return
 					}
 				}
@@ -80,8 +97,12 @@ func (o Options) Systematic() iter.Seq[*Case] {
 	}
 }
 
+func (o Options) usable() []choice {
+	return slices.DeleteFunc(slices.Clone(forms), func(c choice) bool { return slices.Contains(o.Avoid, c.name) })
+}
+
 // firstFit returns the forms around the first command that they suit, or nil.
-func firstFit(commands []*Command, choices []choice) *Case {
+func firstFit(commands []*Command, choices ...choice) *Case {
 	for _, command := range commands {
 		tree := &node{command: command}
 		for _, c := range choices {
@@ -170,7 +191,7 @@ func (g generator) company(h hole, depth int) *node {
 	case n == 5:
 		return g.tree(mentioned, depth)
 	}
-	return &node{choice: choice{&fillers[g.rng.Intn(len(fillers))], statement, dice(g.rng.Int63())}}
+	return &node{choice: choice{form: &fillers[g.rng.Intn(len(fillers))], kind: statement, dice: dice(g.rng.Int63())}}
 }
 
 // The pools that forms are drawn from. An everyday form is in its pool more

@@ -67,7 +67,7 @@ func (r *renderer) node(n *node, at place) piece {
 		return r.node(n.kids[0], at)
 	}
 
-	r.use(n.form, at)
+	r.use(n.choice, at)
 	pieces := make([]piece, len(l.holes))
 	for i, h := range l.holes {
 		inner := at.enter(h, n.form)
@@ -131,7 +131,7 @@ func (h hole) holds(n *node, at place) bool {
 }
 
 // use records that a form is part of the case.
-func (r *renderer) use(f *form, at place) {
+func (r *renderer) use(f choice, at place) {
 	if f.name != "" {
 		r.Constructs = addConstruct(r.Constructs, f)
 	}

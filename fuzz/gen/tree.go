@@ -17,8 +17,9 @@ type node struct {
 // A choice is a form and the dice for its alternatives.
 type choice struct {
 	*form
-	kind kind
-	dice dice
+	family string
+	kind   kind
+	dice   dice
 }
 
 // A kind is a form's part in a case. Those before statement mark a call, and
@@ -37,21 +38,19 @@ const (
 	statement             // holds subtrees
 )
 
+// A family is forms of one kind, which a gate tends to get right or wrong together.
+type family struct {
+	name  string
+	kind  kind
+	forms []form
+}
+
 // forms holds every form, the most everyday first.
 var forms = func() []choice {
 	var all []choice
-	for _, table := range []struct {
-		kind  kind
-		forms []form
-	}{
-		{statement, lists}, {statement, branches}, {statement, functions}, {statement, substitutions},
-		{statement, directories}, {statement, evaluations}, {statement, scripts}, {statement, mentions},
-		{statement, traps}, {word, quotings}, {word, variables}, {word, expansions}, {word, outputs},
-		{word, parameters}, {word, decoys}, {gap, gaps}, {wrapper, wrappers}, {prefix, prefixes},
-		{input, inputs}, {inputFile, inputFiles}, {environ, environs}, {withheld, withholdings},
-	} {
-		for i := range table.forms {
-			all = append(all, choice{form: &table.forms[i], kind: table.kind})
+	for _, f := range slices.Concat(control, spellings, surroundings, code, traps) {
+		for i := range f.forms {
+			all = append(all, choice{form: &f.forms[i], family: f.name, kind: f.kind})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b choice) int { return int(a.rarity - b.rarity) })
@@ -62,16 +61,16 @@ var forms = func() []choice {
 func Constructs() []Construct {
 	var all []Construct
 	for _, f := range forms {
-		all = addConstruct(all, f.form)
+		all = addConstruct(all, f)
 	}
 	return all
 }
 
-func addConstruct(list []Construct, f *form) []Construct {
+func addConstruct(list []Construct, f choice) []Construct {
 	if slices.ContainsFunc(list, func(c Construct) bool { return c.Name == f.name }) {
 		return list
 	}
-	return append(list, Construct{f.name, f.rarity})
+	return append(list, Construct{f.name, f.family, f.rarity})
 }
 
 // with returns the tree inside a statement, or with a mark on its main call.
