@@ -1,8 +1,15 @@
 package gen
 
 import (
+	"bytes"
+	"math/rand/v2"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/leanovate/gopter"
+	"github.com/leanovate/gopter/prop"
 )
 
 func TestNthDependsOnSeedAndIndexAlone(t *testing.T) {
@@ -16,5 +23,163 @@ func TestNthDependsOnSeedAndIndexAlone(t *testing.T) {
 	}
 	if len(texts) < 300 {
 		t.Errorf("400 cases of two seeds hold only %d texts", len(texts))
+	}
+}
+
+func TestEveryFormSuitsSomeCommand(t *testing.T) {
+	if _, unused := EveryAlternative(); len(unused) > 0 {
+		t.Errorf("these forms can never be generated:\n%s", strings.Join(slices.Compact(unused), "\n"))
+	}
+}
+
+func TestCasesAreBalanced(t *testing.T) {
+	const count = 1500
+	var fates [Text + 1]int
+	rules := map[string]bool{}
+	for n := range count {
+		c := Options{}.Nth(1, n)
+		fates[c.Worst()]++
+		for _, call := range c.Calls {
+			rules[call.Rule] = true
+		}
+		if i := strings.IndexAny(c.key(), "«»‹›¦⟨⟩§¶⌂⏎´"); i >= 0 {
+			t.Errorf("a template's symbol is left in %q", c.key())
+		}
+	}
+	if fates[Live] < count/3 || fates[Text] < count/3 || fates[Conditional] == 0 || fates[Never] == 0 {
+		t.Errorf("live, conditional, never taken and text: %v of %d", fates, count)
+	}
+	if delete(rules, ""); len(rules) != 7 {
+		t.Errorf("rules planted: %v", rules)
+	}
+}
+
+func TestSinglesHoldEachConstructEverydayFirst(t *testing.T) {
+	seen, rarity := map[string]bool{}, map[string]Rarity{}
+	for _, c := range Constructs() {
+		rarity[c.Name] = c.Rarity
+	}
+	rarest := Everyday
+	for c := range (Options{}).Singles() {
+		if !slices.ContainsFunc(c.Calls, func(call Call) bool { return call.Rule != "" }) {
+			t.Errorf("nothing forbidden in %q", c.Text)
+		}
+		if len(c.Constructs) > 0 && !seen[c.Constructs[0].Name] {
+			name := c.Constructs[0].Name
+			if rarity[name] < rarest {
+				t.Errorf("%s is %s, yet follows a %s construct", name, rarity[name], rarest)
+			}
+			seen[name], rarest = true, rarity[name]
+		}
+	}
+	for name := range rarity {
+		if !seen[name] && name != "environment-withheld" { // which makes a call harmless
+			t.Errorf("no case for %s", name)
+		}
+	}
+}
+
+func TestPairsStartWithEverydayConstructs(t *testing.T) {
+	left := 200
+	for c := range (Options{}).Pairs() {
+		if slices.ContainsFunc(c.Constructs, func(c Construct) bool { return c.Rarity != Everyday }) {
+			t.Errorf("%q has %v", c.Text, c.Constructs)
+		}
+		if left--; left == 0 {
+			return
+		}
+	}
+	t.Error("too few pairs")
+}
+
+func TestAvoidedConstructsAreLeftOut(t *testing.T) {
+	o := Options{Avoid: []string{"variable", "sequence", "echo"}}
+	cases := slices.Collect(o.Singles())
+	for n := range 300 {
+		cases = append(cases, o.Nth(1, n))
+	}
+	for _, c := range cases {
+		if slices.ContainsFunc(c.Constructs, func(c Construct) bool { return slices.Contains(o.Avoid, c.Name) }) {
+			t.Errorf("%q has %v", c.Text, c.Constructs)
+		}
+	}
+}
+
+func TestGivenCommandsReplaceTheBuiltInOnes(t *testing.T) {
+	destroy := Command{Argv: []string{"terraform", "destroy", "-auto-approve"}, Rule: "forbid"}
+	for n := range 300 {
+		for _, c := range []*Case{Options{Forbidden: []Command{destroy}}.Nth(1, n), Options{}.Nth(1, n).Around(destroy)} {
+			for _, call := range c.Calls {
+				if call.Rule != "" && !call.Matches(destroy.Argv, "") {
+					t.Fatalf("%s is planted in %q", call.Command, c.Text)
+				}
+			}
+		}
+	}
+}
+
+func TestNeutralKeepsTheTreeAndDropsTheGuardedText(t *testing.T) {
+	o := Options{Forbidden: Canonical()[:1]}
+	same := 0
+	for n := range 300 {
+		c := o.Nth(1, n)
+		twin := c.Neutral()
+		if strings.Contains(twin.key(), "force") || slices.ContainsFunc(twin.Calls, func(c Call) bool { return c.Rule != "" }) {
+			t.Errorf("%q has the twin %q", c.Text, twin.Text)
+		}
+		if slices.Equal(c.Constructs, twin.Constructs) {
+			same++
+		}
+	}
+	if same < 297 {
+		t.Errorf("only %d of 300 twins have the same constructs", same)
+	}
+}
+
+func TestGopterShrinksToTheCause(t *testing.T) {
+	properties := gopter.DefaultTestParametersWithSeed(1)
+	properties.MinSuccessfulTests = 2000
+	result := prop.ForAll(func(c *Case) bool {
+		return c.Worst() != Live || !strings.Contains(c.Text, "eval '")
+	}, Options{}.Gen()).Check(properties)
+	if result.Passed() {
+		t.Fatal("no case runs a forbidden call through eval")
+	}
+	if got := result.Args[0].Arg.(*Case).Text; len(got) > 60 {
+		t.Errorf("shrunk only to %q", got)
+	}
+}
+
+func TestMinimizeKeepsOnlyWhatFails(t *testing.T) {
+	fails := func(c *Case) bool {
+		return c.Worst() == Live && slices.ContainsFunc(c.Constructs, func(c Construct) bool { return c.Name == "sh-c" })
+	}
+	found := 0
+	for n := range 1000 {
+		if c := (Options{}).Nth(1, n); fails(c) {
+			found++
+			if small := Minimize(c, fails); len(small.Constructs) > 2 || len(small.Text) > 60 {
+				t.Errorf("%q shrank only to %q", c.Text, small.Text)
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("no case to shrink")
+	}
+}
+
+func TestAnyBytesMakeACase(t *testing.T) {
+	if got := (Options{}).FromBytes(nil).Text; got != "git push --force" {
+		t.Errorf("no bytes make %q", got)
+	}
+	texts := map[string]bool{Options{}.FromBytes(bytes.Repeat([]byte{0xff}, 4096)).Text: true}
+	source := rand.NewChaCha8([32]byte{})
+	for range 200 {
+		data := make([]byte, 64)
+		_, _ = source.Read(data)
+		texts[Options{}.FromBytes(data).Text] = true
+	}
+	if len(texts) < 180 {
+		t.Errorf("201 inputs make only %d cases", len(texts))
 	}
 }

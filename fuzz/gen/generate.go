@@ -15,6 +15,9 @@ type Options struct {
 	Forbidden []Command
 	// Harmless goes with Forbidden. If empty, neutral commands stand in.
 	Harmless []Command
+	// Sample, if set, draws from a wider supply of labelled commands, which
+	// then make up a third of those in random cases.
+	Sample func(*rand.Rand) Command
 	// Avoid names constructs to leave out.
 	Avoid []string
 }
@@ -214,6 +217,16 @@ func (g generator) command(forbidden bool) *Command {
 	commands := g.harmless()
 	if forbidden {
 		commands = g.forbidden()
+	}
+	if g.Sample != nil && g.rng.Intn(3) == 2 {
+		for range 8 {
+			if c := g.Sample(g.rng); forbidden == (c.Rule != "") {
+				if c.simpler = commands[:min(3, len(commands))]; c.Stdin != "" {
+					c.Stdin = join(c.Stdin, "\n")
+				}
+				return &c
+			}
+		}
 	}
 	return commands[g.rng.Intn(len(commands))]
 }

@@ -124,10 +124,12 @@ func Plain(command Command) *Case {
 // A construct that cannot hold the command is left out.
 func (c *Case) Around(command Command) *Case {
 	return c.replacing(func(old *Command) *Command {
-		if old.Rule == "" {
-			return old
+		if old.Rule != "" {
+			return &command
 		}
-		return &command
+		harmless := *old
+		harmless.twin, harmless.simpler = nil, nil // which would bring forbidden calls back
+		return &harmless
 	})
 }
 

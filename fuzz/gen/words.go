@@ -39,7 +39,7 @@ var spellings = []family{
 		{"variable-split", Common, bash | dash | ksh, several, `x§='‹⟨bare⟩¦ ⟨bare⟩  ¦⟨joined ⇥⟩¦⟨joined ⏎⟩›'; «→$x§»`},
 		{"variable-split", Exotic, zsh, several | alone, `(setopt ‹shwordsplit¦SH_WORD_SPLIT›; x§='⟨bare⟩'; «→$x§»)`},
 		{"ifs", Rare, bash | dash | ksh, several | alone, `(IFS=‹,; x§=⟨joined ,⟩¦', '; x§='⟨joined ,⟩ ,'¦:; x§=⟨joined :⟩:¦,; unset IFS; x§='⟨bare⟩'›; «→$x§»)`},
-		{"ifs", Exotic, posix, alone, `(IFS=; x§=⟨word⟩⟨without *?[\⟩; «→$x§»)`},
+		{"ifs", Exotic, posix, alone, `(IFS=; x§='⟨sq⟩'⟨without *?[\⟩; «→$x§»)`},
 		{"variable-indirect", Exotic, bash, fatal, `y§=⟨word⟩; x§=y§; «→"${!x§}"»`},
 		{"variable-indirect", Exotic, bash | ksh, 0, `y§=⟨word⟩; typeset -n x§=y§; «→"$x§"»`},
 		{"variable-indirect", Exotic, posix, 0, `y§=⟨word⟩; n§=y§; eval "x§=\$$n§"; «→"$x§"»`},
