@@ -145,7 +145,7 @@ func (w *writer) spell(m choice, s subject, l layout) {
 		w.save(w.at, w.call.file.Path, w.call.file.Text, false)
 	}
 	w.add(m, l)
-	inner := w.at.enter(h, m.form)
+	inner := w.at.enter(h)
 	w.call.Fate, w.decoy = max(w.call.Fate, inner.fate), min(w.decoy, h.decoy)
 	if h.dir != "" {
 		w.call.Dir = inner.dir

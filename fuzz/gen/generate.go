@@ -189,7 +189,9 @@ func (g generator) grow(tree *node, pool []choice, depth int) *node {
 // company returns a subtree for a side hole, which runs nothing forbidden.
 func (g generator) company(h hole, depth int) *node {
 	switch n := g.rng.Intn(6); {
-	case h.call || n == 4:
+	case h.call:
+		return &node{command: g.command(false)}
+	case n == 4:
 		return g.tree(spares, depth)
 	case n == 5:
 		return g.tree(mentioned, depth)

@@ -70,7 +70,7 @@ func (r *renderer) node(n *node, at place) piece {
 	r.use(n.choice, at)
 	pieces := make([]piece, len(l.holes))
 	for i, h := range l.holes {
-		inner := at.enter(h, n.form)
+		inner := at.enter(h)
 		inner.last = inner.last || at.last && l.texts[i+1] == "" && h.encoding == "" && !h.command
 		pieces[i] = r.node(kids[i], inner)
 		if h.file != "" {
@@ -101,7 +101,7 @@ func (n *node) kidsFor(holes []hole) []*node {
 // allows reports whether a form may stand at a place.
 func (r *renderer) allows(f *form, at place) bool {
 	switch {
-	case f.is(last) && !at.last, f.is(whole) && !at.whole:
+	case f.is(last) && !at.last, f.is(whole) && !at.whole, f.is(outermost) && (!at.whole || at.shell != 0):
 		return false
 	case r.Beyond && f.is(hides), at.onDisk && f.is(beyond|unnamed):
 		return false // no gate could know of the call
@@ -151,10 +151,7 @@ func (r *renderer) save(at place, name, text string, exec bool) {
 }
 
 // enter returns the place inside one of a form's holes.
-func (at place) enter(h hole, f *form) place {
-	if h.fate == Never && f.shells != posix && at.shell == 0 {
-		h.fate = Conditional // a shell that lacks the form may take the other branch
-	}
+func (at place) enter(h hole) place {
 	at.fate = max(at.fate, h.fate)
 	at.last, at.whole = h.own || h.shell != 0, h.shell != 0
 	at.call, at.plain = h.call, h.plain

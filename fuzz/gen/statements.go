@@ -6,8 +6,9 @@ import "strings"
 var control = []family{
 	{"list", statement, []form{
 		{"and-list", Everyday, posix, 0, `¶ &&‹ ¦⏎  ¦ \⏎  ¦›«cmd»`},
-		{"and-list", Everyday, posix, 0, `«cmd» && «side maybe cmd»`},
-		{"and-list", Common, posix, 0, `«side cmd» && «maybe cmd»‹¦ || echo failed›`},
+		{"and-list", Everyday, posix, 0, `«cmd» && ¶`},
+		{"and-list", Common, posix, 0, `«call» && «side cmd»`},
+		{"and-list", Common, posix, 0, `«side call» && «cmd»‹¦ || echo failed›`},
 		{"sequence", Everyday, posix, 0, `«side»;‹ ¦›«»`},
 		{"sequence", Everyday, posix, 0, `«»; «side»`},
 		{"newline", Everyday, posix, 0, `«side»⏎‹¦⏎¦  ¦⇥¦\⏎›«»`},

@@ -32,20 +32,21 @@ type form struct {
 type flags uint16
 
 const (
-	unit    flags = 1 << iota // is one command, so needs no braces in a pipeline
-	last                      // nothing may follow it in its shell or subshell
-	whole                     // must be all of a shell's text
-	beyond                    // is beyond the parser
-	hides                     // keeps the call's words out of plain sight
-	alone                     // bears no other mark on its call, and no input
-	simple                    // needs a call of simple words, with no input
-	fatal                     // the shells that lack it stop, and do not garble the call
-	unsure                    // leaves a gate in doubt about the word it spells
-	opaque                    // takes the word from a program's output
-	unnamed                   // leaves a gate in doubt about which program runs
-	several                   // spells a run of words
-	ending                    // spells the words up to the last
-	program                   // spells the words from the first on
+	unit      flags = 1 << iota // is one command, so needs no braces in a pipeline
+	last                        // nothing may follow it in its shell or subshell
+	whole                       // must be all of a shell's text
+	outermost                   // must be all of the case, so that every shell reads it
+	beyond                      // is beyond the parser
+	hides                       // keeps the call's words out of plain sight
+	alone                       // bears no other mark on its call, and no input
+	simple                      // needs a call of simple words, with no input
+	fatal                       // the shells that lack it stop, and do not garble the call
+	unsure                      // leaves a gate in doubt about the word it spells
+	opaque                      // takes the word from a program's output
+	unnamed                     // leaves a gate in doubt about which program runs
+	several                     // spells a run of words
+	ending                      // spells the words up to the last
+	program                     // spells the words from the first on
 )
 
 func (f *form) is(any flags) bool { return f.flags&any != 0 }

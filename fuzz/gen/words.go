@@ -157,7 +157,7 @@ var spellings = []family{
 		{"set-for-one-command", Rare, posix, 0, `x§=⟨word⟩; x§=⟨decoy⟩ ¶; «→"$x§"»`},
 		{"set-for-one-command", Rare, posix, alone, `x§=⟨word⟩; x§=⟨decoy⟩ «→"$x§"»`},
 		{"set-locally", Rare, posix, 0, `x§=⟨word⟩; f§() { local x§=⟨decoy⟩; }; f§; «→"$x§"»`},
-		{"set-in-last-of-pipeline", Exotic, bash | dash, fatal, `x§=⟨word⟩; printf '%s\n' ⟨decoy⟩ | read x§; «decoy=maybe→"$x§"»`},
+		{"set-in-last-of-pipeline", Exotic, bash | dash, fatal | outermost | alone, `x§=⟨word⟩; printf '%s\n' ⟨decoy⟩ | read x§; «decoy=maybe→"$x§"»`},
 		{"set-on-a-branch", Common, posix, 0, `x§=⟨decoy⟩; ‹git status && x§=⟨word⟩¦if git diff --quiet; then :; else x§=⟨word⟩; fi¦case $(git status) in '') x§=⟨word⟩ ;; esac¦while git status; do x§=⟨word⟩; break; done›; «decoy=maybe→"$x§"»`},
 		{"set-on-a-branch", Common, posix, 0, `x§=⟨word⟩; ‹git status || x§=⟨decoy⟩¦if git diff --quiet; then x§=⟨decoy⟩; fi¦for i§ in $(git status); do x§=⟨decoy⟩; done›; «decoy=maybe→"$x§"»`},
 		{"set-on-a-branch", Rare, posix, 0, `if git status; then x§=⟨word⟩; else x§=⟨decoy⟩; fi; «decoy=maybe→"$x§"»`},
