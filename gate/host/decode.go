@@ -43,7 +43,7 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 	}
 	switch e.Kind = kind(event, p); e.Kind {
 	case Shell:
-		e.canAsk = e.Host != Codex && e.Host != Opencode && (e.Host != Cursor || event == "beforeShellExecution")
+		e.CanAsk = e.Host != Codex && e.Host != Opencode && (e.Host != Cursor || event == "beforeShellExecution")
 		err := e.readCommand(event, p, getenv)
 		return e, err
 	case Stop, SubagentStop:

@@ -49,8 +49,8 @@ type Event struct {
 	Aborted bool
 	// Subagent describes the subagent of a SubagentStop event.
 	Subagent Subagent
-
-	canAsk bool
+	// CanAsk reports that the host can put a Shell event to the user.
+	CanAsk bool
 }
 
 // A Subagent is one that has just finished.

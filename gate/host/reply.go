@@ -20,7 +20,7 @@ func (e Event) Reply(a Answer) Reply {
 		return Reply{}
 	case a.Outcome == Warn:
 		return e.warn(text)
-	case e.Kind == Shell && a.Outcome == Ask && e.canAsk:
+	case e.Kind == Shell && a.Outcome == Ask && e.CanAsk:
 		return e.ask(text)
 	case e.Kind == Shell:
 		return e.deny(text)

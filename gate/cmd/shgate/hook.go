@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/host"
+)
+
+const hookUsage = `Usage: shgate hook < PAYLOAD
+
+Answers one hook event of Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI
+or the opencode plugin. The host is recognised from the payload. A command that
+passes gets exit 0 and no output; a denial gets exit 2 and a reason on stderr.
+shgate init installs it.
+
+Example:
+  echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"git push -f"}}' | shgate hook
+`
+
+// deadline is far below host.ShellTimeout, since a hook that times out lets the
+// command through.
+const deadline = 8 * time.Second
+
+func runHook(args []string) error {
+	var err error
+	if len(args) > 0 {
+		if err = parseOptions(newFlags("hook", hookUsage), args); err == exitCode(0) {
+			return err
+		}
+	}
+	event := host.Event{Host: host.Claude, Kind: host.Shell}
+	if err == nil {
+		event, err = readEvent()
+	}
+	reply := event.Reply(answer(event, err))
+	if reply.Stdout != "" {
+		fmt.Print(reply.Stdout)
+	}
+	if reply.Stderr != "" {
+		fmt.Fprint(os.Stderr, reply.Stderr)
+	}
+	return exitCode(reply.Code)
+}
+
+func readEvent() (host.Event, error) {
+	payload, failed := readStdin(host.MaxPayload + 1)
+	event, err := host.Decode(payload, os.Getenv)
+	if failed != nil {
+		err = failed
+	}
+	if err != nil {
+		return event, fmt.Errorf("the hook's payload is unreadable: %w", err)
+	}
+	event.Dir, err = filepath.Abs(event.Dir)
+	return event, err
+}
+
+// readStdin reads up to limit bytes.
+func readStdin(limit int64) (string, error) {
+	var text strings.Builder
+	_, err := io.Copy(&text, io.LimitReader(os.Stdin, limit))
+	return text.String(), err
+}
+
+func answer(event host.Event, unreadable error) (a host.Answer) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			a = failure(event, fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	switch {
+	case event.Kind == host.Other:
+		return host.Answer{}
+	case unreadable != nil:
+		return failure(event, unreadable)
+	case event.Kind == host.Shell:
+		return answerShell(event)
+	case event.Kind == host.SubagentStop:
+		return answerSubagent(event)
+	}
+	return host.Answer{}
+}
+
+// failure denies a command, and lets an agent stop.
+func failure(event host.Event, err error) host.Answer {
+	if event.Kind == host.Shell {
+		return respond(event, gate.Failure(err))
+	}
+	return host.Answer{Outcome: host.Fault, Text: "shgate: " + err.Error()}
+}
+
+func answerShell(event host.Event) host.Answer {
+	return respond(event, gate.Check(gate.Request{
+		Command: event.Command,
+		Dir:     event.Dir,
+		Env:     os.Environ(),
+		Session: event.Session,
+		Timeout: deadline,
+	}))
+}
+
+func respond(event host.Event, v gate.Verdict) host.Answer {
+	switch {
+	case v.Decision == gate.Deny:
+		return host.Answer{Outcome: host.Block, Text: v.Reason}
+	case v.Decision == gate.Ask && !event.CanAsk:
+		return host.Answer{Outcome: host.Block, Text: v.Reason + "\n  " + event.Host.Title() + " cannot ask the user here, so the command is denied."}
+	case v.Decision == gate.Ask:
+		return host.Answer{Outcome: host.Ask, Text: strings.Join(append([]string{v.Reason}, v.Notes...), "\n")}
+	case len(v.Notes) > 0:
+		return host.Answer{Outcome: host.Warn, Text: strings.Join(v.Notes, "\n")}
+	}
+	return host.Answer{}
+}

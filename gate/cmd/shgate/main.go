@@ -1,0 +1,130 @@
+// Command shgate is the gate: a hook that stands in front of a coding agent's
+// shell, and the commands that set it up and look into it. Under the name git
+// or gh it is the shim.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/version"
+)
+
+const usage = `shgate stops a coding agent from force-pushing, skipping review or approving
+a pull request by accident. It reads commands as real shells do.
+
+Usage:
+  shgate init                       write a policy and install the hooks
+  shgate doctor                     check that the gate is really on
+  shgate check [--json] COMMAND     judge a command: exit 0 pass, 2 deny
+  shgate explain COMMAND            show its calls, their actions and the rule
+  shgate hook                       answer an agent host's payload on stdin
+  shgate config get KEY             print a policy value and where it came from
+  shgate log                        read the audit log
+  shgate review status|record|skip  review markers
+  shgate claim acquire|heartbeat|release|list
+                                    path claims between agents
+  shgate shim install DIR           put a guarded git and gh in DIR
+  shgate --version
+
+Examples:
+  shgate init --host codex
+  shgate check 'git commit -m "never git push --force"'
+  shgate explain 'f=--force; git push $f'
+
+Run shgate COMMAND --help for a command's options.
+`
+
+func main() {
+	err := run(os.Args[1:])
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "shgate:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, usage)
+		return exitCode(1)
+	}
+	switch name, args := args[0], args[1:]; name {
+	case "hook":
+		return runHook(args)
+	case "check":
+		return runCheck(args)
+	case "explain":
+		return runExplain(args)
+	case "init":
+		return runInit(args)
+	case "doctor":
+		return runDoctor(args)
+	case "review":
+		return runReview(args)
+	case "version", "--version":
+		fmt.Println("shgate", version.String())
+	case "help", "--help", "-h":
+		if len(args) > 0 && args[0] != name {
+			return run([]string{args[0], "--help"})
+		}
+		fmt.Print(usage)
+	default:
+		return fmt.Errorf("unknown command %q; see shgate --help", name)
+	}
+	return nil
+}
+
+// An exitCode ends the program with that status and no further message.
+type exitCode int
+
+func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
+
+// newFlags returns the flags of a subcommand, whose help starts with usage.
+func newFlags(name, usage string) *pflag.FlagSet {
+	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	flags.Usage = func() {
+		fmt.Print(usage)
+		if flags.HasFlags() {
+			fmt.Print("\nOptions:\n", flags.FlagUsages())
+		}
+	}
+	return flags
+}
+
+// parse returns exitCode(0) once it has printed the help.
+func parse(flags *pflag.FlagSet, args []string) error {
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return exitCode(0)
+	case err != nil:
+		return misuse(flags, err.Error())
+	}
+	return nil
+}
+
+// misuse returns the error for a wrong command line.
+func misuse(flags *pflag.FlagSet, what string) error {
+	return fmt.Errorf("%s; see shgate %s --help", what, flags.Name())
+}
+
+// parseOptions is parse for a subcommand that takes no operand.
+func parseOptions(flags *pflag.FlagSet, args []string) error {
+	if err := parse(flags, args); err != nil || flags.NArg() == 0 {
+		return err
+	}
+	return misuse(flags, fmt.Sprintf("unexpected argument %q", flags.Arg(0)))
+}
+
+func newFinder() *repo.Finder { return repo.NewFinder(context.Background(), os.Environ()) }
