@@ -79,6 +79,8 @@ func restMention(word string) Effect {
 		return SetPeople
 	case "refs":
 		return Publish | Force
+	case "contents", "merges", "merge-upstream":
+		return Publish
 	}
 	return 0
 }
