@@ -118,7 +118,8 @@ type Switch struct {
 	Detach bool
 }
 
-// A PullRequest opens or changes a pull request.
+// A PullRequest opens or changes a pull request. Does is empty for a change
+// that has no [Effect], such as a comment.
 type PullRequest struct {
 	Does  Effect
 	Title call.Word // set if Does has [SetTitle]

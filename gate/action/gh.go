@@ -13,7 +13,7 @@ import (
 const (
 	inertGH = `issue run auth workflow release search browse cache codespace cs completion config extension
 		extensions ext gist gpg-key help label org project ruleset secret ssh-key status variable version`
-	inertPR = `view list ls checks diff status comment close reopen lock unlock update-branch`
+	inertPR = `view list ls checks diff status`
 )
 
 // A ghAlias is an alias that an earlier call set, or deleted if text is "".

@@ -133,7 +133,7 @@ func mutation(name string, input *value) []Action {
 		if opaque(input.text) {
 			return doubt(does(SetPeople), "the mutation's input")
 		}
-		return append(retitle(input.field("title").word()), assigns(input, "assigneeIds")...)
+		return orPlainWrite(append(retitle(input.field("title").word()), assigns(input, "assigneeIds")...))
 	case "markPullRequestReadyForReview":
 		return does(MarkReady)
 	case "mergePullRequest", "enablePullRequestAutoMerge", "enqueuePullRequest":
@@ -159,6 +159,9 @@ func mutation(name string, input *value) []Action {
 		return commitTo(scalar(required(input.field("branch"), "branchName")))
 	case "mergeBranch":
 		return commitTo(scalar(required(input, "base")))
+	}
+	if strings.Contains(name, "PullRequest") || strings.HasSuffix(name, "ReviewThread") {
+		return does(0)
 	}
 	return nil
 }

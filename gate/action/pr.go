@@ -27,6 +27,8 @@ func prCommand(name string) (table, func(*cmdline) []Action) {
 			r,rebase s,squash t,subject=`, prMerge
 	case "review":
 		return bodyOptions + "a,approve c,comment r,request-changes", prReview
+	case "comment", "close", "reopen", "lock", "unlock", "update-branch":
+		return bodyOptions + "c,comment= r,reason=", func(*cmdline) []Action { return does(0) }
 	}
 	return "", nil
 }
@@ -36,7 +38,7 @@ func prCreate(c *cmdline) []Action {
 	if stray && !c.foreign && !c.vague {
 		return nil // it takes no operand
 	}
-	actions := append(openPR(c, c.vague), prEdit(c)...)
+	actions := append(openPR(c, c.vague), titleAndPeople(c)...)
 	switch c.truth("web", "dry-run") {
 	case yes:
 		return nil
@@ -47,7 +49,7 @@ func prCreate(c *cmdline) []Action {
 }
 
 func prRevert(c *cmdline) []Action {
-	return append(openPR(c, c.vague && len(c.operands) > 1), prEdit(c)...)
+	return append(openPR(c, c.vague && len(c.operands) > 1), titleAndPeople(c)...)
 }
 
 // openPR opens a pull request. With moreFlags, --draft may be among unknown words.
@@ -69,8 +71,9 @@ func open(draft truth) []Action {
 	return does(OpenReady)
 }
 
-// prEdit reads the title and the people, also those of a new pull request.
-func prEdit(c *cmdline) []Action {
+func prEdit(c *cmdline) []Action { return orPlainWrite(titleAndPeople(c)) }
+
+func titleAndPeople(c *cmdline) []Action {
 	actions := retitle(c.value("title"))
 	const people = "reviewer assignee add-reviewer add-assignee remove-reviewer remove-assignee"
 	if slices.ContainsFunc(c.flags, func(f flag) bool { return f.value != "" && listed(people, f.name) }) {
@@ -86,7 +89,7 @@ func prMerge(c *cmdline) []Action { return unless(c, "disable-auto", MergePR) }
 func unless(c *cmdline, name string, e Effect) []Action {
 	switch c.truth(name) {
 	case yes:
-		return nil
+		return does(0)
 	case maybe:
 		return doubt(does(e), "the value of --"+name)
 	}
@@ -108,10 +111,18 @@ func judge(verdict truth) []Action {
 	case maybe:
 		return doubt(does(JudgePR), "the review's event")
 	}
-	return nil
+	return does(0)
 }
 
 func does(e Effect) []Action { return []Action{PullRequest{Does: e}} }
+
+// orPlainWrite stands in a change without effects where there are no actions.
+func orPlainWrite(actions []Action) []Action {
+	if len(actions) == 0 {
+		return does(0)
+	}
+	return actions
+}
 
 func retitle(title call.Word) []Action {
 	if title == "" {

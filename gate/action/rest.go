@@ -51,6 +51,9 @@ func rest(method call.Word, path []call.Word, body *value) []Action {
 			actions = append(actions, r.read(tail, body)...)
 		}
 	}
+	if _, ok := match([]string{"repos", "*", "*", "pulls", "..."}, path); ok && method != "HEAD" {
+		return orPlainWrite(actions)
+	}
 	return actions
 }
 
