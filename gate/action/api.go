@@ -51,6 +51,7 @@ const maxEndpoints = 8
 func request(method, endpoint call.Word, body *value, verbatim bool) []Action {
 	path := segments(endpoint)
 	if len(path) == 0 || path[len(path)-1] != "graphql" || len(path) > 2 {
+		addQuery(body, endpoint)
 		return rest(method, path, body)
 	}
 	if !method.Covers("POST") {
@@ -65,6 +66,17 @@ func request(method, endpoint call.Word, body *value, verbatim bool) []Action {
 		variables = parseJSON(text)
 	}
 	return graphQL(body, variables)
+}
+
+// addQuery takes an approval or a force from the URL's query too. GitHub does
+// not say that it ignores them there.
+func addQuery(body *value, endpoint call.Word) {
+	_, query, _ := strings.Cut(string(endpoint), "?")
+	for param := range strings.SplitSeq(query, "&") {
+		if key, text, _ := cut(call.Word(param), "="); (key == "event" || key == "force") && body.field(string(key)) == nil {
+			body.set(key, scalar(text))
+		}
+	}
 }
 
 // unknownEndpoint goes by the body, which may give reason to think a request guarded.

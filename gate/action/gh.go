@@ -2,7 +2,6 @@ package action
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,8 +17,9 @@ const (
 
 // A ghAlias is an alias that an earlier call set, or deleted if text is "".
 type ghAlias struct {
-	name string
-	text call.Word
+	name    string
+	text    call.Word
+	earlier *ghAlias
 }
 
 func (r *Reader) readGH(c call.Call) ([]Action, error) {
@@ -76,7 +76,7 @@ func (r *Reader) ghCommand(c call.Call, name string, args []call.Arg) (actions [
 }
 
 func (r *Reader) ghAlias(c call.Call, name string) (call.Word, error) {
-	for _, a := range slices.Backward(r.aliases) {
+	for a := r.aliases; a != nil; a = a.earlier {
 		if a.name == name {
 			return a.text, nil
 		}
@@ -93,14 +93,14 @@ func (r *Reader) rememberAlias(c call.Call, verb string, args []call.Arg) {
 	if !ok || verb != "set" && verb != "delete" {
 		return
 	}
-	a := ghAlias{name: string(parsed.operand(0, "")), text: parsed.operand(1, "")}
+	a := &ghAlias{name: string(parsed.operand(0, "")), text: parsed.operand(1, ""), earlier: r.aliases}
 	if a.text == "-" {
 		a.text = c.Stdin
 	}
 	if parsed.on("shell") && !hasPrefix(a.text, "!") {
 		a.text = "!" + a.text
 	}
-	r.aliases = append(slices.Clip(r.aliases), a)
+	r.aliases = a
 }
 
 // maxAliasText bounds an expansion, which doubles with each alias that repeats $1.

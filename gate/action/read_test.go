@@ -196,6 +196,7 @@ func TestGHFlags(t *testing.T) {
 		gh api --brand-new x -X put https://host/api/v3/repos/o/r/pulls/1/merge/ => merge-pr
 		gh api https://host/api/graphql -f query=mutation{mergePullRequest{id}} => merge-pr
 		gh api graphql -X GET -f query=mutation{mergePullRequest{id}} => nothing
+		gh api -X POST repos/o/r/pulls/1/reviews?event=APPROVE => judge-pr
 		gh api repos/o/r/pulls -f draft => nothing
 		gh api repos/o/r/pulls --input - < {"draft": true, "draft": false} => open-ready
 		gh api graphql -F query=@- < mutation { ...A } fragment A on Mutation { ...A mergePullRequest { id } } => merge-pr`)
@@ -317,4 +318,22 @@ func FuzzRead(f *testing.F) {
 		}
 		Mentions(text)
 	})
+}
+
+func BenchmarkRead(b *testing.B) {
+	for name, text := range map[string]string{
+		"status":  "git status --short",
+		"commit":  "git commit -qam text --signoff",
+		"push":    "git push -u origin topic",
+		"create":  "gh pr create --draft --title x --body y",
+		"graphql": "gh api graphql -F query=@- < mutation { mergePullRequest(input: {pullRequestId: 1}) { id } }",
+		"large":   "git commit" + strings.Repeat(" -z --amend -C x", 1<<16),
+	} {
+		c := parse(text)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_, _ = new(Reader).Read(c)
+			}
+		})
+	}
 }

@@ -54,7 +54,7 @@ type Reader struct {
 	Lookup Lookup
 
 	edits   []edit
-	aliases []ghAlias
+	aliases *ghAlias
 }
 
 // maxAliasDepth bounds a chain of aliases. A longer one is in practice a loop,

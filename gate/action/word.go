@@ -36,8 +36,14 @@ func listed(list, word string) bool {
 	return false
 }
 
+// maxPath is longer than any path that a system takes in one piece.
+const maxPath = 4096
+
 // join returns the path that name stands for in dir.
 func join(dir, name call.Word) call.Word {
+	if len(dir) > maxPath { // keeps a long chain of -C options linear
+		dir = call.Unknown
+	}
 	if !hasPrefix(name, "/") && !hasPrefix(name, call.Hole) {
 		name = dir + "/" + name
 	}
