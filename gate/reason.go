@@ -7,6 +7,7 @@ import (
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/rules"
+	"github.com/shgate/shgate/gate/secret"
 )
 
 // The bytes of a call, and of an explanation, that a reason shows.
@@ -43,13 +44,13 @@ func show(c call.Call) string {
 	return text
 }
 
-// clip cuts text at the last space within limit bytes.
-// A token that is cut in two could no longer be recognised and masked.
+// clip cuts text to about limit bytes. It masks secrets first, since the text
+// may come from a file, and half a token could no longer be recognised.
 func clip(text string, limit int) string {
-	if len(text) <= limit {
+	if text = secret.Mask(text); len(text) <= limit {
 		return text
 	}
-	return text[:strings.LastIndexAny(text[:limit], " \n")+1] + "…"
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 // Printable escapes the control characters in text, so that it stays one line

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -24,7 +25,7 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 		return unknown, fmt.Errorf("it is larger than %d MiB", MaxPayload>>20)
 	case strings.TrimSpace(payload) == "":
 		return unknown, errors.New("it is empty")
-	case !gjson.Valid(payload):
+	case !valid(payload):
 		return unknown, errors.New("it is not valid JSON")
 	}
 	p := members(gjson.Parse(payload))
@@ -50,6 +51,16 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 		e.readStop(p)
 	}
 	return e, nil
+}
+
+// valid reports whether text is JSON. gjson is the faster judge, but it recurses
+// without a limit, and a stack overflow cannot be recovered from.
+func valid(text string) bool {
+	const safeDepth = 50_000
+	if len(text) > safeDepth && strings.Count(text, "[")+strings.Count(text, "{") > safeDepth {
+		return json.Valid([]byte(text))
+	}
+	return gjson.Valid(text)
 }
 
 // recognise goes by the payload alone, because Cursor and Copilot CLI also run
@@ -110,7 +121,7 @@ func (e *Event) readCommand(event string, p object, getenv func(string) string) 
 			return nil
 		}
 		args := p.get("tool_input", "toolArgs")
-		if args.Type == gjson.String && gjson.Valid(args.Str) {
+		if args.Type == gjson.String && valid(args.Str) {
 			args = gjson.Parse(args.Str)
 		}
 		input = members(args)
