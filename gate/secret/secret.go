@@ -11,8 +11,30 @@ const Masked = "***"
 
 // Mask returns text with each secret replaced by [Masked], in linear time. A
 // reference to a secret, such as "$TOKEN", stays.
-func Mask(text string) string {
-	s := scanner{text: text}
+func Mask(text string) string { return (&scanner{text: text}).mask() }
+
+// From returns a [Mask] for what is said about a command. It also masks the
+// command's secrets where nothing around them gives them away, as when a
+// variable has been expanded.
+func From(command string) func(text string) string {
+	// Shorter values are too often ordinary words, and the bound on their number
+	// keeps the time linear.
+	const minLength, maxLength, maxSecrets = 6, 4096, 64
+	var pairs []string
+	s := scanner{text: command, found: func(secret string) {
+		if len(secret) >= minLength && len(secret) <= maxLength && len(pairs) < 2*maxSecrets {
+			pairs = append(pairs, secret, Masked)
+		}
+	}}
+	if s.mask(); pairs == nil {
+		return Mask
+	}
+	known := strings.NewReplacer(pairs...)
+	return func(text string) string { return known.Replace(Mask(text)) }
+}
+
+func (s *scanner) mask() string {
+	text := s.text
 	for i := 0; i < len(text); {
 		if !inWord(text[i]) {
 			i = s.punctuation(i)
@@ -36,6 +58,7 @@ type scanner struct {
 	text   string
 	out    strings.Builder
 	copied int // how much of text is accounted for in out
+	found  func(secret string)
 
 	previous string // the last word
 	flags    string // the current command's flags that take a secret
@@ -45,6 +68,9 @@ type scanner struct {
 func (s *scanner) hide(secret span) bool {
 	if secret.end <= secret.start {
 		return false
+	}
+	if s.found != nil {
+		s.found(s.text[secret.start:secret.end])
 	}
 	s.out.WriteString(s.text[s.copied:secret.start])
 	s.out.WriteString(Masked)

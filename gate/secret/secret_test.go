@@ -66,6 +66,13 @@ func TestMask(t *testing.T) {
 	}
 }
 
+func TestFrom(t *testing.T) {
+	mask := From("TOKEN=hunter2 KEY=main; git push -o $TOKEN origin main")
+	if got, want := mask("git push -o hunter2 origin main --token x"), "git push -o *** origin main --token ***"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func FuzzMask(f *testing.F) {
 	for _, c := range cases {
 		f.Add(c)

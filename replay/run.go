@@ -1,0 +1,167 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/secret"
+	"github.com/shgate/shgate/replay/outcome"
+	"github.com/shgate/shgate/replay/transcript"
+)
+
+// A replay is one run of the program.
+type replay struct {
+	options
+	input    *input
+	subject  *subject
+	baseline baseline
+
+	report outcome.Report
+	// Crashes of the gate and of the one it is compared with.
+	crashes, crashesBefore crashes
+}
+
+// crashes tells a gate that fails on some commands from one that cannot start.
+type crashes struct {
+	count  int
+	reason string // the first one, masked
+}
+
+func (c *crashes) add(a *driver.Answer, command string) {
+	if a == nil || a.Fault != driver.Crash {
+		return
+	}
+	if c.count++; c.count == 1 {
+		c.reason = report.Line(secret.From(command)(a.Reason), 300)
+	}
+}
+
+func run(ctx context.Context, o options) (err error) {
+	r := &replay{options: o}
+	if r.subject, err = openSubject(ctx, o.gate, o.policy, o); err != nil {
+		return err
+	}
+	defer r.subject.close()
+	if r.baseline, err = openBaseline(ctx, o); err != nil {
+		return err
+	}
+	defer r.baseline.gate.close()
+	if r.input, err = openInput(o); err != nil {
+		return err
+	}
+	if err := outcome.Prepare(o.out); err != nil {
+		return err
+	}
+	if err := r.tally(ctx); err != nil && ctx.Err() == nil {
+		return err
+	}
+	r.report.Interrupted = ctx.Err() != nil
+	return r.conclude()
+}
+
+// describe returns a report that holds only the run's settings.
+func (r *replay) describe() outcome.Report {
+	head := outcome.Report{Gate: r.subject.name, Masked: !r.noMask, Timing: "in-process"}
+	head.Budget = int64((r.budget + time.Microsecond - 1) / time.Microsecond)
+	if r.subject.hook != nil {
+		head.Timing = "whole-process"
+	}
+	if r.against != "" {
+		head.Against = &outcome.Comparison{With: r.against}
+	}
+	return head
+}
+
+// tally replays all the input into the report.
+func (r *replay) tally(ctx context.Context) error {
+	r.report = r.describe()
+	var (
+		tally          = outcome.NewTally(&r.report)
+		counts         transcript.Counts
+		judged, denied atomic.Int64
+	)
+	p := pipeline{workers: r.workers, batchSize: 256, judge: r.judge}
+	if other := r.baseline.gate; r.oracle || r.subject.hook != nil || other != nil && other.hook != nil {
+		p.batchSize = 1 // each command starts a process
+	}
+	p.read = func(ctx context.Context, emit func(transcript.Command)) { counts = r.input.read(ctx, emit) }
+	p.collect = func(res *outcome.Result) {
+		tally.Add(res)
+		r.crashes.add(&res.Answer, res.Text)
+		r.crashesBefore.add(res.Before, res.Text)
+		judged.Add(1)
+		denied.Store(int64(r.report.Denied))
+	}
+	start := time.Now()
+	progress := report.StartProgress(os.Stderr, func() string {
+		n := int(judged.Load())
+		return fmt.Sprintf("%s of %s, %s (%s a second), %s denied", report.Count(int(r.input.done.Load())), report.Plural(len(r.input.files), "file"),
+			report.Plural(n, "command"), report.Count(int(float64(n)/time.Since(start).Seconds())), report.Count(int(denied.Load())))
+	})
+	err := p.run(ctx)
+	progress.Stop()
+	tally.Finish(counts, time.Since(start))
+	return err
+}
+
+func (r *replay) judge(ctx context.Context, worker int, res *outcome.Result) (err error) {
+	res.Key = res.Command.Key()
+	if res.Answer, res.Undecided, err = r.subject.ask(ctx, res.Command); err != nil {
+		return err
+	}
+	if res.Before, err = r.baseline.before(ctx, res); err != nil {
+		return err
+	}
+	return err
+}
+
+// conclude writes the reports, and returns how the run ended.
+func (r *replay) conclude() error {
+	trouble := r.trouble()
+	if err := r.report.WriteTerminal(os.Stdout); err != nil {
+		return err
+	}
+	if trouble != nil && sameFile(r.baseline.report, filepath.Join(r.out, outcome.JSONFile)) {
+		return trouble // a run that went wrong must not replace the report that it is held to
+	}
+	if err := r.report.Save(r.out); err != nil {
+		return err
+	}
+	fmt.Printf("Reports: %s, .md and .json\n", report.Visible(filepath.Join(r.out, outcome.HTMLFile)))
+	if trouble == nil && r.report.Findings() != nil {
+		return errFindings
+	}
+	return trouble
+}
+
+// trouble returns the reason why the run shows nothing, if there is one.
+func (r *replay) trouble() error {
+	switch rep := &r.report; {
+	case rep.Interrupted:
+		return errors.New("interrupted; the report covers only a part of the input")
+	case rep.Commands == 0:
+		return fmt.Errorf("%w in %s", errNoCommand, report.Plural(rep.Files, "file"))
+	case r.crashes.count == rep.Commands:
+		return fmt.Errorf("the gate failed on every command: %s", r.crashes.reason)
+	case r.crashesBefore.count == rep.Commands:
+		return fmt.Errorf("--against: that gate failed on every command: %s", r.crashesBefore.reason)
+	case rep.Against != nil && rep.Against.Compared == 0:
+		return fmt.Errorf("--against: %s holds none of these commands, so nothing was compared", r.baseline.report)
+	case rep.Oracle != nil && rep.Oracle.Commands == 0:
+		return errors.New("--oracle: the sandbox could run no command")
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,139 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/replay/outcome"
+	"github.com/shgate/shgate/replay/transcript"
+)
+
+// A subject is a gate that commands are replayed through.
+type subject struct {
+	name   string
+	policy *config.Policy
+	hook   *driver.Hook      // nil for the built-in gate
+	files  map[string]string // the policy, for the hook's scratch repository
+}
+
+// openSubject prepares a hook, or the built-in gate if command is "".
+func openSubject(ctx context.Context, command, policyFile string, o options) (*subject, error) {
+	s := &subject{name: cmp.Or(command, "built-in, default policy"), policy: config.Default()}
+	if policyFile != "" {
+		text, err := os.ReadFile(policyFile)
+		if err != nil {
+			return nil, err
+		}
+		if s.policy, err = config.Parse(policyFile, text); err != nil {
+			return nil, err
+		}
+		s.name, s.files = cmp.Or(command, "built-in")+", policy "+policyFile, map[string]string{config.SharedFile: string(text)}
+	}
+	var err error
+	if command != "" {
+		s.hook, err = driver.NewHook(ctx, driver.HookOptions{Command: command, Repo: o.repo, Timeout: o.timeout})
+	}
+	return s, err
+}
+
+func (s *subject) close() {
+	if s != nil && s.hook != nil {
+		_ = s.hook.Close() // only a temporary folder is at stake
+	}
+}
+
+// unnamedRule stands for the rule of a hook that names none.
+const unnamedRule = "hook"
+
+// namedRule finds the rule in the reason that shgate gives as a hook.
+var namedRule = regexp.MustCompile(`^shgate: (?:denied by|approval needed for) rule ([a-z-]+)`)
+
+// ask returns the answer on a command, and the rules that could not be applied
+// without the repository as it then was.
+func (s *subject) ask(ctx context.Context, c transcript.Command) (a driver.Answer, undecided []string, err error) {
+	if s.hook == nil {
+		return s.askBuiltin(ctx, c)
+	}
+	if a, err = s.hook.Ask(ctx, driver.Query{Command: c.Text, Files: s.files}); err != nil || a.Decision == driver.Pass {
+		return a, nil, err
+	}
+	a.Rule = unnamedRule
+	if m := namedRule.FindStringSubmatch(a.Reason); m != nil {
+		a.Rule = m[1]
+		// The hook may have judged by its scratch repository, which says nothing.
+		own, undecided, err := s.askBuiltin(ctx, c)
+		if err != nil || own.Decision == driver.Pass && slices.Contains(undecided, a.Rule) {
+			return driver.Answer{Decision: driver.Pass, Took: a.Took}, undecided, err
+		}
+	}
+	return a, nil, nil
+}
+
+func (s *subject) askBuiltin(ctx context.Context, c transcript.Command) (driver.Answer, []string, error) {
+	req := gate.Request{Replay: true, Policy: s.policy}
+	if path.IsAbs(c.Dir) {
+		req.Dir = path.Clean(c.Dir)
+	}
+	a, err := driver.Builtin{Request: req}.Ask(ctx, driver.Query{Command: c.Text})
+	v := a.Verdict
+	if a.Verdict = nil; v == nil { // its calls would keep the whole analysis in memory
+		return a, nil, err
+	}
+	return a, v.Undecided, err
+}
+
+// A baseline is what --against names: another gate, or an earlier report.
+type baseline struct {
+	gate   *subject
+	report string
+	index  outcome.Index
+}
+
+func openBaseline(ctx context.Context, o options) (b baseline, err error) {
+	other := o.against
+	info, statErr := os.Stat(other)
+	// A path that leads nowhere is an error, but a hook may end in one.
+	isPath := statErr == nil || !strings.ContainsAny(other, " \t")
+	switch {
+	case other == "":
+	case other == "builtin":
+		b.gate, err = openSubject(ctx, "", "", o)
+	case isPath && strings.HasSuffix(other, ".toml"):
+		b.gate, err = openSubject(ctx, "", other, o)
+	case statErr == nil && info.IsDir():
+		b.report = filepath.Join(other, outcome.JSONFile)
+	case isPath && strings.HasSuffix(other, ".json"), statErr == nil && info.Mode()&0o111 == 0:
+		b.report = other
+	default:
+		b.gate, err = openSubject(ctx, other, "", o)
+	}
+	if b.report != "" {
+		b.index, err = outcome.LoadIndex(b.report)
+	}
+	if err != nil {
+		return baseline{}, fmt.Errorf("--against: %w", err)
+	}
+	return b, nil
+}
+
+// before returns the answer to compare a result with, or nil.
+func (b baseline) before(ctx context.Context, res *outcome.Result) (*driver.Answer, error) {
+	if b.gate != nil {
+		a, _, err := b.gate.ask(ctx, res.Command)
+		return &a, err
+	}
+	if v, ok := b.index.Find(res.Key, outcome.Verdict{Decision: res.Answer.Decision}); ok {
+		return &driver.Answer{Decision: v.Decision, Rule: v.Rule}, nil
+	}
+	return nil, nil
+}

@@ -1,0 +1,35 @@
+package transcript
+
+import (
+	"cmp"
+
+	"github.com/valyala/fastjson"
+)
+
+var opencode = format{
+	name: "opencode",
+	// The database is listed so that the report says how to export it.
+	homes: []home{{"XDG_DATA_HOME", ".local/share", "opencode/{opencode.db,storage/part/**/*.json}"}},
+	read:  readOpencode,
+}
+
+func readOpencode(s *stream, record *fastjson.Value) bool {
+	switch {
+	case record.Exists("info") && record.Exists("messages"): // an export
+		s.begin(text(record, "info", "id"), text(record, "info", "directory"))
+		for _, message := range record.GetArray("messages") {
+			readOpencode(s, message)
+		}
+	case record.Exists("info") && record.Exists("parts"): // a message
+		s.dir = cmp.Or(text(record, "info", "path", "cwd"), s.dir)
+		for _, part := range record.GetArray("parts") {
+			readOpencode(s, part)
+		}
+	case is(record, "type", "tool") && is(record, "tool", "bash"):
+		input := record.Get("state", "input")
+		s.call(input.Get("command"), Command{ID: text(record, "callID"), Dir: text(input, "workdir"), Session: text(record, "sessionID")})
+	default:
+		return record.Exists("sessionID") && !record.Exists("command")
+	}
+	return true
+}
