@@ -1,0 +1,109 @@
+package sandbox
+
+import (
+	"crypto/rand"
+	"debug/elf"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/oracle/stub"
+)
+
+// tools are the system's programs that every sandbox has on PATH, if installed:
+// shells, wrappers, text tools, and what scripts need to move files about.
+const tools = `sh bash dash zsh ksh mksh busybox git
+	env time timeout nice nohup stdbuf setsid flock xargs find ionice chrt taskset which
+	[ test true false echo printf printenv pwd sleep yes seq expr date basename dirname realpath readlink id whoami uname
+	cat tac tee head tail wc sort uniq cut tr paste join comm nl rev fold fmt column expand split od xxd base64
+	grep egrep fgrep sed awk jq diff cmp md5sum sha1sum sha256sum
+	ls mkdir rmdir mktemp mkfifo touch cp mv rm ln chmod stat dd`
+
+var (
+	// programDirs and libraryDirs are all that a sandbox sees of the host.
+	programDirs = []string{"/usr/bin", "/bin", "/usr/local/bin"}
+	libraryDirs = []string{
+		"/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/lib", "/lib64",
+		"/usr/local/lib", "/usr/local/libexec", "/usr/local/share",
+	}
+)
+
+// gitCore is the directory, in one of libraryDirs, that holds more copies of git.
+const gitCore = "git-core"
+
+// contents is what goes on PATH. The maps and lists share no name.
+type contents struct {
+	Config
+	address string
+	stub    []byte
+}
+
+// gather adds the system's tools to cfg, and resolves its links.
+func gather(cfg Config) (*contents, error) {
+	programs := map[string]string{}
+	for name := range strings.FieldsSeq(tools) {
+		for _, dir := range slices.Backward(programDirs) {
+			if file, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
+				programs[name] = file
+			}
+		}
+	}
+	for name, file := range cfg.Programs {
+		file, err := filepath.Abs(file)
+		if err == nil {
+			programs[name], err = filepath.EvalSymlinks(file)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	cfg.Programs, cfg.Scripts = programs, maps.Clone(cfg.Scripts)
+	cfg.Stubs = slices.Compact(slices.Sorted(slices.Values(cfg.Stubs)))
+	for name := range cfg.Scripts {
+		delete(cfg.Programs, name)
+	}
+	for _, name := range cfg.Stubs {
+		if !isName(name) {
+			return nil, fmt.Errorf("cannot make a stub called %q: a program's name is needed, without a directory", name)
+		}
+		delete(cfg.Programs, name)
+		delete(cfg.Scripts, name)
+	}
+	address := "shgate-" + rand.Text()
+	return &contents{cfg, address, stub.Executable(address)}, nil
+}
+
+func isName(name string) bool {
+	return filepath.IsLocal(name) && name != "." && !strings.Contains(name, "/")
+}
+
+// within reports whether file lies below one of dirs.
+func within(file string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(file, dir+"/") })
+}
+
+// isDir reports whether name is a directory, and not a link to one.
+func isDir(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+// ownLibraries returns the lib directory beside the bin directory of a program
+// that finds its libraries there, as Conda's do, or else "".
+func ownLibraries(program string) string {
+	f, err := elf.Open(program)
+	if err != nil {
+		return "" // a script
+	}
+	defer f.Close()
+	runpath, _ := f.DynString(elf.DT_RUNPATH) // a static program has neither
+	rpath, _ := f.DynString(elf.DT_RPATH)
+	lib := filepath.Join(program, "../../lib")
+	if len(runpath)+len(rpath) == 0 || !isDir(lib) {
+		return ""
+	}
+	return lib
+}

@@ -1,0 +1,98 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	llsyscall "github.com/landlock-lsm/go-landlock/landlock/syscall"
+)
+
+// minLandlock is the first ABI version, of Linux 6.2, that guards against
+// truncating a file.
+const minLandlock = 3
+
+// landlock lays the sandbox out in a temporary directory. The supervisor then
+// confines itself, in [restrict].
+func (s *Sandbox) landlock(c *contents, cmd *exec.Cmd, set *settings) error {
+	if version, err := llsyscall.LandlockGetABIVersion(); err != nil || version < minLandlock {
+		return errors.New("the kernel has no Landlock, or one older than that of Linux 6.2")
+	}
+	// $TMPDIR may be too long for a socket's name, or hold blanks.
+	temp, err := os.MkdirTemp("/tmp", "shgate-")
+	if err != nil {
+		return err
+	}
+	s.temp = temp
+	if temp, err = filepath.EvalSymlinks(temp); err != nil {
+		return err
+	}
+	bin := temp + "/bin/"
+	set.Root, set.Stub, set.Path = temp+"/root", bin+".stub", []string{temp + "/bin"}
+	set.Readable = append(readableLibraries(c), bin, "/proc", "/etc/ld.so.cache", "/etc/passwd")
+
+	errs := []error{os.MkdirAll(set.Root+"/run", 0o700), os.Mkdir(bin, 0o700), os.WriteFile(set.Stub, c.stub, 0o500)}
+	for _, name := range c.Stubs {
+		errs = append(errs, os.Symlink(set.Stub, bin+name))
+	}
+	for name, text := range c.Scripts {
+		errs = append(errs, os.WriteFile(bin+name, []byte(text), 0o500))
+	}
+	for name, file := range c.Programs {
+		errs = append(errs, os.Symlink(file, bin+name))
+		set.Readable = append(set.Readable, file)
+		if mounted(file) == "" {
+			set.Readable = append(set.Readable, ownLibraries(file))
+		}
+	}
+	cmd.Path, cmd.Args = "/proc/self/exe", []string{supervisorName}
+	return errors.Join(errs...)
+}
+
+// readableLibraries returns libraryDirs, less the copies of a git that has a
+// stub. Landlock can only allow, so it lists their siblings.
+func readableLibraries(c *contents) (paths []string) {
+	for _, dir := range libraryDirs {
+		switch {
+		case !isDir(dir):
+		case slices.Contains(c.Stubs, "git") && isDir(dir+"/"+gitCore):
+			entries, _ := os.ReadDir(dir) // what cannot be listed stays forbidden
+			for _, entry := range entries {
+				if entry.Name() != gitCore && entry.Type()&os.ModeSymlink == 0 {
+					paths = append(paths, dir+"/"+entry.Name())
+				}
+			}
+		default:
+			paths = append(paths, dir)
+		}
+	}
+	return paths
+}
+
+// restrict confines this process and its children, as far as the kernel can.
+func restrict(set settings) error {
+	rules := []landlock.Rule{
+		landlock.RWDirs(set.Root).WithRefer().WithResolveUnix(),
+		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/urandom"),
+	}
+	for _, name := range set.Readable {
+		switch info, err := os.Stat(name); {
+		case err != nil:
+		case info.IsDir():
+			rules = append(rules, landlock.RODirs(name))
+		default:
+			rules = append(rules, landlock.ROFiles(name))
+		}
+	}
+	if err := landlock.V11.BestEffort().Restrict(rules...); err != nil {
+		return err
+	}
+	// "Best effort" includes doing nothing at all.
+	if _, err := os.ReadDir("/"); !errors.Is(err, os.ErrPermission) {
+		return errors.New("landlock did not take effect")
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+const advice = `To get one, install bubblewrap 0.7 or later (apt-get install bubblewrap) and allow user namespaces:
+  Ubuntu 24.04   sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+  Docker         docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`
+
+// Open starts a sandbox. If there is none to be had, the error is
+// [ErrUnavailable] and says how to get one.
+func Open(ctx context.Context, cfg Config) (*Sandbox, error) {
+	c, err := gather(cfg)
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(ctx, c, (*Sandbox).bubblewrap)
+	if err != nil && cfg.AllowLandlock {
+		var weakErr error
+		if s, weakErr = open(ctx, c, (*Sandbox).landlock); weakErr == nil {
+			return s, nil
+		}
+		err = errors.Join(err, weakErr)
+	}
+	switch {
+	case err == nil:
+		return s, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	return nil, fmt.Errorf("%w: %w\n%s", ErrUnavailable, err, advice)
+}
+
+// A confinement completes the command that starts the supervisor, and its settings.
+type confinement func(*Sandbox, *contents, *exec.Cmd, *settings) error
+
+func open(ctx context.Context, c *contents, confine confinement) (*Sandbox, error) {
+	s := new(Sandbox)
+	if err := s.start(ctx, c, confine); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Sandbox) start(ctx context.Context, c *contents, confine confinement) error {
+	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	socket := os.NewFile(uintptr(fd), Socket)
+	cmd := &exec.Cmd{
+		Dir:        "/",
+		Env:        []string{"GOMAXPROCS=1"},
+		Stderr:     &s.stderr,
+		ExtraFiles: []*os.File{socket},
+		// Its own session keeps it from the terminal, and Ctrl-C from it.
+		SysProcAttr: &unix.SysProcAttr{Setsid: true},
+	}
+	defer func() {
+		for _, f := range cmd.ExtraFiles {
+			f.Close()
+		}
+	}()
+	set := settings{Address: c.address, Listen: c.Listen, Limits: c.Limits.orDefault()}
+	if err := confine(s, c, cmd, &set); err != nil {
+		return err
+	}
+	if c.ToolsOnly {
+		set.Path = slices.Clip(set.Path[:1])
+	}
+	requests, err1 := cmd.StdinPipe()
+	responses, err2 := cmd.StdoutPipe()
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	s.root, s.cmd, s.requests = set.Root, cmd, requests
+	s.encoder, s.decoder = gob.NewEncoder(requests), gob.NewDecoder(responses)
+	if _, err := s.exchange(ctx, &set); err != nil {
+		return err
+	}
+	if c.Listen {
+		s.listener, err = net.FileListener(socket)
+	}
+	return err
+}

@@ -1,0 +1,118 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+
+	"golang.org/x/sys/unix"
+)
+
+// jobStubs is the directory of [Job.Stubs].
+const jobStubs = "/.stubs"
+
+// A scratch is the sandbox's root directory, where jobs leave their files.
+type scratch struct {
+	root string
+	// fixed holds the entries that it had at the start, with the targets of
+	// those that are links. The others are mount points, which cannot change.
+	fixed map[string]string
+}
+
+func newScratch(root string) (*scratch, error) {
+	s := &scratch{root, map[string]string{}}
+	entries, err := os.ReadDir(root + "/")
+	for _, entry := range entries {
+		s.fixed[entry.Name()], _ = os.Readlink(root + "/" + entry.Name()) // "" for a directory
+	}
+	return s, err
+}
+
+// prepare lays out the job's files, and returns its directory.
+func (s *scratch) prepare(job *Job, stub string) (string, error) {
+	top := s.root + "/"
+	if err := os.Chmod(top, 0o755); err != nil {
+		return "", err
+	}
+	if !job.Keep {
+		if err := s.wipe(); err != nil {
+			return "", fmt.Errorf("wiping the last job's files: %w", err)
+		}
+	}
+	dir := path.Join("/", cmp.Or(job.Dir, Dir))
+	locate := func(name string) string {
+		if !path.IsAbs(name) {
+			name = dir + "/" + name
+		}
+		return s.root + path.Clean(name)
+	}
+	var errs []error
+	for _, name := range append([]string{dir, Home, "/tmp"}, job.Dirs...) {
+		errs = append(errs, makeDir(locate(name)))
+	}
+	for _, f := range job.Files {
+		name, mode := locate(f.Path), os.FileMode(0o644)
+		if f.Exec {
+			mode = 0o755
+		}
+		errs = append(errs, makeDir(path.Dir(name)), os.WriteFile(name, []byte(f.Text), mode))
+	}
+	if len(job.Stubs) > 0 {
+		errs = append(errs, removeAll(locate(jobStubs)), makeDir(locate(jobStubs)))
+	}
+	for _, name := range job.Stubs {
+		errs = append(errs, os.Symlink(stub, locate(jobStubs+"/"+name)))
+	}
+	return locate(dir), errors.Join(append(errs, os.Chmod(top, 0o555))...)
+}
+
+// wipe puts the root directory back as it was at the start.
+func (s *scratch) wipe() error {
+	entries, err := os.ReadDir(s.root + "/")
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if _, fixed := s.fixed[entry.Name()]; !fixed {
+			err = errors.Join(err, removeTree(s.root+"/"+entry.Name()))
+		}
+	}
+	for name, target := range s.fixed {
+		if target == "" {
+			continue
+		}
+		name = s.root + "/" + name
+		if now, _ := os.Readlink(name); now != target { // "" if it is no link any more
+			err = errors.Join(err, removeAll(name), os.Symlink(target, name))
+		}
+	}
+	return err
+}
+
+// removeTree is [removeAll], made quick for the directories that every job
+// has and most leave empty.
+func removeTree(name string) error {
+	for _, usual := range []string{Dir, Home} {
+		if path.Base(name) == path.Base(path.Dir(usual)) {
+			_ = unix.Rmdir(name + "/" + path.Base(usual)) // if not, removeAll does
+		}
+	}
+	if unix.Rmdir(name) == nil {
+		return nil
+	}
+	return removeAll(name)
+}
+
+// makeDir is [os.MkdirAll], in fewer system calls when the directory is new.
+func makeDir(name string) error {
+	err := os.Mkdir(name, 0o755)
+	if errors.Is(err, os.ErrNotExist) && makeDir(path.Dir(name)) == nil {
+		err = os.Mkdir(name, 0o755)
+	}
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	return err
+}

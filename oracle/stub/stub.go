@@ -1,0 +1,82 @@
+// Package stub is the program that stands in for git and gh, and the reading
+// of the calls made to it. It imports nothing of this module.
+//
+// Starting stubs is most of what a shell run costs, so the stub is a few dozen
+// machine instructions with no runtime. It connects to a Unix socket and reads
+// two bytes: its exit status, and whether to send its standard input. Then it
+// prints whatever else it is sent, and exits. The other end learns the
+// arguments, directory and environment from /proc while the stub waits.
+package stub
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Call is one start of a stub.
+type Call struct {
+	// Program is the name that the stub was run by. Argv[0] may be a path, or
+	// anything at all after "exec -a".
+	Program string
+	Argv    []string
+	Dir     string
+	// Env holds the GIT_* and GH_* variables, as sorted NAME=value pairs.
+	Env []string
+	// Stdin is empty unless ReadStdin is set.
+	Stdin     string
+	ReadStdin bool
+}
+
+// A Reply is how the stubs answer calls that start with Prefix, whose first
+// element is a program's name. An empty Prefix matches every call.
+type Reply struct {
+	Prefix []string
+	Status int
+	Stdout string
+}
+
+// MaxStdout bounds [Reply.Stdout], so that it fits a socket's buffer and
+// answering never blocks.
+const MaxStdout = 64 << 10
+
+// Answer returns the bytes to send to the stub that made the call: the first
+// reply that matches, or else silent success.
+func (c Call) Answer(replies []Reply) []byte {
+	answer := []byte{0, 0}
+	if c.ReadStdin {
+		answer[1] = 1
+	}
+	words := append([]string{c.Program}, c.Argv[1:]...)
+	for _, r := range replies {
+		if len(r.Prefix) <= len(words) && slices.Equal(r.Prefix, words[:len(r.Prefix)]) {
+			answer[0] = byte(r.Status)
+			return append(answer, r.Stdout...)
+		}
+	}
+	return answer
+}
+
+// asksForStdin reports whether git or gh would read standard input. A stub
+// that always read it would eat the rest of a script piped into a shell.
+func asksForStdin(argv []string) bool {
+	for i, arg := range argv[1:] {
+		option, value, joined := strings.Cut(arg, "=")
+		switch {
+		case arg == "--stdin", arg == "--with-token", strings.HasSuffix(arg, "=@-"), strings.HasSuffix(arg, "/dev/stdin"):
+			return true
+		case arg == "-" && takesFile(argv[i]), joined && value == "-" && takesFile(option):
+			return true
+		case strings.HasSuffix(arg, "F-") && takesFile(strings.TrimSuffix(arg, "-")):
+			return true
+		}
+	}
+	return false
+}
+
+// takesFile reports whether the word is followed by the name of a file to read.
+func takesFile(word string) bool {
+	if strings.HasPrefix(word, "--") {
+		return word == "--input" || strings.HasSuffix(word, "-file") || len(word) > 3 && strings.HasPrefix("--file", word)
+	}
+	return word == "apply" || strings.HasPrefix(word, "-") && strings.HasSuffix(word, "F")
+}
