@@ -132,6 +132,7 @@ var traps = []family{
 		{"heredoc-read-as-code", Exotic, posix, whole | beyond, `cat <<‹E && [[ a ]]⏎«text plain»⏎E¦E⏎${x}E⏎«text plain»⏎E¦'E'OF⏎$(«text plain»)⏎EOF›`},
 		{"backticks-odd", Exotic, posix, whole | beyond, `echo ´echo \´echo \\\´«plain»\\\´\´´`},
 		{"backticks-odd", Exotic, bash, whole | beyond, `echo ´echo '´; «plain»; echo ´'´`},
+		{"backticks-odd", Exotic, korn, whole | beyond, `x=´[[ a ]]´; «plain»`},
 		{"double-parenthesis", Rare, posix, beyond, `((‹true); («plain»))¦true && «plain») || true)›`},
 		{"double-parenthesis", Exotic, korn, beyond, `echo $((«plain») | cat)`},
 		{"double-parenthesis", Exotic, dash, whole | beyond, `((«plain»))`},

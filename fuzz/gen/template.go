@@ -185,6 +185,9 @@ func (l layout) fill(pieces ...piece) string {
 		if strings.HasSuffix(text, "(") && strings.HasPrefix(inner, "(") {
 			text += " " // (( would start arithmetic
 		}
+		if h.encoding == "bq" && strings.HasSuffix(inner, "]]") {
+			inner += " " // ]]` is beyond the parser
+		}
 		text = join(text+inner, after)
 	}
 	return text

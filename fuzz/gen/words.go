@@ -73,7 +73,7 @@ var spellings = []family{
 		{"array-trimmed", Exotic, korn, fatal, `a§=(x⟨bare⟩); «→"${a§[@]‹#x¦/x/›}"»`},
 		{"array-joined", Exotic, korn, alone | fatal, `(a§=(⟨left⟩ ⟨right⟩); IFS=; «→"${a§[*]}"»)`},
 		{"array-associative", Exotic, korn, fatal, `typeset -A a§; a§=([one]=⟨decoy⟩ [two]=⟨word⟩); k§=two; «→"${a§[‹two¦$k§›]}"»`},
-		{"array-keys", Exotic, bash, 0, `declare -A a§; a§[⟨bare⟩]=1; «→"${!a§[@]}"»`},
+		{"array-keys", Exotic, bash, 0, `declare -A a§; a§["⟨bare⟩"]=1; «→"${!a§[@]}"»`},
 		{"array-read", Exotic, bash, several, `‹read -ra a§ <<< '⟨bare⟩'¦mapfile -t a§ < <(printf '%s\n' ⟨bare⟩)¦IFS=, read -r -a a§ <<< ⟨joined ,⟩›; «→"${a§[@]}"»`},
 	}},
 	{"expansion", word, []form{
