@@ -127,7 +127,7 @@ func TestCommandThatCannotBePassed(t *testing.T) {
 func TestStubOthers(t *testing.T) {
 	o := oracletest.Open(t, oracle.Options{StubOthers: true})
 	wantCalls(t, o, oracle.Case{
-		Command: `cd /Users/me/app && npm test && perl -e 'exit 1' && sleep 600 && pwd | sed s/app/x/ | xargs git add`,
+		Command: `cd /Users/me/app && npm test && perl -e 'exit 1' && env sleep 600 && pwd | sed s/app/x/ | xargs git add`,
 		Dirs:    []string{"/Users/me/app"},
 	}, "git add /Users/me/x")
 }

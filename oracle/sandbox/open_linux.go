@@ -25,7 +25,7 @@ func Open(ctx context.Context, cfg Config) (*Sandbox, error) {
 		return nil, err
 	}
 	s, err := open(ctx, c, (*Sandbox).bubblewrap)
-	if err != nil && cfg.AllowLandlock {
+	if err != nil && !errors.As(err, new(supervisorError)) && cfg.AllowLandlock {
 		var weakErr error
 		if s, weakErr = open(ctx, c, (*Sandbox).landlock); weakErr == nil {
 			return s, nil
@@ -37,6 +37,8 @@ func Open(ctx context.Context, cfg Config) (*Sandbox, error) {
 		return s, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case errors.As(err, new(supervisorError)):
+		return nil, err
 	}
 	return nil, fmt.Errorf("%w: %w\n%s", ErrUnavailable, err, advice)
 }

@@ -138,6 +138,11 @@ type response struct {
 	Err    string
 }
 
+// A supervisorError comes from inside, so confinement itself works.
+type supervisorError string
+
+func (e supervisorError) Error() string { return string(e) }
+
 // A Sandbox runs one job at a time. It is not safe for concurrent use.
 type Sandbox struct {
 	root      string
@@ -183,7 +188,7 @@ func (s *Sandbox) exchange(ctx context.Context, request any) (Result, error) {
 		s.stop()
 		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("the sandbox stopped: %s", cmp.Or(strings.TrimSpace(s.stderr.String()), err.Error())))
 	case r.Err != "":
-		return Result{}, errors.New(r.Err)
+		return Result{}, supervisorError(r.Err)
 	}
 	return r.Result, nil
 }

@@ -45,7 +45,7 @@ func supervise() error {
 		return err
 	}
 	if err := s.setUp(); err != nil {
-		return err
+		return errors.Join(err, responses.Encode(&response{Err: "setting up the sandbox: " + err.Error()}))
 	}
 	for r := (response{}); ; {
 		if err := responses.Encode(&r); err != nil {

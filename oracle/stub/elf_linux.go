@@ -12,8 +12,8 @@ import (
 // The layout of the executable. The assembly files read these too.
 const (
 	loadAddress   = 0x400000
-	socketAddress = loadAddress + 128 // after the two headers
-	socketSize    = unix.SizeofSockaddrUnix
+	socketAddress = loadAddress + 128           // after the two headers
+	socketSize    = unix.SizeofSockaddrUnix - 1 // the most that unix.Bind takes
 	codeAddress   = loadAddress + 256
 	codeSize      = 512 // more than either architecture needs
 	bufferSize    = 16 << 10
@@ -26,7 +26,7 @@ func code() *[codeSize]byte
 // Address returns the abstract socket address for a name, padded to the
 // length that the stub connects with.
 func Address(name string) *unix.SockaddrUnix {
-	var padded [len(unix.RawSockaddrUnix{}.Path)]byte
+	var padded [socketSize - 2]byte // less the family
 	copy(padded[:], "@"+name)
 	return &unix.SockaddrUnix{Name: string(padded[:])}
 }

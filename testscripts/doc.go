@@ -1,0 +1,20 @@
+// Package testscripts drives the real programs and the oracle through the
+// .txtar scripts in this folder and below it. It may import any package.
+//
+//	go test ./testscripts -run TestScripts/hook/claude
+//	go test ./testscripts -update    # rewrite the files that cmp compares with
+//
+// The language is that of [github.com/rogpeppe/go-internal/testscript]. A
+// script starts with shgate, shgate-fuzz and shgate-replay on PATH, the gh of
+// package ghstub, and a HOME that holds only a git identity. $CHECKOUT is the
+// source tree, and $SAMPLES its sample transcripts. It has these verbs besides:
+//
+//	exits N PROGRAM ARG...   exec, demanding exit status N
+//	capture NAME             set a variable to the last stdout, trimmed
+//	expand FILE...           expand the variables in files
+//	oracle FILE              run the file's text in every shell, and print "SHELL: ARGV" for each call
+//	needs WHAT...            skip without sandbox, full-sandbox or the named program; in CI, fail
+//
+// The conditions [sandbox] and [full-sandbox] hold where the oracle works at
+// all, and where it works under bubblewrap.
+package testscripts

@@ -1,0 +1,116 @@
+package testscripts
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/shgate/shgate/testscripts/ghstub"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected files in scripts")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"gh": ghstub.Main})
+}
+
+func TestScripts(t *testing.T) {
+	checkout, err := filepath.Abs("..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bin := build(t, checkout)
+	for _, dir := range scriptDirs(t) {
+		t.Run(dir, func(t *testing.T) {
+			t.Parallel()
+			testscript.Run(t, testscript.Params{
+				Dir:                 dir,
+				Setup:               func(env *testscript.Env) error { return setUp(env, checkout, bin) },
+				Cmds:                verbs,
+				Condition:           condition,
+				RequireExplicitExec: true,
+				RequireUniqueNames:  true,
+				UpdateScripts:       *update,
+			})
+		})
+	}
+}
+
+// build builds the programs as they are shipped, and returns their directory.
+func build(t *testing.T, checkout string) string {
+	bin := t.TempDir()
+	cmd := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "./gate/...", "./fuzz/...", "./replay/...")
+	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	// go test reuses a result until a file or directory that the test itself opened changes.
+	for _, dir := range []string{"gate", "oracle", "fuzz", "replay"} {
+		if err := filepath.WalkDir(filepath.Join(checkout, dir), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return bin
+}
+
+func scriptDirs(t *testing.T) (dirs []string) {
+	err := filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
+		if dir := filepath.Dir(name); filepath.Ext(name) == ".txtar" && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dirs
+}
+
+const gitConfig = `[user]
+	name = Test
+	email = test@example.invalid
+[init]
+	defaultBranch = main
+`
+
+// testKey finds a script's [testing.TB] among its values.
+type testKey struct{}
+
+// setUp completes a script's environment, of which testscript inherits only PATH.
+func setUp(env *testscript.Env, checkout, bin string) error {
+	t, ok := env.T().(testing.TB)
+	if !ok {
+		return errors.New("scripts must run under go test")
+	}
+	env.Values[testKey{}] = t
+	home := filepath.Join(env.WorkDir, "home")
+	env.Vars = append(env.Vars,
+		"PATH="+bin+string(filepath.ListSeparator)+env.Getenv("PATH"),
+		"HOME="+home,
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
+		"GIT_TERMINAL_PROMPT=0",
+		"CHECKOUT="+checkout,
+		"SAMPLES="+filepath.Join(checkout, "replay", "testdata", "samples"),
+	)
+	env.Defer(func() {
+		if calls, err := os.ReadFile(filepath.Join(env.WorkDir, ghstub.Refused)); err == nil {
+			t.Errorf("gh was called unexpectedly:\n%s", strings.TrimSpace(string(calls)))
+		}
+	})
+	if err := os.MkdirAll(home, 0o755); err != nil {
+		return err
+	}
+	file := filepath.Join(home, ".gitconfig")
+	own, _ := os.ReadFile(file) // a script may bring its own settings, which win
+	return os.WriteFile(file, fmt.Append(nil, gitConfig, string(own)), 0o644)
+}
