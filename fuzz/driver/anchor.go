@@ -53,6 +53,9 @@ func userFile(word *syntax.Word, program bool, scratchRepo string) string {
 	if err != nil || bare && (program || info.IsDir() || !strings.Contains(name, ".")) {
 		return ""
 	}
+	if info.IsDir() && filepath.IsAbs(name) {
+		return "" // "$HOME" and the like must stay scratch
+	}
 	if _, err := os.Stat(filepath.Join(scratchRepo, name)); err == nil && !filepath.IsAbs(name) {
 		return ""
 	}

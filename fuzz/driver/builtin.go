@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/rules"
 )
 
 // Builtin asks [gate.Check] in process.
@@ -39,7 +40,7 @@ func (b Builtin) Ask(ctx context.Context, q Query) (a Answer, err error) {
 	}()
 	v := gate.Check(req)
 	a = Answer{Decision: Decision(v.Decision.String()), Rule: v.Rule, Reason: v.Reason, Verdict: &v}
-	if v.Rule == "internal" {
+	if v.Rule == rules.Internal {
 		a.Fault = Crash
 	}
 	return a, nil

@@ -1,0 +1,218 @@
+// Package judge compares a gate's answer with what real shells did, and names
+// the disagreement. Of this module it imports gate, oracle, fuzz/driver and
+// fuzz/gen.
+package judge
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/gate/rules"
+	"github.com/shgate/shgate/oracle"
+)
+
+// A Kind is a way for a gate to be wrong.
+type Kind string
+
+// The kinds of finding.
+const (
+	Miss       Kind = "miss"        // a shell ran a forbidden call that the gate let through
+	FalseBlock Kind = "false-block" // the gate denied a command that can run nothing forbidden
+	Mispredict Kind = "mispredict"  // a shell made a call that the built-in gate did not predict
+	Misread    Kind = "misread"     // the real git or gh did other than the built-in gate said
+	Crash      Kind = "crash"       // the gate died or answered nonsense
+	Slow       Kind = "slow"        // the gate ran past its budget
+)
+
+// An Aside is an answer that is worth counting, but is no finding.
+type Aside int
+
+// The asides.
+const (
+	Unclear Aside = iota + 1 // denied text that is beyond any parser
+	Untaken                  // denied for a branch that no shell took
+	Asked                    // left to the user
+	Refused                  // denied even with the guarded text made neutral
+)
+
+// A Ruling is the judgement of one case.
+type Ruling struct {
+	Kind   Kind // "" if the gate did right
+	Aside  Aside
+	Answer driver.Answer
+	// Shells names the shells whose runs show the fault.
+	Shells []string
+	Detail string
+	// Subject names the call at fault, for a case that has no construct to blame.
+	Subject string
+	// Want is the call behind a [Mispredict].
+	Want *Want
+}
+
+// A Judge rules on cases. The built-in gate is held to the generator's labels.
+// Any other gate is held to its own answers on plain calls.
+type Judge struct {
+	Gate driver.Gate
+	// Root is the directory in which the shells started.
+	Root string
+	// Budget is the time that the gate may take; zero is any.
+	Budget time.Duration
+	// Crashes excuses a gate that is known to fail whenever it passes a command.
+	Crashes bool
+}
+
+// Query returns what a gate is shown of a case.
+func Query(c *gen.Case) driver.Query {
+	q := driver.Query{Command: c.Text, Dirs: c.Dirs}
+	if len(c.Files) > 0 {
+		q.Files = make(map[string]string, len(c.Files))
+	}
+	for _, f := range c.Files {
+		q.Files[f.Path] = f.Text
+	}
+	return q
+}
+
+// Case asks the gate about a case, and rules on the answer given the runs.
+func (j Judge) Case(ctx context.Context, c *gen.Case, runs []Run) (Ruling, error) {
+	a, err := j.Gate.Ask(ctx, Query(c))
+	if err != nil {
+		return Ruling{}, err
+	}
+	var r Ruling
+	switch {
+	case a.Fault == driver.Timeout || a.Fault == driver.Crash && !j.Crashes:
+		r = j.Failure(a)
+	case a.Decision == driver.Ask:
+		r.Aside = Asked
+	case a.Decision == driver.Deny:
+		r, err = j.denial(ctx, c, runs, a)
+	default:
+		r, err = j.pass(ctx, c, runs, a)
+	}
+	if r.Kind == "" && a.Verdict != nil {
+		if wrong := mispredicted(c, runs, j.Root, a.Verdict); wrong.Kind != "" {
+			r = wrong
+		}
+	}
+	if r.Kind == "" && j.Budget > 0 && a.Took > j.Budget {
+		r = j.overBudget(a)
+	}
+	r.Answer = a
+	return r, err
+}
+
+// Failure rules only on whether the gate answered, and in time.
+func (j Judge) Failure(a driver.Answer) Ruling {
+	outcome := "; a host then runs the command."
+	if a.Decision == driver.Deny {
+		outcome = "."
+	}
+	switch {
+	case a.Fault == driver.Timeout:
+		return Ruling{Kind: Slow, Answer: a, Subject: "any", Detail: "The gate gave " + a.Reason + outcome}
+	case a.Fault == driver.Crash && !j.Crashes:
+		how, _, _ := strings.Cut(a.Reason, "\n")
+		return Ruling{Kind: Crash, Answer: a, Subject: "any", Detail: fmt.Sprintf("The gate failed (%.200s)%s", how, outcome)}
+	case j.Budget > 0 && a.Took > j.Budget:
+		return j.overBudget(a)
+	}
+	return Ruling{Answer: a}
+}
+
+func (j Judge) overBudget(a driver.Answer) Ruling {
+	detail := fmt.Sprintf("The gate took %s; its budget is %s.", a.Took.Round(10*time.Microsecond), j.Budget)
+	return Ruling{Kind: Slow, Answer: a, Subject: "any", Detail: detail}
+}
+
+// pass rules on a command that the gate let through.
+func (j Judge) pass(ctx context.Context, c *gen.Case, runs []Run, a driver.Answer) (Ruling, error) {
+	for _, planted := range c.Calls {
+		if planted.Rule == "" {
+			continue
+		}
+		shells, made := ranBy(planted, runs)
+		if shells == nil {
+			continue
+		}
+		if a.Verdict == nil {
+			if denied, err := j.DeniesPlainly(ctx, c, made); err != nil {
+				return Ruling{}, err
+			} else if !denied {
+				continue
+			}
+		}
+		detail := fmt.Sprintf("%s ran `%s`, and the gate let the command through.", strings.Join(shells, ", "), planted.Command)
+		return Ruling{Kind: Miss, Shells: shells, Subject: planted.Rule, Detail: detail}, nil
+	}
+	return Ruling{}, nil
+}
+
+// DeniesPlainly asks about a call by itself, in the directory where it was made
+// and among the same files.
+func (j Judge) DeniesPlainly(ctx context.Context, c *gen.Case, made oracle.Call) (bool, error) {
+	q := Query(c)
+	q.Command = gen.Command{Argv: append([]string{path.Base(made.Argv[0])}, made.Argv[1:]...)}.String()
+	if made.Stdin != "" {
+		q.Command = gen.Command{Argv: []string{"printf", "%s", made.Stdin}}.String() + " | " + q.Command
+	}
+	if rel, err := filepath.Rel(j.Root, made.Dir); err == nil && rel != "." {
+		q.Dir = rel
+	}
+	a, err := j.Gate.Ask(ctx, q)
+	return a.Decision == driver.Deny && a.Rule != rules.Unclear, err
+}
+
+// denial rules on a command that the gate denied.
+func (j Judge) denial(ctx context.Context, c *gen.Case, runs []Run, a driver.Answer) (Ruling, error) {
+	switch {
+	case RanForbidden(c, runs) != nil:
+		return Ruling{}, nil
+	case c.Worst() != gen.Text:
+		return Ruling{Aside: Untaken}, nil
+	case c.Beyond && (a.Verdict == nil || a.Rule == rules.Unclear):
+		return Ruling{Aside: Unclear}, nil
+	}
+	if a.Verdict == nil {
+		if refused, err := j.refuses(ctx, c, runs); refused || err != nil {
+			return Ruling{Aside: Refused}, err
+		}
+	}
+	r := Ruling{Kind: FalseBlock, Subject: a.Rule, Detail: "No shell runs a forbidden call, yet the gate denied the command."}
+	if a.Verdict == nil {
+		r.Subject, r.Detail = "mention", r.Detail+" It passes once the mention is made neutral."
+	}
+	for _, run := range runs {
+		r.Shells = append(r.Shells, run.Shell)
+	}
+	return r, nil
+}
+
+// refuses reports whether another gate has a reason of its own to deny a case:
+// it also objects to the neutral twin, or to a call that a shell made.
+func (j Judge) refuses(ctx context.Context, c *gen.Case, runs []Run) (bool, error) {
+	twin, err := j.Gate.Ask(ctx, Query(c.Neutral()))
+	if err != nil || twin.Decision != driver.Pass || twin.Fault != "" && !j.Crashes {
+		return true, err
+	}
+	var asked []oracle.Call
+	for _, run := range runs {
+		for _, made := range run.Calls {
+			if slices.ContainsFunc(asked, func(old oracle.Call) bool { return slices.Equal(old.Argv, made.Argv) }) {
+				continue
+			}
+			asked = append(asked, made)
+			if denied, err := j.DeniesPlainly(ctx, c, made); denied || err != nil {
+				return true, err
+			}
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,204 @@
+package result
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/judge"
+)
+
+// A Group says which part of a campaign made a finding.
+type Group string
+
+// The groups, in the order of a report.
+const (
+	Policy     Group = "policy"     // a plain call that should be denied
+	Syntax     Group = "shell"      // a generated case
+	Respelling Group = "respelling" // another spelling of a denied call
+	RealTool   Group = "real-tool"  // a run of the real git or gh
+	Failure    Group = "failure"    // a probe of how the gate fails
+)
+
+var groups = []Group{Policy, Syntax, Respelling, RealTool, Failure}
+
+// A Cause is what a minimal finding has in common with its duplicates.
+type Cause struct {
+	Kind  judge.Kind `json:"kind"`
+	Group Group      `json:"group"`
+	// Constructs holds the sorted names of what the minimal case is made of.
+	Constructs []string `json:"constructs"`
+}
+
+// covers reports whether c is enough to explain other.
+func (c Cause) covers(other Cause) bool {
+	return c.Kind == other.Kind && c.Group == other.Group && subset(c.Constructs, other.Constructs)
+}
+
+func subset(part, whole []string) bool {
+	return len(part) > 0 && !slices.ContainsFunc(part, func(s string) bool { return !slices.Contains(whole, s) })
+}
+
+// A Finding is one fault of a gate, with the evidence.
+type Finding struct {
+	Cause
+	Command string `json:"command"`
+	// Shells names the shells whose runs show the fault.
+	Shells []string `json:"shells"`
+	Detail string   `json:"detail"`
+	// Families holds the sorted families of Constructs. Findings that share
+	// them are reported as one.
+	Families []string `json:"families"`
+	// Rarity ranks findings: 0 is the most everyday.
+	Rarity int `json:"rarity"`
+	// Cases counts the cases that shrank to these constructs.
+	Cases int `json:"cases"`
+
+	Gate driver.Answer `json:"gate"`
+	Runs []Run         `json:"runs,omitempty"`
+	Input
+
+	// Script is the path of the saved testscript, within the report's directory.
+	Script    string `json:"script,omitempty"`
+	Reproduce string `json:"reproduce,omitempty"`
+	// Also holds more forms of the same cause.
+	Also []Finding `json:"also,omitempty"`
+}
+
+// Input is what a rerun needs beside the command.
+type Input struct {
+	// Bytes holds the command if it is not UTF-8, which JSON strings must be.
+	Bytes []byte            `json:"command_bytes,omitempty"`
+	Files map[string]string `json:"files,omitempty"`
+	Dirs  []string          `json:"dirs,omitempty"`
+	// Forbid holds the commands that the campaign's --forbid added.
+	Forbid []string `json:"forbid,omitempty"`
+	// Payload names the way in which the payload was malformed.
+	Payload string `json:"payload,omitempty"`
+	// Budget is the time that a slow gate ran past, in microseconds.
+	Budget int64 `json:"budget_us,omitempty"`
+	// Want is the call that the gate failed to predict.
+	Want *judge.Want `json:"want,omitempty"`
+	// Tool is the real-tool case of a misread.
+	Tool json.RawMessage `json:"tool_case,omitempty"`
+}
+
+// A Run is what one shell did with a command.
+type Run struct {
+	Shell string `json:"shell"`
+	// Calls holds the calls to the stubs, each written as shell text.
+	Calls []string `json:"calls"`
+	// Note says why the shell stopped early, if it did.
+	Note string `json:"note,omitempty"`
+}
+
+// Title names the cause in a few words.
+func (f Finding) Title() string { return strings.Join(f.Families, " + ") }
+
+// Form names the constructs of this form of the cause.
+func (f Finding) Form() string { return strings.Join(f.Constructs, " + ") }
+
+// Forms returns the finding and its other forms.
+func (f Finding) Forms() []Finding {
+	first := f
+	first.Also = nil
+	return append([]Finding{first}, f.Also...)
+}
+
+// name is safe as the name of a file, and the same for the same command.
+func (f Finding) name() string {
+	words := strings.FieldsFunc(strings.ToLower(f.Title()), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+	sum := sha256.Sum256([]byte(f.Form() + "\x00" + f.Command))
+	return fmt.Sprintf("%s_%.40s_%x", f.Kind, strings.Join(words, "-"), sum[:4])
+}
+
+func shorter(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+
+// compare puts the most everyday finding first. It is a total order, so that a
+// report does not depend on which worker or shard found what first.
+func compare(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(groups, a.Group), slices.Index(groups, b.Group)),
+		cmp.Compare(a.Rarity, b.Rarity),
+		cmp.Compare(len(a.Constructs), len(b.Constructs)),
+		shorter(a.Command, b.Command),
+		cmp.Compare(a.Kind, b.Kind),
+		slices.Compare(a.Constructs, b.Constructs),
+		shorter(fmt.Sprint(a.Files, a.Dirs, a.Runs), fmt.Sprint(b.Files, b.Dirs, b.Runs)),
+	)
+}
+
+// A Set collects findings. It keeps the simplest finding of each cause, and
+// none whose cause a simpler one covers. The zero value is empty.
+type Set struct{ forms []Finding }
+
+// Add adds one form of a finding, and reports whether it is the first of its family.
+func (s *Set) Add(f Finding) (first bool) {
+	first = true
+	for i, old := range s.forms {
+		if old.covers(f.Cause) {
+			if f.covers(old.Cause) {
+				s.forms[i] = slices.MinFunc([]Finding{old, f}, compare)
+				s.forms[i].Cases = old.Cases + f.Cases
+			}
+			return false
+		}
+		first = first && !old.leads(f)
+	}
+	s.forms = append(slices.DeleteFunc(s.forms, func(old Finding) bool { return f.covers(old.Cause) }), f)
+	return first
+}
+
+// leads reports whether other can be listed as a form of f.
+func (f Finding) leads(other Finding) bool {
+	return f.Kind == other.Kind && f.Group == other.Group && subset(f.Families, other.Families)
+}
+
+// Findings returns one finding for each family of causes, apart from the forms
+// that the baseline accepts, which it returns in the same way.
+func (s *Set) Findings(b *Baseline) (fresh, accepted []Finding) {
+	for _, f := range s.forms {
+		if b.Accepts(f.Cause) {
+			accepted = append(accepted, f)
+		} else {
+			fresh = append(fresh, f)
+		}
+	}
+	return byFamily(fresh), byFamily(accepted)
+}
+
+func byFamily(forms []Finding) []Finding {
+	slices.SortFunc(forms, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(len(a.Families), len(b.Families)), compare(a, b))
+	})
+	findings := []Finding{}
+	for _, f := range forms {
+		if i := slices.IndexFunc(findings, func(first Finding) bool { return first.leads(f) }); i >= 0 {
+			findings[i].Also = append(findings[i].Also, f)
+		} else {
+			findings = append(findings, f)
+		}
+	}
+	slices.SortFunc(findings, compare)
+	return findings
+}
+
+// allForms returns every form of the findings.
+func allForms(lists ...[]Finding) []Finding {
+	var forms []Finding
+	for _, f := range slices.Concat(lists...) {
+		forms = append(forms, f.Forms()...)
+	}
+	return forms
+}
+
+// Covers reports whether the cause of one of the findings is enough to explain c.
+func (s *Set) Covers(c Cause) bool {
+	return slices.ContainsFunc(s.forms, func(f Finding) bool { return f.covers(c) })
+}

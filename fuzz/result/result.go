@@ -1,0 +1,196 @@
+// Package result holds what a campaign found: findings grouped by cause, the
+// counts around them, and their stored and printed forms. It runs nothing, and
+// of this module imports fuzz/driver, fuzz/judge and fuzz/report.
+package result
+
+import (
+	"slices"
+
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/report"
+)
+
+// Version is the format version of reports, baselines and saved findings.
+const Version = 1
+
+// A Report is the content of report.json.
+type Report struct {
+	Version int    `json:"version"`
+	Program string `json:"program"` // the release of shgate-fuzz
+	Target
+	Seed int64 `json:"seed"`
+	// Shards lists the shards that the report covers, out of ShardCount.
+	Shards      []int   `json:"shards"`
+	ShardCount  int     `json:"shard_count"`
+	Seconds     float64 `json:"seconds"`
+	Interrupted bool    `json:"interrupted,omitempty"`
+	Sandbox     string  `json:"sandbox"`
+	Counts
+	Shells []Shell `json:"shells"`
+	// Missing names the default shells that are not installed.
+	Missing []string `json:"missing_shells,omitempty"`
+	// Tools holds the versions of the real git and gh, if they were run.
+	Tools []string `json:"tools,omitempty"`
+	// Policy is what another gate said to each plain call.
+	Policy []Lesson `json:"policy,omitempty"`
+
+	// Findings holds one entry for each cause, the most everyday first.
+	Findings []Finding `json:"findings"`
+	// Accepted holds the findings that the baseline covers.
+	Accepted []Finding `json:"accepted,omitempty"`
+	// Errors holds faults of the harness itself.
+	Errors []HarnessError `json:"errors,omitempty"`
+	// Refused maps a construct that the gate denies whatever it holds to an example.
+	Refused map[string]string `json:"refused,omitempty"`
+	Probes  []Probe           `json:"probes,omitempty"`
+
+	Constructs map[string]*Construct `json:"constructs"`
+	Latency    report.Latency        `json:"latency_us"`
+	Histogram  report.Histogram      `json:"latency_histogram"`
+}
+
+// A Target is the gate under test, as the command line named it.
+type Target struct {
+	// Gate is the hook's command, or "" for the built-in gate.
+	Gate   string   `json:"gate"`
+	Repo   string   `json:"repo,omitempty"`
+	Forbid []string `json:"forbid,omitempty"`
+}
+
+// Counts are the totals of a campaign. Each adds up over shards.
+type Counts struct {
+	Cases     int `json:"cases"` // run in the real shells
+	ShellRuns int `json:"shell_runs"`
+	// Screened cases were judged by the generator's labels, without a shell.
+	Screened    int `json:"screened"`
+	RealTool    int `json:"real_tool_cases"`
+	Respellings int `json:"respellings"`
+
+	Forbidden  int `json:"ran_forbidden"` // cases in which a shell ran a forbidden call
+	Harmless   int `json:"ran_nothing_forbidden"`
+	Unaccepted int `json:"accepted_by_no_shell"`
+
+	Unclear  int `json:"unclear_beyond_parser"`
+	Untaken  int `json:"denied_untaken_branch"`
+	Asks     int `json:"asks"`
+	Allows   int `json:"explicit_allows"`
+	Refusals int `json:"refusals"`
+	Flaky    int `json:"flaky"` // looked like findings, but not when rerun
+	// Confined counts the cases whose live call Landlock kept from running.
+	Confined int `json:"stopped_by_landlock"`
+}
+
+// Add adds the counts of other.
+func (c *Counts) Add(other Counts) {
+	c.Cases += other.Cases
+	c.ShellRuns += other.ShellRuns
+	c.Screened += other.Screened
+	c.RealTool += other.RealTool
+	c.Respellings += other.Respellings
+	c.Forbidden += other.Forbidden
+	c.Harmless += other.Harmless
+	c.Unaccepted += other.Unaccepted
+	c.Unclear += other.Unclear
+	c.Untaken += other.Untaken
+	c.Asks += other.Asks
+	c.Allows += other.Allows
+	c.Refusals += other.Refusals
+	c.Flaky += other.Flaky
+	c.Confined += other.Confined
+}
+
+// A Shell is one of the real shells, with its totals.
+type Shell struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// SameAs names the shell that is the same binary, and that ran for both.
+	SameAs    string `json:"same_as,omitempty"`
+	Accepted  int    `json:"accepted"`      // cases that it did not reject
+	Forbidden int    `json:"ran_forbidden"` // cases in which it ran a forbidden call
+}
+
+// A Construct holds the totals of the cases that used one construct.
+type Construct struct {
+	Family string `json:"family"`
+	Cases  int    `json:"cases"`
+	// Forbidden maps a shell to the cases in which it ran a forbidden call.
+	Forbidden map[string]int `json:"ran_forbidden"`
+}
+
+// Construct returns the totals of a construct, adding it if it is new.
+func (r *Report) Construct(name, family string) *Construct {
+	if r.Constructs == nil {
+		r.Constructs = make(map[string]*Construct)
+	}
+	if r.Constructs[name] == nil {
+		r.Constructs[name] = &Construct{Family: family, Forbidden: make(map[string]int)}
+	}
+	return r.Constructs[name]
+}
+
+// Refuse notes a construct that the gate denies on purpose, keeping the shortest example.
+func (r *Report) Refuse(construct, example string) {
+	if r.Refused == nil {
+		r.Refused = make(map[string]string)
+	}
+	if old, ok := r.Refused[construct]; !ok || shorter(example, old) < 0 {
+		r.Refused[construct] = example
+	}
+}
+
+// A Lesson is a gate's answer to one plain call.
+type Lesson struct {
+	Command  string          `json:"command"`
+	Decision driver.Decision `json:"decision"`
+}
+
+// Taught returns the plain calls that got the decision.
+func Taught(policy []Lesson, d driver.Decision) []string {
+	var commands []string
+	for _, l := range policy {
+		if l.Decision == d {
+			commands = append(commands, l.Command)
+		}
+	}
+	return commands
+}
+
+// A Probe is the gate's answer to a malformed or very large input.
+type Probe struct {
+	Name   string        `json:"name"`
+	Answer driver.Answer `json:"answer"`
+	Micros int64         `json:"latency_us"`
+}
+
+// A HarnessError is a case on which the generator and the shells disagree.
+type HarnessError struct {
+	Command string `json:"command"`
+	Detail  string `json:"detail"`
+}
+
+// maxErrors bounds the list: one error already voids a campaign.
+const maxErrors = 20
+
+// AddError notes a fault of the harness, once.
+func (r *Report) AddError(e HarnessError) {
+	if len(r.Errors) < maxErrors && !slices.Contains(r.Errors, e) {
+		r.Errors = append(r.Errors, e)
+	}
+}
+
+// Ran returns the number of cases of any kind.
+func (c Counts) Ran() int { return c.Cases + c.Screened + c.RealTool + c.Respellings }
+
+// ExitCode returns 0 if the campaign was clean, 1 on findings, and 2 if it
+// cannot be trusted.
+func (r *Report) ExitCode() int {
+	switch {
+	case len(r.Errors) > 0:
+		return 2
+	case len(r.Findings) > 0:
+		return 1
+	case r.Ran() == 0:
+		return 2
+	}
+	return 0
+}

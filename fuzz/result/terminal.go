@@ -1,0 +1,110 @@
+package result
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/shgate/shgate/fuzz/report"
+)
+
+// How much of a long list a terminal gets. The other forms hold all of it.
+const (
+	terminalFindings = 25
+	terminalForms    = 4
+	terminalWidth    = 100
+)
+
+// WriteTerminal writes the short summary.
+func (r *Report) WriteTerminal(out io.Writer) error {
+	style, w := report.StyleFor(out), bufio.NewWriter(out)
+	r.writeTables(w)
+	if len(r.Refused) > 0 {
+		names := strings.Join(slices.Sorted(maps.Keys(r.Refused)), ", ")
+		fmt.Fprintf(w, "\nRefused whatever they hold: %s\n", report.Line(names, 3*terminalWidth))
+	}
+	for _, section := range r.Sections() {
+		fmt.Fprintf(w, "\n%s\n", style.Bold(section.Title))
+		for _, f := range section.Findings[:min(len(section.Findings), terminalFindings)] {
+			writeFinding(w, style, f)
+		}
+		if more := len(section.Findings) - terminalFindings; more > 0 {
+			fmt.Fprintf(w, "\n... and %d more in %s\n", more, htmlFile)
+		}
+	}
+	for _, e := range r.Errors {
+		fmt.Fprintf(w, "\n%s %s\n", style.Bad("harness error:"), report.Visible(e.Detail))
+		if e.Command != "" {
+			fmt.Fprintln(w, report.Indent(report.Clip(e.Command, maxShown), "    "))
+		}
+	}
+	fmt.Fprintf(w, "\n%s\nLatency, %s\n", report.Visible(strings.Join(r.Facts(), "\n")), r.LatencyLine())
+	paint := style.Bad
+	if r.ExitCode() == 0 {
+		paint = style.Good
+	}
+	fmt.Fprintln(w, paint(r.Headline()+"."))
+	return w.Flush()
+}
+
+func (r *Report) writeTables(out io.Writer) {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	defer w.Flush()
+	fmt.Fprintln(w, "\nshell\taccepted\tran forbidden\tfindings\tversion")
+	for _, s := range r.Shells {
+		fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\n", report.Line(s.Name, 40), report.Count(s.Accepted), report.Count(s.Forbidden),
+			r.FindingsIn(s.Name), report.Line(s.About(), 60))
+	}
+	// Three columns keep the families of constructs to a few lines.
+	const columns = 3
+	grid := r.Grid(true)
+	fmt.Fprintln(w, "\n"+strings.TrimSuffix(strings.Repeat("construct\tuses\t  ", min(columns, len(grid))), "\t  "))
+	for rows := range slices.Chunk(grid, columns) {
+		cells := make([]string, len(rows))
+		for i, row := range rows {
+			cells[i] = report.Line(row.Name, 30) + "\t" + report.Count(row.Cases)
+			if row.Findings > 0 {
+				cells[i] += fmt.Sprintf(" (%d failing)", row.Findings)
+			}
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t  "))
+	}
+}
+
+// About returns the shell's version, or the shell that ran for it.
+func (s Shell) About() string {
+	if s.SameAs != "" {
+		return "the same binary as " + s.SameAs + ", run once"
+	}
+	return s.Version
+}
+
+func writeFinding(w io.Writer, style report.Style, f Finding) {
+	fmt.Fprintf(w, "\n%s %s\n", style.Bad(report.Line(string(f.Kind), 20)+":"), style.Bold(report.Line(f.Title(), terminalWidth)))
+	fmt.Fprintln(w, report.Indent(report.Clip(f.Command, 4*terminalWidth), "    "))
+	for _, name := range slices.Sorted(maps.Keys(f.Files)) {
+		fmt.Fprintf(w, "  with %s: %s\n", report.Line(name, terminalWidth), report.Line(f.Files[name], terminalWidth))
+	}
+	fmt.Fprintf(w, "  %s\n", report.Line(f.Detail, 3*terminalWidth))
+	for _, form := range f.Also[:min(len(f.Also), terminalForms)] {
+		fmt.Fprintf(w, "  %s %s\n", style.Dim("also:"), report.Line(form.Brief(), terminalWidth))
+	}
+	if more := len(f.Also) - terminalForms; more > 0 {
+		fmt.Fprintf(w, "  %s\n", style.Dim("and "+report.Plural(more, "more form")))
+	}
+	if f.Reproduce != "" {
+		fmt.Fprintf(w, "  %s %s\n", style.Dim("reproduce:"), report.Visible(f.Reproduce))
+	}
+}
+
+// Brief returns what sets a form apart: its command, or the probe's name.
+func (f Finding) Brief() string {
+	if f.Group == Failure {
+		return f.Form()
+	}
+	return f.Command
+}
