@@ -13,6 +13,7 @@ import (
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
+	"github.com/shgate/shgate/gate/stack"
 )
 
 // maxDepth bounds the git and gh calls that run under each other, as when a
@@ -37,6 +38,7 @@ func Check(req Request) (v Verdict) {
 		var v Verdict
 		defer func() { done <- v }()
 		defer denyPanic(&v)
+		stack.Grow()
 		v = c.run()
 	}()
 	select {

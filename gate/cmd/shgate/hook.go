@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/host"
@@ -61,11 +64,21 @@ func readEvent() (host.Event, error) {
 	return event, err
 }
 
-// readStdin reads up to limit bytes.
+// readStdin reads up to limit bytes. Each page that is written for the first
+// time costs a fault, so a long text goes straight into a buffer that is large
+// enough, and is not copied out of it.
 func readStdin(limit int64) (string, error) {
-	var text strings.Builder
-	_, err := io.Copy(&text, io.LimitReader(os.Stdin, limit))
-	return text.String(), err
+	const short, long = 2 << 10, 3 << 19
+	data := make([]byte, short)
+	n, err := io.ReadFull(os.Stdin, data)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return string(data[:n]), nil
+	}
+	text := bytes.NewBuffer(append(make([]byte, 0, long), data[:n]...))
+	if err == nil {
+		_, err = text.ReadFrom(io.LimitReader(os.Stdin, limit-short))
+	}
+	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), err
 }
 
 func answer(event host.Event, unreadable error) (a host.Answer) {
