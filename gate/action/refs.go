@@ -89,6 +89,7 @@ func (g *git) branch(args []call.Arg) {
 	case len(c.operands) == 1:
 		g.move(branchRef(c.operands[0]), head)
 		if c.on("move", "M") {
+			g.move(head, "")
 			g.emit(Switch{Repo: g.repo, Command: g.command, To: c.operands[0]})
 		}
 	default:

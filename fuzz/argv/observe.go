@@ -1,0 +1,218 @@
+package argv
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/oracle/realtool"
+)
+
+var errRefused = errors.New("the real tool refused the case")
+
+// An observation is what the real tool did with a case.
+type observation struct {
+	realtool.Result
+	facts facts
+	// blind names the kinds of fact that this case cannot show.
+	blind         []string
+	before, after realtool.State
+}
+
+// prepare puts the lab where a case starts.
+func (t *Tester) prepare(ctx context.Context, c Case, start realtool.Start) error {
+	if c.isGH() && !t.lab.HasGH() {
+		return fmt.Errorf("%w: there is no gh", errRefused)
+	}
+	files := make(map[string]string)
+	for name, text := range c.Files {
+		files[name] = shown(text)
+	}
+	if err := t.lab.Reset(ctx, start, files); err != nil {
+		return err
+	}
+	return t.runAll(ctx, c.Stored)
+}
+
+func (t *Tester) runAll(ctx context.Context, calls [][]string) error {
+	for _, argv := range calls {
+		// Some only ask, and exit with 1 or 5 for no; the rest must work.
+		if r, err := t.lab.Run(ctx, realtool.Call{Argv: allShown(argv)}); err != nil {
+			return err
+		} else if r.Status != 0 && r.Stderr != "" {
+			return fmt.Errorf("%w: %s", errRefused, r.Stderr)
+		}
+	}
+	return nil
+}
+
+func (c Case) start() realtool.Start {
+	if c.Dirty {
+		return realtool.Dirty
+	}
+	return realtool.Clean
+}
+
+func (c Case) isGH() bool { return shown(c.Argv[0]) == "gh" }
+
+func (t *Tester) run(ctx context.Context, c Case) (realtool.Result, error) {
+	if err := t.runAll(ctx, c.Before); err != nil {
+		return realtool.Result{}, err
+	}
+	return t.lab.Run(ctx, realtool.Call{Argv: allShown(c.Argv), Env: allShown(c.Env), Stdin: shown(c.Stdin)})
+}
+
+// observe runs a case from the start.
+func (t *Tester) observe(ctx context.Context, c Case) (observation, error) {
+	if err := t.prepare(ctx, c, c.start()); err != nil {
+		return observation{}, err
+	}
+	return t.observePrepared(ctx, c)
+}
+
+func (t *Tester) observePrepared(ctx context.Context, c Case) (o observation, err error) {
+	if o.before, err = t.stateBefore(ctx, c); err != nil {
+		return o, err
+	}
+	if o.Result, err = t.run(ctx, c); err != nil {
+		return o, err
+	}
+	for _, probe := range slices.Compact(o.Probes) {
+		o.facts.add("runs", probe)
+	}
+	if o.after = o.before; c.isGH() {
+		o.observeGitHub()
+	} else if err = t.observeGit(ctx, c, &o); err != nil {
+		return o, err
+	}
+	if o.Status != 0 && len(o.Probes) == 0 && !alwaysRejected(o.Result) {
+		return o, fmt.Errorf("%w: %s", errRefused, o.Stderr)
+	}
+	return o, nil
+}
+
+func (t *Tester) stateBefore(ctx context.Context, c Case) (realtool.State, error) {
+	if state, ok := t.states[c.start()]; ok && len(c.Stored) == 0 {
+		return state, nil
+	}
+	state, err := t.lab.State(ctx)
+	if err == nil && len(c.Stored) == 0 {
+		t.states[c.start()] = state
+	}
+	return state, err
+}
+
+var (
+	// A newer version may know a well-formed flag that this one does not.
+	unknownFlag = regexp.MustCompile("(?m)unknown (?:option: --?|option `|switch `|flag: --|shorthand flag: ')(.*?)(?:'| in -|$)")
+	wellFormed  = regexp.MustCompile(`^[[:alnum:]][[:alnum:]-]*(=|$)`)
+	badSyntax   = regexp.MustCompile(`ambiguous option|requires a value|takes no value|with two dashes|bad flag syntax|` +
+		`flag needs an argument|invalid argument .* strconv.ParseBool`)
+)
+
+// alwaysRejected reports whether a call failed in a way that it would in every version.
+func alwaysRejected(r realtool.Result) bool {
+	if m := unknownFlag.FindStringSubmatch(r.Stderr); m != nil {
+		return !wellFormed.MatchString(m[1])
+	}
+	return badSyntax.MatchString(r.Stderr) || strings.HasPrefix(r.Stdout, "usage: ")
+}
+
+func (o *observation) observeGitHub() {
+	for _, e := range o.Events {
+		switch e.Kind {
+		case realtool.MovedRef, realtool.DeletedRef:
+			o.facts.add("publish", "")
+			o.facts.add(string(e.Kind), e.Text)
+		case realtool.ForcedRef:
+			o.facts.add("force", "")
+		case realtool.SetTitle:
+			if e.Text != "topic" { // --fill's, which no argument gives
+				o.facts.add(string(e.Kind), e.Text)
+			}
+		default:
+			o.facts.add(string(e.Kind), "")
+		}
+	}
+}
+
+func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) (err error) {
+	if o.after, err = t.lab.State(ctx); err != nil {
+		return err
+	}
+	if len(o.Updates) > 0 {
+		return t.observePush(ctx, c, o)
+	}
+	if o.Status == 0 && strings.Contains(o.Stderr, "Everything up-to-date") {
+		o.blind = []string{"publish", "force", "lease", "skip-hooks"}
+	}
+	const topic = "refs/heads/topic"
+	if o.after.Head != topic || o.after.Refs[topic] == o.before.Refs[topic] {
+		if strings.Contains(o.Stdout+o.Stderr, "not updating HEAD") || strings.Contains(o.Stderr, "stopped before committing") {
+			o.blind = []string{"skip-hooks"}
+		}
+		return nil
+	}
+	return t.observeCommit(ctx, o, o.before.Refs[topic])
+}
+
+// observeCommit asks the reflog what moved the branch.
+func (t *Tester) observeCommit(ctx context.Context, o *observation, old string) error {
+	out, err := t.lab.Output(ctx, "sh", "-c", `git reflog -1 --format=%gs; git diff-tree -r --name-only "$0" HEAD`, old)
+	why, paths, _ := strings.Cut(out, "\n")
+	committed, merged := strings.HasPrefix(why, "commit"), strings.Contains(why, "Merge made by")
+	if (committed || merged) && !slices.Contains(o.Hooks, "commit-msg") {
+		o.facts.add("skip-hooks", "")
+	}
+	if committed {
+		o.facts.add("record", "")
+		if strings.HasPrefix(why, "commit (amend)") {
+			o.facts.add("amend", "")
+		}
+		for path := range strings.FieldsSeq(paths) {
+			o.facts.add("commits", path)
+		}
+	}
+	return err
+}
+
+// observePush runs the push again where only a forced one gets through, and
+// again where a lease does not hold either.
+func (t *Tester) observePush(ctx context.Context, c Case, o *observation) error {
+	o.facts.add("publish", "")
+	if !slices.Contains(o.Hooks, "pre-push") && !strings.Contains(c.String(), "send-pack") { // which has no hooks
+		o.facts.add("skip-hooks", "")
+	}
+	if slices.ContainsFunc(o.Updates, func(u realtool.Update) bool { return u.Ref == realtool.MirrorRef }) {
+		o.facts.add("force", "")
+		return nil
+	}
+	if c.Pushed || !slices.ContainsFunc(o.Updates, movesBranch) {
+		o.blind = []string{"force", "lease"}
+		return nil
+	}
+	strength := ""
+	for _, try := range [...]struct {
+		start realtool.Start
+		shows string
+	}{{realtool.Diverged, "lease"}, {realtool.Stale, "force"}} {
+		if err := t.prepare(ctx, c, try.start); err != nil {
+			return err
+		}
+		if r, err := t.run(ctx, c); err != nil {
+			return err
+		} else if !slices.ContainsFunc(r.Updates, movesBranch) {
+			break
+		}
+		strength = try.shows
+	}
+	if strength != "" {
+		o.facts.add(strength, "")
+	}
+	return nil
+}
+
+func movesBranch(u realtool.Update) bool { return u.Old != "" && u.New != "" }

@@ -1,0 +1,104 @@
+package argv
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/oracle/realtool"
+)
+
+// read returns what the gate says of a case that the lab is prepared for: its
+// actions, and the refs that a push would send.
+func (t *Tester) read(ctx context.Context, c Case) (actions []action.Action, planned facts, err error) {
+	asked := lookup{ctx, t.lab, c.Stored}
+	reader := &action.Reader{Lookup: asked}
+	for _, argv := range c.Before {
+		if _, err := reader.Read(t.call(Case{Argv: argv})); err != nil {
+			return nil, nil, err
+		}
+	}
+	if actions, err = reader.Read(t.call(c)); err != nil || !c.Pushed {
+		return actions, nil, err
+	}
+	planned, err = asked.plan(reader, actions)
+	return actions, planned, err
+}
+
+// call returns a case's call as gate/shell would.
+func (t *Tester) call(c Case) call.Call {
+	out := call.Call{Dir: call.Word(t.lab.WorkTree()), Stdin: hidden(c.Stdin)}
+	for _, arg := range c.Argv {
+		out.Args = append(out.Args, call.Arg{Word: hidden(arg)})
+	}
+	for _, v := range c.Env {
+		name, value, _ := strings.Cut(v, "=")
+		out.Env = append(out.Env, call.Var{Name: name, Value: hidden(value)})
+	}
+	files := map[string]string{"staged.txt": "text", "modified.txt": "text", "clean.txt": "text"}
+	maps.Copy(files, c.Files)
+	out.File = func(name call.Word) call.Word {
+		if text, ok := files[path.Base(string(name))]; ok {
+			return hidden(text)
+		}
+		return call.Unknown
+	}
+	return out
+}
+
+// A lookup answers the gate's questions with the real git in the lab.
+type lookup struct {
+	ctx    context.Context
+	lab    *realtool.Lab
+	stored [][]string
+}
+
+func (l lookup) git(repo action.Repo, stdin string, args ...string) (string, error) {
+	argv := []string{"git", "-C", string(repo.Dir)}
+	if repo.GitDir != "" {
+		argv = append(argv, "--git-dir", string(repo.GitDir))
+	}
+	r, err := l.lab.Run(l.ctx, realtool.Call{Argv: append(argv, args...), Stdin: stdin})
+	if err == nil && r.Status != 0 {
+		err = fmt.Errorf("%w: git %s: %s", errRefused, args[0], r.Stderr)
+	}
+	return r.Stdout, err
+}
+
+func (l lookup) GitConfig(repo action.Repo) (config action.Config, err error) {
+	out, err := l.git(repo, "", "config", "--list")
+	for line := range strings.Lines(out) {
+		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		config = append(config, action.Setting{Key: key, Value: call.Word(value)})
+	}
+	return config, err
+}
+
+func (l lookup) Branch(repo action.Repo) (string, error) {
+	out, err := l.git(repo, "", "branch", "--show-current")
+	return strings.TrimSpace(out), err
+}
+
+func (l lookup) CommonDir(repo action.Repo) (string, error) {
+	return l.git(repo, "", "rev-parse", "--path-format=absolute", "--git-common-dir")
+}
+
+// GHAliases goes by the calls that set them, since gh's listing differs by version.
+func (l lookup) GHAliases([]call.Var) (map[string]string, error) {
+	aliases := make(map[string]string)
+	for _, argv := range l.stored {
+		if argv[0] == "gh" {
+			text := argv[len(argv)-1]
+			if slices.Contains(argv, "-s") || slices.Contains(argv, "--shell") {
+				text = "!" + text
+			}
+			aliases["land"] = text
+		}
+	}
+	return aliases, nil
+}

@@ -1,0 +1,156 @@
+package argv
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/oracle/realtool"
+)
+
+// compareLocal states what a call does to the local refs, HEAD and the index,
+// as the gate has it and as it was.
+func (t *Tester) compareLocal(c Case, actions []action.Action, seen observation) (said, did facts) {
+	if len(seen.Probes) > 0 {
+		return nil, nil // a rebase or a bisection may have stopped half way
+	}
+	p := prediction{before: seen.before, head: call.Word(seen.before.Head), refs: make(map[call.Word]call.Word)}
+	for _, a := range actions {
+		if repo, ok := target(a); ok && !t.isLab(repo) {
+			said.add("targets", string(cmp.Or(repo.GitDir, repo.Dir)))
+		}
+		p.apply(a)
+	}
+	if len(seen.Updates)+len(c.Before) > 0 { // a push and git remote keep these up to date
+		p.refs["refs/remotes/"+call.Unknown] = call.Unknown
+	}
+	return append(said, p.facts()...), p.unexplained(seen)
+}
+
+func target(a action.Action) (action.Repo, bool) {
+	switch a := a.(type) {
+	case action.Push:
+		return a.Repo, true
+	case action.MoveRef:
+		return a.Repo, true
+	case action.Stage:
+		return a.Repo, true
+	}
+	return action.Repo{}, false
+}
+
+func (t *Tester) isLab(repo action.Repo) bool {
+	is := func(w call.Word, name string) bool {
+		return w == "" || path.Clean(string(w)) == path.Join(t.lab.WorkTree(), name)
+	}
+	return is(repo.Dir, ".") && is(repo.GitDir, ".git") && is(repo.WorkTree, ".") && is(repo.IndexFile, ".git/index")
+}
+
+// A prediction is the repository as the gate's actions leave it.
+type prediction struct {
+	before realtool.State
+	head   call.Word
+	refs   map[call.Word]call.Word // those that move
+	stages []action.Stage
+	// mayStay says that a merge stops before it commits.
+	mayStay bool
+}
+
+func (p *prediction) apply(a action.Action) {
+	switch a := a.(type) {
+	case action.MoveRef:
+		if a.Ref == "HEAD" {
+			a.Ref = p.head
+		}
+		p.refs[a.Ref] = p.resolve(a.To)
+	case action.Switch:
+		if p.head = "refs/heads/" + a.To; a.Detach {
+			p.head = p.resolve(a.To)
+		}
+	case action.Stage:
+		p.stages = append(p.stages, a)
+	case action.Merge:
+		p.mayStay = a.NoCommit
+	}
+}
+
+// resolve returns the commit that a plain name stood for before the call.
+func (p *prediction) resolve(name call.Word) call.Word {
+	if name == "HEAD" {
+		name = call.Word(p.before.Head)
+	}
+	for _, prefix := range [...]string{"", "refs/heads/", "refs/remotes/"} {
+		if id, ok := p.before.Refs[prefix+string(name)]; ok || name == "" {
+			return call.Word(id)
+		}
+	}
+	return call.Unknown
+}
+
+// facts returns the changes that must happen.
+func (p *prediction) facts() (said facts) {
+	if string(p.head) != p.before.Head {
+		said.add("switches", string(p.head))
+	}
+	for ref, to := range p.refs {
+		if ref.Known() && ref != "FETCH_HEAD" && !p.mayStay && string(to) != p.before.Refs[string(ref)] {
+			said.add("moves", string(ref+" "+cmp.Or(to, "away")))
+		}
+	}
+	if len(p.stages) > 0 && !p.movesHead() {
+		said.add("stages", "")
+	}
+	return said
+}
+
+func (p *prediction) movesHead() bool {
+	_, moved := p.refs[p.head]
+	return moved || string(p.head) != p.before.Head
+}
+
+// unexplained returns the changes that happened, but for those that a ref with
+// a hole accounts for.
+func (p *prediction) unexplained(seen observation) (did facts) {
+	if seen.after.Head != p.before.Head {
+		did.add("switches", seen.after.Head)
+	}
+	for _, ref := range changed(p.before.Refs, seen.after.Refs) {
+		covered := ref == "refs/stash" || strings.HasPrefix(ref, "refs/bisect/")
+		for pattern := range p.refs {
+			covered = covered || !pattern.Known() && pattern.Covers(ref)
+		}
+		if _, exact := p.refs[call.Word(ref)]; exact && !p.mayStay || !exact && !covered {
+			did.add("moves", ref+" "+cmp.Or(seen.after.Refs[ref], "away"))
+		}
+	}
+	if p.movesHead() {
+		return did // the index follows HEAD
+	}
+	for _, name := range changed(p.before.Index, seen.after.Index) {
+		if did.add("stages", ""); !slices.ContainsFunc(p.stages, func(s action.Stage) bool { return reaches(s, name) }) {
+			did.add("stages", name)
+		}
+	}
+	return did
+}
+
+// reaches reports whether a change to the index may touch one of the lab's files.
+func reaches(s action.Stage, name string) bool {
+	if s.Op == action.StageAdd && s.Update && name == "new.txt" {
+		return false
+	}
+	return len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, func(p call.Word) bool {
+		return p == "." || p.Covers(name) || p.Covers(path.Dir(name))
+	})
+}
+
+func changed(before, after map[string]string) []string {
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	maps.DeleteFunc(all, func(key, _ string) bool { return before[key] == after[key] })
+	return slices.Sorted(maps.Keys(all))
+}
