@@ -127,7 +127,7 @@ func words(command string, inherited map[string]string) []string {
 	if !strings.ContainsAny(command, `"'\$~`) {
 		return strings.Fields(command)
 	}
-	for _, calls := range analyse(command, shell.Options{Dir: call.Unknown, Inherited: inherited}).Readings {
+	for _, calls := range shell.Analyse(command, shell.Options{Dir: call.Unknown, Inherited: inherited}).Readings {
 		if len(calls) > 0 {
 			var words []string
 			for _, arg := range calls[0].Args {
@@ -148,7 +148,7 @@ func (c *check) run() Verdict {
 		c.call(c.scene.NewJudge(c.Lookup), *c.Call, 0)
 		return c.verdict()
 	}
-	result := analyse(c.Command, c.options)
+	result := shell.Analyse(c.Command, c.options)
 	for _, calls := range result.Readings {
 		if len(calls) == 0 {
 			continue
@@ -200,7 +200,7 @@ func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, 
 		if text.AtTop {
 			options.Dir = c.top(text.Dir)
 		}
-		result = analyse(string(text.Text), options)
+		result = shell.Analyse(string(text.Text), options)
 	}
 	for _, calls := range result.Readings {
 		for _, next := range calls {

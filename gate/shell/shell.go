@@ -67,4 +67,4 @@ const (
 )
 
 // A Budget bounds the work spent on one command. The zero value is full.
-type Budget struct{ spent int }
+type Budget struct{ spent, ceiling int }

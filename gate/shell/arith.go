@@ -1,0 +1,199 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A number is the result of arithmetic. The zero value is unknown.
+type number struct {
+	n    int64
+	sure bool
+}
+
+func (x number) String() string {
+	if !x.sure {
+		return unknown
+	}
+	return strconv.FormatInt(x.n, 10)
+}
+
+func (x number) truth() status {
+	if !x.sure {
+		return either
+	}
+	return verdict(x.n != 0)
+}
+
+func boolean(b bool) number {
+	if b {
+		return number{1, true}
+	}
+	return number{0, true}
+}
+
+func (in *interp) let(exprs []syntax.ArithmExpr) worlds {
+	if in.is(dash) {
+		return in.done(notFound)
+	}
+	var last number
+	for _, x := range exprs {
+		if w, ok := x.(*syntax.Word); ok {
+			last = in.arithText(in.text(w))
+		} else {
+			last = in.arith(x)
+		}
+	}
+	return in.done(in.trust(last.truth()))
+}
+
+func (in *interp) arith(x syntax.ArithmExpr) (result number) {
+	in.spend(1)
+	switch x := x.(type) {
+	case *syntax.Word:
+		// Single quotes do not stop substitutions here.
+		return in.arithText(flatten(in.parts(nil, x.Parts, doubleQuoted)))
+	case *syntax.ParenArithm:
+		return in.arith(x.X)
+	case *syntax.UnaryArithm:
+		return in.unary(x)
+	case *syntax.BinaryArithm:
+		return in.binary(x)
+	}
+	return number{}
+}
+
+// maxIndirection bounds how far variables that hold expressions are followed.
+const maxIndirection = 8
+
+// arithText evaluates text that is a number, a variable's name or an expression.
+func (in *interp) arithText(text string) number {
+	text = strings.TrimSpace(text)
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && (text[0] != '0' || n < 8) || text == "" {
+		return number{n, true}
+	}
+	if in.indirection >= maxIndirection || len(text) == len(unknown) && !known(text) {
+		return number{}
+	}
+	outer := in.place
+	defer func() { in.place = outer }()
+	in.indirection++
+	if syntax.ValidName(text) {
+		return in.arithText(in.scalar(text))
+	}
+	in.spend(20 + len(text))
+	src := &script{text: disguise(text)}
+	x, err := syntax.NewParser().Arithmetic(newSource(src.text))
+	if w, isWord := x.(*syntax.Word); err != nil || x == nil || !src.inspect(x) || isWord && w.Lit() != "" {
+		return number{}
+	}
+	in.src = src
+	return in.arith(x)
+}
+
+// setNumber assigns to the variable that an operand names.
+func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
+	w, ok := target.(*syntax.Word)
+	if !ok {
+		return number{}
+	}
+	if p, ok := w.Parts[0].(*syntax.ParamExp); ok && p.Index != nil && p.Param != nil {
+		in.assignItem(p.Param.Value, in.subscript(p.Index, in.isKeyed(p.Param.Value)), v.String(), false)
+	} else {
+		in.assign(in.text(w), v.String())
+	}
+	return v
+}
+
+func (in *interp) unary(x *syntax.UnaryArithm) number {
+	v := in.arith(x.X)
+	switch x.Op {
+	case syntax.Inc, syntax.Dec:
+		next := number{v.n + 1, v.sure}
+		if x.Op == syntax.Dec {
+			next.n = v.n - 1
+		}
+		if in.setNumber(x.X, next); !x.Post {
+			return next
+		}
+	case syntax.Not:
+		v.n = boolean(v.n == 0).n
+	case syntax.BitNegation:
+		v.n = ^v.n
+	case syntax.Minus:
+		v.n = -v.n
+	}
+	return v
+}
+
+func (in *interp) binary(x *syntax.BinaryArithm) number {
+	switch x.Op {
+	case syntax.Assgn:
+		return in.setNumber(x.X, in.arith(x.Y))
+	case syntax.AndArit, syntax.OrArit:
+		if left := in.holds(in.arith(x.X).truth()); left == (x.Op == syntax.OrArit) {
+			return boolean(left)
+		}
+		right := in.arith(x.Y)
+		return number{boolean(right.n != 0).n, right.sure}
+	case syntax.TernQuest:
+		branches, ok := x.Y.(*syntax.BinaryArithm)
+		if !ok {
+			return number{}
+		}
+		if in.holds(in.arith(x.X).truth()) {
+			return in.arith(branches.X)
+		}
+		return in.arith(branches.Y)
+	}
+	left, right := in.arith(x.X), in.arith(x.Y)
+	op := x.Op.String()
+	if x.Op == syntax.Comma {
+		return right
+	}
+	if len(op) > 1 && strings.HasSuffix(op, "=") && !oneOf(op, "== != <= >=") {
+		return in.setNumber(x.X, calculate(left, strings.TrimSuffix(op, "="), right))
+	}
+	return calculate(left, op, right)
+}
+
+func calculate(left number, op string, right number) number {
+	if !left.sure || !right.sure {
+		return number{}
+	}
+	switch a, b := left.n, right.n; op {
+	case "+":
+		return number{a + b, true}
+	case "-":
+		return number{a - b, true}
+	case "*":
+		return number{a * b, true}
+	case "/":
+		if b != 0 {
+			return number{a / b, true}
+		}
+	case "%":
+		if b != 0 {
+			return number{a % b, true}
+		}
+	case "<<":
+		return number{a << (b & 63), true}
+	case ">>":
+		return number{a >> (b & 63), true}
+	case "==", "-eq":
+		return boolean(a == b)
+	case "!=", "-ne":
+		return boolean(a != b)
+	case "<", "-lt":
+		return boolean(a < b)
+	case "<=", "-le":
+		return boolean(a <= b)
+	case ">", "-gt":
+		return boolean(a > b)
+	case ">=", "-ge":
+		return boolean(a >= b)
+	}
+	return number{}
+}

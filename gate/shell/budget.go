@@ -1,0 +1,61 @@
+package shell
+
+// Work is counted in units of about a tenth of a microsecond and 40 bytes, so
+// that the same command always gets the same answer.
+const (
+	maxWork = 5_000_000
+	// scriptWork is the share of a script on disk, which must not use up what
+	// the command's own text needs.
+	scriptWork = maxWork / 4
+	// maxDepth leaves room for the several statements and scripts that one
+	// level of nesting can take.
+	maxDepth = 6 * MaxNesting
+)
+
+// A limit is the panic that ends an analysis early; it says why.
+type limit string
+
+func (in *interp) spend(work int) {
+	b := in.opts.Budget
+	if b.spent += work; b.spent > b.ceiling && b.ceiling > 0 {
+		panic(limit("it takes too long to follow"))
+	}
+}
+
+// spendText accounts for copying text.
+func (in *interp) spendText(s string) { in.spend(len(s) / 32) }
+
+// thrifty reports whether so much work is spent that loops should be cut short.
+func (in *interp) thrifty() bool { return in.opts.Budget.spent > maxWork/16 }
+
+// attempt runs f with at most so much work, and says why if a limit ended it.
+func (in *interp) attempt(work int, f func()) (why string) {
+	b := in.opts.Budget
+	ceiling, w, trail, place := b.ceiling, in.w, in.trail, in.place
+	b.ceiling = min(b.spent+work, maxWork)
+	if ceiling > 0 {
+		b.ceiling = min(b.ceiling, ceiling-scriptWork)
+	}
+	b.ceiling = max(b.ceiling, 1)
+	defer func() {
+		b.ceiling, in.w, in.trail, in.place = ceiling, w, trail, place
+		switch r := recover().(type) {
+		case nil:
+		case limit:
+			why = string(r)
+		default:
+			panic(r)
+		}
+	}()
+	f()
+	return ""
+}
+
+// enter goes one level deeper; the caller restores in.place or in.depth.
+func (in *interp) enter() {
+	if in.depth++; in.depth > maxDepth {
+		panic(tooDeep)
+	}
+}
+
+const tooDeep limit = "it is nested too deeply"

@@ -1,0 +1,196 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// An invocation is what a shell's arguments ask of it.
+type invocation struct {
+	command, stdin, idle bool
+	options              []field // for the set builtin
+	operands             []field
+}
+
+func readInvocation(args []field) (inv invocation) {
+	for len(args) > 0 {
+		arg := args[0].text
+		if args[0].mayVanish() && len(args) > 1 && !inv.command {
+			args = args[1:]
+			continue
+		}
+		if arg == "" || arg[0] != '-' && arg[0] != '+' {
+			break
+		}
+		args = args[1:]
+		if arg == "-" || arg == "--" {
+			break
+		}
+		if strings.HasPrefix(arg, "--") {
+			inv.idle = inv.idle || oneOf(arg, "--help --version --no-exec --noexec")
+			if oneOf(arg, "--rcfile --init-file --emulate") && len(args) > 0 {
+				args = args[1:]
+			}
+			continue
+		}
+		for _, letter := range arg[1:] {
+			inv.command = inv.command || letter == 'c'
+			inv.stdin = inv.stdin || letter == 's'
+			if letter == 'n' {
+				inv.idle = arg[0] == '-'
+			}
+			if letter == 'i' {
+				inv.options = append(inv.options, field{text: "-o"}, field{text: "expand_aliases"})
+			}
+			if letter != 'o' && letter != 'O' {
+				inv.options = append(inv.options, field{text: arg[:1] + string(letter)})
+			} else if len(args) > 0 {
+				inv.idle = inv.idle || args[0].text == "noexec" && arg[0] == '-'
+				inv.options = append(inv.options, field{text: arg[:1] + "o"}, args[0])
+				args = args[1:]
+			}
+		}
+	}
+	inv.operands = args
+	return inv
+}
+
+// childShell runs another shell with the given arguments.
+func (in *interp) childShell(shells dialects, argv []field) (out worlds) {
+	inv := readInvocation(argv[1:])
+	if inv.idle || inv.command && len(inv.operands) == 0 {
+		return in.done(in.opaque(nil))
+	}
+	start := in.w
+	calls := in.alternativeCalls()
+	in.inEach(shells, func() {
+		out = in.meet(out, in.subshell(&syntax.Lit{}, worlds{start}, func() worlds { return in.invoke(argv[0], inv) }))
+		calls.next()
+	})
+	return out
+}
+
+func (in *interp) invoke(zero field, inv invocation) worlds {
+	in.inherit()
+	in.setOptions(inv.options)
+	begin := func(zero field, params []field) {
+		in.setVar("0", &value{text: zero.text})
+		in.set(keyParams, list(params))
+	}
+	run := func(text string) worlds { return in.runText(text, worlds{in.w}) }
+	switch args := inv.operands; {
+	case inv.command && len(args) > 1:
+		params := args[2:]
+		if args[1].spread {
+			params = args[1:]
+		}
+		begin(args[1], params)
+		return run(args[0].text)
+	case inv.command:
+		begin(zero, nil)
+		return run(args[0].text)
+	case len(args) > 0 && !inv.stdin:
+		begin(args[0], args[1:])
+		in.self = args[0].text
+		return in.follow(in.abs(args[0].text), run)
+	default:
+		begin(zero, args)
+		text := in.drain("0")
+		in.set(keyStdin, nil) // the script's commands may read the rest of it
+		in.byLine = true
+		return run(text)
+	}
+}
+
+// inherit leaves only the state that a new shell gets from its parent.
+func (in *interp) inherit() {
+	parent := in.w.shell
+	in.w.shell = nil
+	keep := func(k key, s slot) {
+		if in.spend(1); s != nil {
+			in.w.shell = in.w.shell.with(k, s)
+		}
+	}
+	for _, k := range [...]key{keyDir, keyStdin, keyStdout, keyMurky, keyCleanEnv} {
+		keep(k, parent.get(k))
+	}
+	for _, fd := range in.descriptors {
+		keep(fd, parent.get(fd))
+	}
+	for _, name := range in.names {
+		k := in.find(variables, name)
+		var passed slot
+		for _, v := range parent.get(k) {
+			if v != nil && (v.attrs&exported == 0 && v.shape != unset || v.shape >= array) {
+				v = nil
+			}
+			passed = append(passed, v)
+		}
+		keep(k, passed)
+	}
+	for _, name := range in.shared {
+		if k := in.find(functions, name); parent.get(k) != nil && in.is(bash) {
+			keep(k, parent.get(k))
+		}
+	}
+	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess}
+}
+
+// shellText runs text with sh, as a program does that takes a command string.
+func (in *interp) shellText(text string) worlds {
+	return in.childShell(sh, []field{{text: "sh"}, {text: "-c"}, {text: "--"}, {text: text}})
+}
+
+// setOptions applies the options of the set builtin, and returns its operands.
+// They replace the parameters unless they are nil.
+func (in *interp) setOptions(args []field) []field {
+	for len(args) > 0 {
+		arg := args[0].text
+		if arg == "--" || arg == "-" && len(args) > 1 {
+			return args[1:]
+		}
+		if arg == "" || arg[0] != '-' && arg[0] != '+' {
+			return args
+		}
+		args = args[1:]
+		for _, letter := range arg[1:] {
+			option := string(letter)
+			if (letter == 'o' || letter == 'A') && len(args) > 0 {
+				option, args = args[0].text, args[1:]
+			}
+			if letter == 'A' && in.is(zsh|ksh) {
+				if len(args) > 0 && args[0].text == "--" {
+					args = args[1:]
+				}
+				in.setVar(option, list(args))
+				return nil
+			}
+			in.setOption(option, arg[0] == '-')
+		}
+	}
+	return nil
+}
+
+func (in *interp) setOption(option string, on bool) {
+	switch strings.ToLower(strings.ReplaceAll(option, "_", "")) {
+	case "e", "errexit":
+		in.turn(keyErrexit, on)
+	case "pipefail":
+		in.turn(keyPipefail, on)
+	case "f":
+		in.turn(keyNoglob, on && !in.is(zsh))
+	case "noglob":
+		in.turn(keyNoglob, on)
+	case "a", "allexport":
+		in.turn(keyAllexport, on)
+	case "expandaliases", "posix":
+		in.turn(keyAliases, on)
+	case "shwordsplit":
+		in.turn(keyWordSplit, on)
+	case "lastpipe":
+		in.turn(keyLastpipe, on)
+	case "nocasematch":
+		in.turn(keyMurky, true)
+	}
+}

@@ -1,0 +1,185 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A declaration is a run of export, local, declare or their like.
+type declaration struct {
+	builtin    string
+	give, take attrs
+	shape      shape
+	global     bool
+	functions  bool
+	updates    []update
+	names      []string // declared without a value
+}
+
+func (in *interp) declClause(c *syntax.DeclClause) worlds {
+	d := declaration{builtin: c.Variant.Value}
+	for _, a := range c.Args {
+		switch {
+		case a.Name == nil:
+			d.add(in.fields([]*syntax.Word{a.Value}))
+		case a.Naked:
+			d.names = append(d.names, a.Name.Value)
+		default:
+			d.updates = append(d.updates, in.expandAssign(a, d.shape == assoc))
+		}
+	}
+	if missing := lacks(d.builtin); missing != 0 && in.is(missing) {
+		return in.done(notFound)
+	}
+	return in.done(in.declare(d))
+}
+
+func (in *interp) declareFields(builtin string, args []field) status {
+	d := declaration{builtin: builtin}
+	d.add(args)
+	return in.declare(d)
+}
+
+// add reads arguments that the parser did not see as assignments.
+func (d *declaration) add(args []field) {
+	for _, arg := range args {
+		name, text, assigns := strings.Cut(arg.text, "=")
+		switch {
+		case strings.HasPrefix(name, "-") || strings.HasPrefix(name, "+"):
+			d.option(name)
+		case assigns:
+			name, adds := strings.CutSuffix(name, "+")
+			d.updates = append(d.updates, update{name: name, adds: adds, text: text})
+		default:
+			d.names = append(d.names, name)
+		}
+	}
+}
+
+func (d *declaration) option(word string) {
+	for _, letter := range word[1:] {
+		var a attrs
+		switch letter {
+		case 'x':
+			a = exported
+		case 'i':
+			a = integer
+		case 'l':
+			a = lowered
+		case 'u':
+			a = uppered
+		case 'n':
+			a = nameref
+		case 'a':
+			d.shape = array
+		case 'A':
+			d.shape = assoc
+		case 'g':
+			d.global = true
+		case 'f', 'F', 'p':
+			d.functions = true
+		}
+		if word[0] == '-' {
+			d.give |= a
+		} else {
+			d.take |= a
+		}
+	}
+}
+
+func (in *interp) declare(d declaration) status {
+	switch {
+	case d.functions:
+		if d.builtin == "export" || d.give&exported != 0 {
+			in.shared = append(in.shared, d.names...)
+			return either
+		}
+		return in.opaque(nil)
+	case d.builtin == "export" && d.give&nameref != 0:
+		if !in.is(bash) {
+			return nonzero
+		}
+		d.give, d.take = 0, exported
+	case d.builtin == "export":
+		d.give |= exported
+	case d.builtin == "nameref":
+		d.give |= nameref
+	case d.builtin == "local" && in.frame == nil && !in.is(zsh):
+		return nonzero
+	}
+	for _, name := range d.names {
+		in.declareName(d, name, false)
+	}
+	for _, u := range d.updates {
+		in.declareName(d, u.name, true)
+		if d.give&nameref != 0 {
+			in.setVar(u.name, &value{text: u.text, attrs: nameref})
+		} else {
+			in.apply(u)
+		}
+	}
+	if d.give&nameref != 0 && in.is(zsh) {
+		return nonzero
+	}
+	return success
+}
+
+func (in *interp) declareName(d declaration, name string, assigned bool) {
+	if !syntax.ValidName(name) {
+		in.turn(keyMurky, true)
+		return
+	}
+	local := in.frame != nil && !d.global && oneOf(d.builtin, "local declare typeset nameref")
+	if local && !in.frame.fn.decl.RsrvWord && in.is(ksh) {
+		local = false // only functions of the "function f" form have a scope
+	}
+	if local && (in.makeLocal(name) || assigned) && (assigned || !in.is(dash)) {
+		in.set(in.key(variables, name), &value{shape: unset, attrs: in.attrsOf(name) & exported})
+	}
+	if d.shape >= array {
+		if v := in.lookup(name); v == nil || v.shape < array {
+			in.setVar(name, &value{shape: d.shape})
+		}
+	}
+	if a := d.give &^ nameref; a != 0 || d.take != 0 {
+		in.mark(name, a, d.take)
+	}
+}
+
+func (in *interp) unset(args []field) {
+	opts, names := getopt(args, "", "")
+	for _, arg := range typedFields(names) {
+		name, index, indexed := strings.Cut(strings.TrimSuffix(arg.text, "]"), "[")
+		switch {
+		case !known(name):
+			in.turn(keyMurky, true)
+		case opts.has("f"):
+			in.set(in.key(functions, name), nil)
+		case indexed:
+			in.unsetItem(name, index)
+		default:
+			// Without -f, bash falls back on a function of that name.
+			if k := in.find(functions, name); k != 0 && !opts.has("v") && in.lookup(name) == nil && in.is(bash) {
+				in.set(k, nil)
+			}
+			in.unsetVar(in.referent(name))
+		}
+	}
+}
+
+func (in *interp) unsetItem(name, index string) {
+	v := in.asArray(name)
+	if v.shape != assoc {
+		index = in.arithText(index).String()
+	}
+	if _, pos, found, certain := in.locate(v, subscript{index}); found && certain {
+		if v.shape == array && in.is(zsh) {
+			v.items[pos].field = field{}
+		} else {
+			v.items = slices.Delete(v.items, pos, pos+1)
+		}
+		in.setVar(in.referent(name), v)
+	}
+}

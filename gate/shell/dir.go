@@ -1,0 +1,43 @@
+package shell
+
+import "strings"
+
+// changeDir is cd, pushd and popd.
+func (in *interp) changeDir(builtin string, args []field) status {
+	opts, args := getopt(args, "", "")
+	from, stack := in.dir(), in.get(keyDirStack).fields()
+	var to string
+	switch {
+	case builtin == "popd" || builtin == "pushd" && len(args) == 0:
+		if len(stack) == 0 {
+			return nonzero
+		}
+		to, stack = stack[len(stack)-1].text, stack[:len(stack)-1]
+	case len(args) == 0:
+		to = in.scalar("HOME")
+	case len(args) > 1 || strings.HasPrefix(args[0].text, "+") || opts.has("n"):
+		to = unknown
+	case args[0].text == "-":
+		to = in.scalar("OLDPWD")
+		in.write(unknown)
+	default:
+		to = args[0].text
+	}
+	to = in.abs(to)
+	if builtin != "popd" && !in.isDir(to) && in.choose(2) == 1 {
+		return nonzero
+	}
+	if builtin == "pushd" {
+		stack = append(stack, field{text: from})
+	}
+	if builtin == "pushd" || builtin == "popd" {
+		in.set(keyDirStack, list(stack))
+		in.write(unknown)
+	}
+	in.set(keyDir, &value{text: to})
+	in.set(in.key(variables, "OLDPWD"), &value{text: from})
+	if k := in.find(variables, "PWD"); k != 0 {
+		in.set(k, nil)
+	}
+	return success
+}

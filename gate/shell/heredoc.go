@@ -1,0 +1,250 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A heredoc is the body of a here-document, lifted out of the text.
+type heredoc struct {
+	body   string
+	quoted bool
+	// doubtful marks a body on whose extent the shells disagree.
+	doubtful bool
+}
+
+// An opener is what looks like a here-document's operator and delimiter.
+type opener struct {
+	at, size  int
+	delimiter string
+	quoted    bool
+	stripTabs bool
+	enclosed  bool // a parenthesis closes after it on the line
+}
+
+// openers finds the likely openers in a line that starts at an offset.
+func openers(line string, offset int, wrong map[int]bool) (found []opener) {
+	for at := 0; ; {
+		i := strings.Index(line[at:], "<<")
+		if i < 0 {
+			return found
+		}
+		start := at + i
+		rest := strings.TrimLeft(line[start:], "<")
+		if at = len(line) - len(rest); at-start != len("<<") || wrong[offset+start] {
+			continue
+		}
+		o := opener{at: offset + start}
+		rest, o.stripTabs = strings.CutPrefix(rest, "-")
+		rest = strings.TrimLeft(rest, " \t")
+		word := delimiterWord(rest)
+		if word == "" {
+			continue
+		}
+		at = len(line) - len(rest) + len(word)
+		o.size = at - start
+		o.delimiter, o.quoted = unquoteDelimiter(word)
+		o.enclosed = strings.HasPrefix(strings.TrimLeft(line[at:], " \t"), ")")
+		found = append(found, o)
+	}
+}
+
+// maxDelimiter keeps the search for a delimiter's end short.
+const maxDelimiter = 256
+
+// delimiterWord returns the word that s starts with.
+func delimiterWord(s string) string {
+	s = s[:min(len(s), maxDelimiter)]
+	var quote byte
+	for i := 0; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '\\' && quote != '\'':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '\'' || c == '"':
+			quote = c
+		case strings.IndexByte(" \t;&|<>()`", c) >= 0:
+			return s[:i]
+		}
+	}
+	if quote != 0 || oddBackslashes(s) {
+		return ""
+	}
+	return s
+}
+
+func unquoteDelimiter(word string) (text string, quoted bool) {
+	if !strings.ContainsAny(word, `'"\`) {
+		return word, false
+	}
+	if inner := strings.Trim(word, `'`); syntax.ValidName(inner) {
+		return inner, true
+	}
+	for w, err := range syntax.NewParser().WordsSeq(strings.NewReader(word)) {
+		if err != nil {
+			break
+		}
+		src := script{text: word}
+		for _, part := range w.Parts {
+			switch p := part.(type) {
+			case *syntax.SglQuoted:
+				if p.Dollar {
+					text += ansiC(p.Value)
+				} else {
+					text += p.Value
+				}
+			case *syntax.DblQuoted:
+				text += unescape(strings.TrimPrefix(src.between(p.Left, p.Right), "$")[1:], inDoubleQuotes)
+			default:
+				text += unescape(src.textOf(p), "")
+			}
+		}
+	}
+	return text, true
+}
+
+// lift takes out the body that starts at an offset, and returns where the
+// text goes on. The operator becomes a redirection from a marked name.
+func (in *interp) lift(text string, o opener, from int) (r repair, next int) {
+	end, next := o.bodyEnd(text, from)
+	doc := &heredoc{body: text[from:end], quoted: o.quoted, doubtful: o.enclosed}
+	if o.stripTabs {
+		doc.body = stripTabs(doc.body)
+	}
+	in.spend(4 + len(doc.body)/256)
+	mark := repairMark + strconv.Itoa(len(in.docs))
+	in.docs = append(in.docs, doc)
+	r = repair{at: o.at, marks: []string{mark}, unlikely: end == len(text)}
+	r.edits = []edit{{at: o.at, cut: o.size, text: "<" + mark}}
+	if next > from {
+		// The comment proves that the body began outside any word.
+		r.marks = append(r.marks, mark+"b")
+		r.edits = append(r.edits, edit{at: from, cut: next - from, text: "#" + mark + "b\n"})
+	}
+	return r, next
+}
+
+func stripTabs(body string) string {
+	var b strings.Builder
+	for line := range strings.Lines(body) {
+		b.WriteString(strings.TrimLeft(line, "\t"))
+	}
+	return b.String()
+}
+
+// bodyEnd returns where the body ends and where the text after it starts.
+func (o opener) bodyEnd(text string, from int) (end, next int) {
+	substituted := strings.Contains(text[max(o.at-maxDelimiter, 0):o.at], "$(")
+	for at := from; at < len(text); {
+		line, after := o.line(text, at)
+		if rest, ok := strings.CutPrefix(line, o.delimiter); ok {
+			if rest == "" {
+				return at, after
+			}
+			// Inside $( ), bash also takes a line of the form EOF).
+			if substituted && strings.HasPrefix(strings.TrimLeft(rest, " \t"), ")") {
+				return at, at + strings.IndexByte(text[at:], ')')
+			}
+		}
+		at = after
+	}
+	return len(text), len(text)
+}
+
+// line returns the line at an offset as it is compared with the delimiter.
+func (o opener) line(text string, at int) (line string, next int) {
+	for next = at; ; {
+		part, _, ended := strings.Cut(text[next:], "\n")
+		next = min(next+len(part)+1, len(text))
+		if o.quoted || !ended || !oddBackslashes(part) {
+			break
+		}
+	}
+	line = strings.TrimSuffix(text[at:next], "\n")
+	if !o.quoted {
+		line = strings.ReplaceAll(line, "\\\n", "")
+	}
+	if o.stripTabs {
+		line = strings.TrimLeft(line, "\t")
+	}
+	return line, next
+}
+
+// lifted returns the here-document that a redirection's target stands for.
+func (in *interp) lifted(target string) *heredoc {
+	if number, ok := strings.CutPrefix(target, repairMark); ok {
+		if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(in.docs) {
+			return in.docs[n]
+		}
+	}
+	return nil
+}
+
+// withHeredocs returns repaired text together with the bodies lifted out of it.
+func (in *interp) withHeredocs(text string) string {
+	parts := strings.Split(text, "<"+repairMark)
+	for _, part := range parts[1:] {
+		digits := part[:len(part)-len(strings.TrimLeft(part, "0123456789"))]
+		if doc := in.lifted(repairMark + digits); doc != nil {
+			parts = append(parts, "\n"+doc.body)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func (in *interp) expandHeredoc(doc *heredoc) string {
+	if doc.doubtful {
+		in.unread(doc.body, "shells disagree on a here-document that outlasts its parentheses")
+	}
+	if doc.quoted {
+		return doc.body
+	}
+	return in.document(doc.body)
+}
+
+// document expands text as the body of an unquoted here-document.
+func (in *interp) document(text string) string {
+	if !strings.ContainsAny(text, "$`") {
+		return unescape(text, inHeredoc)
+	}
+	outer := in.place
+	in.enter()
+	in.spend(20 + len(text)/4)
+	src := &script{text: disguise(text)}
+	word, err := syntax.NewParser().Document(newSource(src.text))
+	if err != nil || word == nil || !src.inspect(word) || src.misread != "" {
+		text = in.brokenDocument(text)
+	} else {
+		in.src = src
+		text = flatten(in.parts(nil, word.Parts, heredocText))
+	}
+	in.place = outer
+	return text
+}
+
+// brokenDocument follows a body that the parser rejects, such as Markdown.
+// Shells still run what stands between backquotes, one pair at a time.
+func (in *interp) brokenDocument(text string) string {
+	if closingBackquote(text) == len(text) {
+		if _, code, ok := strings.Cut(text, "$("); ok {
+			in.unread(code, "a substitution in its here-document cannot be parsed")
+		}
+		return unknown
+	}
+	var b strings.Builder
+	for code := false; text != ""; code = !code {
+		end := closingBackquote(text)
+		if code {
+			b.WriteString(in.backquoted(text[:end], inHeredoc))
+		} else {
+			b.WriteString(in.document(text[:end]))
+		}
+		text = text[min(end+1, len(text)):]
+	}
+	return b.String()
+}

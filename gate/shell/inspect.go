@@ -1,0 +1,217 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// findings are what one walk over a fresh tree notes.
+type findings struct {
+	marks     map[string]bool // the repairs that landed where they were meant to
+	misread   string          // why the tree cannot be trusted
+	dashEdits []edit          // turn the text into what it means to dash
+	dashStop  int             // the offset of the first thing dash rejects, or -1
+}
+
+// maxTreeDepth bounds the recursion of all that walks a tree later.
+const maxTreeDepth = 20 * MaxNesting
+
+// inspect fills in the findings, and reports whether the tree is shallow
+// enough to be followed.
+func (s *script) inspect(root syntax.Node) bool {
+	depth, shallow := 0, true
+	var visit func(syntax.Node) bool
+	visit = func(n syntax.Node) bool {
+		if n == nil {
+			depth--
+			return true
+		}
+		if shallow = shallow && depth < maxTreeDepth; !shallow {
+			return false
+		}
+		depth++
+		chain, isChain := n.(*syntax.BinaryCmd)
+		if !isChain {
+			s.note(n)
+			return true
+		}
+		// A flat chain is a tree as deep as it is long.
+		for {
+			if chain.Op == syntax.PipeAll {
+				s.dashRejects(chain.OpPos)
+			}
+			syntax.Walk(chain.Y, visit)
+			next, ok := chain.X.Cmd.(*syntax.BinaryCmd)
+			if !ok || len(chain.X.Redirs) > 0 {
+				break
+			}
+			for i := range chain.X.Comments {
+				s.note(&chain.X.Comments[i])
+			}
+			chain = next
+		}
+		syntax.Walk(chain.X, visit)
+		depth--
+		return false
+	}
+	if s.err == nil {
+		syntax.Walk(root, visit)
+		return shallow
+	}
+	// The statement that holds the error is incomplete.
+	if n := len(s.stmts); n > 0 && !s.whole(s.stmts[n-1]) {
+		s.stmts = s.stmts[:n-1]
+	}
+	for _, stmt := range s.stmts {
+		syntax.Walk(stmt, visit)
+	}
+	return shallow
+}
+
+// whole reports whether the last statement of rejected text parses alone.
+func (s *script) whole(last *syntax.Stmt) bool {
+	from := min(int(last.Position.Offset()), len(s.text))
+	to := min(errorOffset(s.err), len(s.text))
+	if last.Semicolon.IsValid() {
+		return int(last.Semicolon.Offset()) < to
+	}
+	if to <= from {
+		return false
+	}
+	to = from + strings.LastIndexByte(s.text[from:to], '\n') + 1
+	for stmt, err := range syntax.NewParser().StmtsSeq(newSource(s.text[from:to])) {
+		return stmt != nil && err == nil
+	}
+	return false
+}
+
+func (s *script) note(n syntax.Node) {
+	switch n := n.(type) {
+	case *syntax.Lit:
+		if strings.HasSuffix(n.Value, "$") && strings.Contains(s.between(n.Pos(), n.End())+s.after(n.End(), 2), "$\\\n") {
+			s.misread = "the parser misreads a line continued after $"
+		}
+	case *syntax.Comment:
+		s.noteMark(n.Text)
+	case *syntax.Redirect:
+		s.noteRedirect(n)
+	case *syntax.CmdSubst:
+		if n.Backquotes && closingBackquote(strings.TrimPrefix(s.textOf(n), "`")) < len(s.textOf(n))-2 {
+			s.misread = "the parser misreads a quote that spans backquotes"
+		}
+	case *syntax.CoprocClause:
+		mendCoproc(n)
+		s.dashReads(n.Coproc, `\`)
+	case *syntax.TimeClause:
+		s.dashReads(n.Time, `\`)
+	default:
+		s.noteBashism(n)
+	}
+}
+
+func (s *script) after(p syntax.Pos, n int) string {
+	from := min(int(p.Offset()), len(s.text))
+	return s.text[from:min(from+n, len(s.text))]
+}
+
+func (s *script) noteMark(text string) {
+	if i := strings.LastIndex(text, repairMark); i >= 0 {
+		put(&s.marks, text[i:], true)
+	}
+}
+
+func (s *script) noteRedirect(r *syntax.Redirect) {
+	switch r.Op {
+	case syntax.RdrIn:
+		s.noteMark(r.Word.Lit())
+	case syntax.Hdoc, syntax.DashHdoc:
+		if !syntax.ValidName(strings.Trim(s.textOf(r.Word), `'"`)) {
+			s.misread = "the parser may misread where a here-document ends"
+		}
+	case syntax.WordHdoc:
+		s.dashRejects(r.OpPos)
+	case syntax.RdrAll, syntax.AppAll:
+		s.dashEdits = append(s.dashEdits, edit{at: int(r.OpPos.Offset()) + 1, text: " "})
+	}
+}
+
+// noteBashism notes the syntax that dash reads otherwise, or not at all.
+func (s *script) noteBashism(n syntax.Node) {
+	switch n := n.(type) {
+	case *syntax.SglQuoted:
+		if n.Dollar {
+			s.dashReads(n.Left, `\`)
+		}
+	case *syntax.DblQuoted:
+		if n.Dollar {
+			s.dashReads(n.Left, `\`)
+		}
+	case *syntax.ArithmExp:
+		if n.Bracket {
+			s.dashReads(n.Left, `\`)
+		}
+	case *syntax.TestClause:
+		s.dashReads(n.Left, `\`)
+	case *syntax.ArithmCmd:
+		s.dashEdits = append(s.dashEdits, edit{at: int(n.Left.Offset()) + 1, text: " "})
+	case *syntax.Assign:
+		if n.Name != nil && n.Array == nil && (n.Append || n.Index != nil) {
+			s.dashReads(n.Name.Pos(), `\`)
+		}
+	case *syntax.ArrayExpr, *syntax.ProcSubst, *syntax.CStyleLoop:
+		s.dashRejects(n.Pos())
+	case *syntax.FuncDecl:
+		if n.RsrvWord {
+			s.dashRejects(n.Position)
+		}
+	case *syntax.ForClause:
+		if n.Select || n.Braces {
+			s.dashRejects(n.ForPos)
+		}
+	case *syntax.CaseItem:
+		if n.Op != syntax.Break {
+			s.dashRejects(n.OpPos)
+		}
+	}
+}
+
+func (s *script) dashReads(at syntax.Pos, insert string) {
+	s.dashEdits = append(s.dashEdits, edit{at: int(at.Offset()), text: insert})
+}
+
+func (s *script) dashRejects(at syntax.Pos) {
+	if offset := int(at.Offset()); s.dashStop < 0 || offset < s.dashStop {
+		s.dashStop = offset
+	}
+}
+
+// mendCoproc gives a simple command back the first word that the parser took
+// for the name of the coprocess.
+func mendCoproc(c *syntax.CoprocClause) {
+	for first := c.Stmt; c.Name != nil; {
+		switch cmd := first.Cmd.(type) {
+		case *syntax.BinaryCmd:
+			first = cmd.X
+		case *syntax.CallExpr:
+			cmd.Args = append([]*syntax.Word{c.Name}, cmd.Args...)
+			c.Name = nil
+		default:
+			return
+		}
+	}
+}
+
+// closingBackquote returns the offset of the first backquote that is not
+// escaped, or len(s).
+func closingBackquote(s string) int {
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '\\':
+			i++
+		case '`':
+			return i
+		}
+	}
+	return len(s)
+}

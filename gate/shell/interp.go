@@ -1,0 +1,133 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+// Analyse returns the calls that a command may make. Text that a
+// [Options.Parent] hands over may hold holes.
+func Analyse(text string, opts Options) Result {
+	if opts.Budget == nil {
+		opts.Budget = new(Budget)
+	}
+	in := &interp{opts: opts}
+	if opts.Parent != nil {
+		in.read(fromWord(call.Word(text)))
+	} else {
+		in.read(strings.ReplaceAll(text, "\x00", "")) // as bash does
+	}
+	return in.result
+}
+
+// An interp follows one command.
+type interp struct {
+	opts   Options
+	result Result
+
+	dialect dialects // the shell being followed
+	alike   dialects // the shells that would have done the same so far
+
+	w     world // during a step of [interp.each]
+	trail trail
+	place
+	line int // counts the lines read, in any text; an alias works from the next
+
+	calls    []call.Call // of the current reading
+	callIDs  []uint64
+	readings [][]uint64
+
+	keys    map[name]key
+	holes   map[any]string
+	onDisk  map[string]string // the file that a hole is the content of
+	scripts map[string]*script
+	docs    []*heredoc
+	names   []string // of the variables that a child process may be handed
+	shared  []string // of the functions exported to bash
+
+	descriptors []key
+	functions   map[*syntax.FuncDecl]*function
+	readers     map[string]*syntax.ProcSubst // the command behind each >( ) name
+	patterns    map[string]*regexp.Regexp
+
+	substituted          status // of the last command substitution
+	hasAliases, hasTraps bool
+}
+
+// A place is the part of the state that follows the nesting of the text.
+type place struct {
+	src         *script
+	readAt      int    // the line on which src was parsed
+	depth       int    // of nested statements
+	loops       int    // around this point, in this shell
+	tested      bool   // the status is a condition, so set -e does not apply
+	frame       *frame // of the running function
+	sourced     bool
+	byLine      bool     // the text comes from a file, which even zsh reads a line at a time
+	self        string   // the name by which that file was run
+	following   []string // the scripts on disk that are running
+	file        string   // the script on disk being followed
+	guess       bool
+	indirection int      // of variables that hold arithmetic
+	expanding   []string // aliases
+}
+
+// read follows text in each shell that reads it differently.
+func (in *interp) read(text string) {
+	shells := anyShell
+	if in.opts.Parent != nil {
+		shells = sh
+	}
+	in.inEach(shells, func() {
+		in.calls, in.callIDs = nil, nil
+		if why := in.attempt(maxWork, func() { in.finish(in.runText(text, worlds{in.start()})) }); why != "" {
+			in.unread(text, why)
+			in.alike = anyShell
+		}
+		if !slices.ContainsFunc(in.readings, func(ids []uint64) bool { return slices.Equal(ids, in.callIDs) }) {
+			in.readings = append(in.readings, in.callIDs)
+			in.result.Readings = append(in.result.Readings, in.calls)
+		}
+	})
+}
+
+// start returns the world in which the command begins.
+func (in *interp) start() world {
+	in.w = world{}
+	if len(in.opts.Params) > 0 {
+		params := make([]field, len(in.opts.Params))
+		for i, arg := range in.opts.Params {
+			params[i] = field{text: fromWord(arg.Word), spread: arg.Spread}
+		}
+		in.set(keyParams, list(params))
+	}
+	for _, v := range in.opts.Env {
+		if v.Unset {
+			in.unsetVar(v.Name)
+		} else {
+			in.setVar(v.Name, &value{text: fromWord(v.Value), attrs: exported})
+		}
+	}
+	if parent := in.opts.Parent; parent != nil {
+		in.feed("0", fromWord(parent.Stdin))
+	}
+	return in.w
+}
+
+// unread reports text whose calls may have been missed. Of a script on disk
+// only what is known counts.
+func (in *interp) unread(text, why string) {
+	if in.file != "" {
+		return
+	}
+	u := Unread{Text: bare(undisguise(in.withHeredocs(text))), Why: why}
+	in.spend(len(in.result.Unread) / 8)
+	if !slices.Contains(in.result.Unread, u) {
+		in.result.Unread = append(in.result.Unread, u)
+	}
+}

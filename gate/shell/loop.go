@@ -1,0 +1,163 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A loop is followed round by round while its state keeps changing. After so
+// many rounds, what still changes is taken as unknown for two last ones.
+const (
+	maxSureRounds   = 64 // when the condition is known to hold
+	maxUnsureRounds = 3
+)
+
+// round runs a loop's body, and sorts the worlds that go round again from
+// those that leave.
+func (in *interp) round(body []*syntax.Stmt, ws worlds) (again, left worlds) {
+	in.loops++
+	ws = in.list(body, ws)
+	in.loops--
+	return in.land(ws)
+}
+
+func (in *interp) land(ws worlds) (again, left worlds) {
+	for _, w := range ws {
+		leaves := w.flow != running
+		if w.flow == breaking || w.flow == continuing {
+			if w.loops--; w.loops == 0 {
+				leaves, w.flow = w.flow == breaking, running
+			}
+		}
+		if leaves {
+			left = in.meet(left, worlds{w})
+		} else {
+			again = in.meet(again, worlds{w})
+		}
+	}
+	return again, left
+}
+
+// repeat runs body for as long as test may succeed.
+func (in *interp) repeat(ws worlds, test func(worlds) worlds, body func(worlds) (again, left worlds)) (out worlds) {
+	var previous worlds
+	firstCall := len(in.calls)
+	rounds, sure, unsure, last := 0, 0, 0, 0
+	for ; len(ws) > 0 && last <= 2; rounds++ {
+		previous = slices.Clone(ws)
+		tested := test(ws)
+		switch {
+		case slices.ContainsFunc(tested, func(w world) bool { return w.status == either }):
+			unsure++
+		case len(tested) == 0 || in.sameStore(tested[0].files, previous[0].files):
+			sure++ // a test that uses up known input will end by itself
+		}
+		yes, no, gone := tested.branch()
+		again, left := in.land(gone)
+		out = in.meet(in.meet(out, no.ending(either)), left)
+		ws, left = body(yes)
+		out = in.meet(out, left)
+		ws = slices.DeleteFunc(in.meet(ws, again), func(w world) bool {
+			return slices.ContainsFunc(previous, func(p world) bool { return in.same(p, w) })
+		})
+		if len(ws) > 0 && (unsure >= maxUnsureRounds || sure >= maxSureRounds || in.thrifty() && sure+unsure > 0) {
+			ws = in.widen(previous, ws)
+			last++
+		}
+	}
+	if rounds == 1 && in.loops == 0 {
+		in.repeatCalls(firstCall)
+	}
+	if len(out) == 0 {
+		// Something not followed here, such as a signal, ends the loop.
+		ws = previous
+	}
+	return in.meet(out, ws.ending(either))
+}
+
+// widen merges worlds into one that covers whatever later rounds may change.
+func (in *interp) widen(previous, ws worlds) worlds {
+	w := ws[0]
+	for _, o := range ws[1:] {
+		w = in.combine(w, o, slot.union)
+	}
+	for _, p := range previous {
+		w = in.combine(w, p, func(now, _ slot) slot { return now.blurred() })
+	}
+	return worlds{w}
+}
+
+func (in *interp) whileLoop(c *syntax.WhileClause, ws worlds) worlds {
+	test := func(ws worlds) worlds {
+		in.loops++
+		ws = in.condition(c.Cond, ws)
+		in.loops--
+		for i := range ws {
+			if c.Until {
+				ws[i].status = ws[i].status.not()
+			}
+		}
+		return ws
+	}
+	return in.repeat(ws, test, func(ws worlds) (_, _ worlds) { return in.round(c.Do, ws) })
+}
+
+func (in *interp) forLoop(c *syntax.ForClause, ws worlds) worlds {
+	if loop, ok := c.Loop.(*syntax.CStyleLoop); ok {
+		return in.countedLoop(loop, c.Do, ws)
+	}
+	iter := c.Loop.(*syntax.WordIter)
+	return in.each(iter, ws, func() (out worlds) {
+		items := in.params()
+		if iter.InPos.IsValid() {
+			items = in.fields(iter.Items)
+		}
+		ws := in.done(success)
+		assign := func(ws worlds, s status, from ...field) worlds {
+			return in.each(iter, ws, func() worlds {
+				in.assign(iter.Name.Value, from[in.choose(len(from))].text)
+				return in.done(s)
+			})
+		}
+		body := func(ws worlds) (_, _ worlds) { return in.round(c.Do, ws) }
+		if c.Select {
+			items = append(slices.Clip(items), field{})
+			return in.repeat(ws, func(ws worlds) worlds { return assign(ws, either, items...) }, body)
+		}
+		for _, item := range items {
+			var left worlds
+			if item.spread {
+				ws, left = in.anyRounds(ws, func(ws worlds) (_, _ worlds) { return body(assign(ws, success, item)) })
+			} else {
+				ws, left = body(assign(ws, success, item))
+			}
+			out = in.meet(out, left)
+		}
+		return in.meet(out, ws)
+	})
+}
+
+// anyRounds runs body any number of times, none included.
+func (in *interp) anyRounds(ws worlds, body func(worlds) (_, _ worlds)) (again, left worlds) {
+	again = in.repeat(ws, func(ws worlds) worlds { return ws.ending(either) }, func(ws worlds) (_, _ worlds) {
+		ws, gone := body(ws)
+		left = in.meet(left, gone)
+		return ws, nil
+	})
+	return again, left
+}
+
+func (in *interp) countedLoop(loop *syntax.CStyleLoop, body []*syntax.Stmt, ws worlds) worlds {
+	evaluate := func(x syntax.ArithmExpr, ws worlds) worlds {
+		if x == nil {
+			return ws.ending(success)
+		}
+		return in.each(x, ws, func() worlds { return in.done(in.trust(in.arith(x).truth())) })
+	}
+	test := func(ws worlds) worlds { return evaluate(loop.Cond, ws) }
+	return in.repeat(evaluate(loop.Init, ws), test, func(ws worlds) (_, _ worlds) {
+		again, left := in.round(body, ws)
+		return evaluate(loop.Post, again), left
+	})
+}

@@ -1,0 +1,141 @@
+package shell
+
+import "strings"
+
+// readLine is the read builtin.
+func (in *interp) readLine(args []field) status {
+	opts, names := getopt(args, "adnNptui", "")
+	for _, o := range opts {
+		if o.name != "r" && o.name != "p" && in.is(dash) || o.name == "a" && in.is(zsh) || o.name == "A" && in.is(bash) {
+			return nonzero
+		}
+	}
+	fd, ok := opts.value("u")
+	if !ok {
+		fd = "0"
+	}
+	line, s := in.nextLine(fd, delimiter(opts), opts.has("r"))
+	if opts.has("n", "N", "k", "t", "p") {
+		line, s = unknown, either
+	}
+	arrayName, isArray := opts.value("a")
+	if opts.has("A") && len(names) > 0 {
+		arrayName, isArray = names[0].text, true
+	}
+	switch {
+	case isArray:
+		var words []field
+		for line = in.trimBlanks(line); line != ""; {
+			var word string
+			word, line = in.cutField(line)
+			words = append(words, field{text: word, spread: !known(word)})
+		}
+		in.setVar(arrayName, list(words))
+	case len(names) == 0:
+		in.assign("REPLY", line)
+	default:
+		in.assignFields(names, line)
+	}
+	return s
+}
+
+func delimiter(opts options) string {
+	d, ok := opts.value("d")
+	if !ok {
+		return "\n"
+	}
+	return (d + "\x00")[:1]
+}
+
+// nextLine takes a line from a descriptor. The status is that of read.
+func (in *interp) nextLine(fd, end string, raw bool) (string, status) {
+	text := in.peek(fd)
+	line, rest, ended := strings.Cut(text, end)
+	for !raw && ended && end == "\n" && oddBackslashes(line) {
+		var more string
+		more, rest, ended = strings.Cut(rest, end)
+		line = line[:len(line)-1] + more
+	}
+	// A program's output, or a file on disk, is any number of lines.
+	if lines := in.anyLines(line); lines != "" {
+		if text == lines || in.choose(2) == 0 {
+			return unknown, either
+		}
+		in.leave(fd, strings.Replace(text, lines, "", 1))
+		return in.nextLine(fd, end, raw)
+	}
+	if !known(line) && bare(line) == "" && in.choose(2) == 0 {
+		return line, either
+	}
+	in.leave(fd, rest)
+	if !raw {
+		line = unescape(line, "")
+	}
+	return line, verdict(ended)
+}
+
+// anyLines returns the first hole in text that may hold several lines.
+func (in *interp) anyLines(text string) (found string) {
+	mapHoles(text, func(hole string) string {
+		if found == "" && (hole == unknown || in.onDisk[hole] != "") {
+			found = hole
+		}
+		return ""
+	})
+	return found
+}
+
+// trimBlanks removes the separators that are white space from both ends.
+func (in *interp) trimBlanks(line string) string {
+	ifs := in.ifs()
+	return strings.TrimFunc(line, func(r rune) bool { return strings.ContainsRune(blanks, r) && strings.ContainsRune(ifs, r) })
+}
+
+func (in *interp) cutField(line string) (word, rest string) {
+	ifs := in.ifs()
+	i := strings.IndexAny(line, ifs)
+	if i < 0 {
+		return line, ""
+	}
+	rest = in.trimBlanks(line[i:])
+	if rest != "" && strings.IndexByte(ifs, rest[0]) >= 0 {
+		rest = in.trimBlanks(rest[1:])
+	}
+	return line[:i], rest
+}
+
+// assignFields gives each name a field of a line, and the last name the rest.
+func (in *interp) assignFields(names []field, line string) {
+	line = in.trimBlanks(line)
+	for _, name := range names[:len(names)-1] {
+		var word string
+		if word, line = in.cutField(line); !known(word) {
+			// The hole may hold separators, and so the fields after it.
+			word, line = unknown, unknown+line
+		}
+		in.assign(name.text, word)
+	}
+	in.assign(names[len(names)-1].text, line)
+}
+
+func (in *interp) mapfile(args []field) {
+	opts, names := getopt(args, "dnOsuCc", "")
+	name, end := "MAPFILE", delimiter(opts)
+	if len(names) > 0 {
+		name = names[0].text
+	}
+	var lines []field
+	for line := range strings.SplitAfterSeq(in.drain("0"), end) {
+		if line == "" {
+			continue
+		}
+		if opts.has("t") || end == "\x00" {
+			line = strings.TrimSuffix(line, end)
+		}
+		lines = append(lines, field{text: line, spread: !known(line)})
+	}
+	if opts.has("n", "O", "s", "u") {
+		lines = []field{anyFields}
+	}
+	in.setVar(name, list(lines))
+}

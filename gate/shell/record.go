@@ -1,0 +1,156 @@
+package shell
+
+import (
+	"hash/maphash"
+	"strings"
+	"sync"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+// watches reports whether calls to a program are wanted. Where all are, it
+// answers with all.
+func (in *interp) watches(program string, all bool) bool {
+	if in.opts.Watch == nil {
+		return all
+	}
+	return in.opts.Watch(program)
+}
+
+func (in *interp) wanted(argv []field) bool {
+	base := argv[0].text[strings.LastIndexByte(argv[0].text, '/')+1:]
+	return !known(base) || in.watches(base, true)
+}
+
+// record notes a call. One with a pattern among its words is noted twice: as
+// typed, for when no file matches, and with what may match.
+func (in *interp) record(argv []field) {
+	if !in.wanted(argv) {
+		return
+	}
+	c := in.describe(argv)
+	var typed []call.Arg
+	for i, f := range argv {
+		if f.glob != "" {
+			if typed == nil {
+				typed = append(typed, c.Args...)
+			}
+			typed[i] = call.Arg{Word: toWord(f.glob), Spread: !known(f.glob)}
+		}
+	}
+	if typed != nil {
+		unmatched := c
+		unmatched.Args = typed
+		in.add(unmatched)
+	}
+	in.add(c)
+}
+
+func (in *interp) describe(argv []field) call.Call {
+	in.spend(8 + len(argv))
+	c := call.Call{Args: make([]call.Arg, len(argv)), Env: in.environment(), Guess: in.guess, Script: in.file}
+	for i, f := range argv {
+		c.Args[i] = call.Arg{Word: toWord(f.text), Spread: f.spread}
+		in.pickFile(f.text)
+	}
+	// An unknown last part of a directory may be empty.
+	c.Dir = call.Word(strings.ReplaceAll(string(toWord(in.dir())), "/"+call.Hole, call.Hole))
+	c.Stdin = toWord(in.withDisk(in.peek("0")))
+	c.File = in.fileReader(argv)
+	return c
+}
+
+// environment returns the changes that the command has made to it.
+func (in *interp) environment() (env []call.Var) {
+	for _, name := range in.names {
+		in.spend(1)
+		k := in.find(variables, name)
+		// Following the alternatives of every variable would multiply them.
+		if s := in.w.shell.get(k); len(s) > 1 && !strings.HasPrefix(name, "G") && !strings.HasPrefix(name, "SHGATE_") {
+			env = append(env, call.Var{Name: name, Value: call.Unknown})
+			continue
+		}
+		switch v := in.get(k); {
+		case v == nil:
+		case v.shape == unset:
+			env = append(env, call.Var{Name: name, Unset: true})
+		case v.shape == scalar && v.attrs&exported != 0:
+			env = append(env, call.Var{Name: name, Value: toWord(v.text)})
+		}
+	}
+	return env
+}
+
+// resolve asks what a watched program prints, if anything reads it.
+func (in *interp) resolve(argv []field) (string, bool) {
+	if in.opts.Resolver == nil || len(argv) == 0 || !in.wanted(argv) || in.w.shell.get(keyStdout) == nil {
+		return "", false
+	}
+	return in.opts.Resolver.Output(in.describe(argv), in.calls[:max(len(in.calls)-1, 0)])
+}
+
+var callSeed = sync.OnceValue(maphash.MakeSeed)
+
+// add appends a call, with an identity by which repeats are found.
+func (in *interp) add(c call.Call) {
+	var h maphash.Hash
+	h.SetSeed(callSeed())
+	write := func(s string, flag bool) {
+		in.spend(len(s) / 256)
+		h.WriteString(s)
+		maphash.WriteComparable(&h, len(s))
+		maphash.WriteComparable(&h, flag)
+	}
+	for _, arg := range c.Args {
+		write(string(arg.Word), arg.Spread)
+		if text, ok := in.namedFile(string(arg.Word)); ok {
+			write(text, true)
+		}
+	}
+	for _, v := range c.Env {
+		write(v.Name+"="+string(v.Value), v.Unset)
+	}
+	write(string(c.Dir), c.Guess)
+	write(string(c.Stdin), c.Script != "")
+	in.calls, in.callIDs = append(in.calls, c), append(in.callIDs, h.Sum64())
+}
+
+// repeatCalls notes the calls since an index once more. A loop that changes no
+// state is followed once, yet each call in it may come after any other.
+func (in *interp) repeatCalls(from int) {
+	if len(in.calls)-from > 1 {
+		in.spend(4 * (len(in.calls) - from))
+		in.calls, in.callIDs = append(in.calls, in.calls[from:]...), append(in.callIDs, in.callIDs[from:]...)
+	}
+}
+
+// alternatives keeps runs that exclude each other from noting a call twice.
+type alternatives struct {
+	in           *interp
+	counted, end int // calls before counted are in seen; those before end are of earlier runs
+	seen         map[uint64]bool
+}
+
+func (in *interp) alternativeCalls() alternatives {
+	return alternatives{in: in, counted: len(in.calls), end: len(in.calls)}
+}
+
+// next ends a run, dropping the calls that earlier runs made too.
+func (a *alternatives) next() {
+	in := a.in
+	if a.end < len(in.calls) && (a.counted < a.end || a.seen != nil) {
+		in.spend(len(in.calls) - a.counted)
+		for ; a.counted < a.end; a.counted++ {
+			put(&a.seen, in.callIDs[a.counted], true)
+		}
+		kept := a.end
+		for i := a.end; i < len(in.calls); i++ {
+			if !a.seen[in.callIDs[i]] {
+				in.calls[kept], in.callIDs[kept] = in.calls[i], in.callIDs[i]
+				kept++
+			}
+		}
+		in.calls, in.callIDs = in.calls[:kept], in.callIDs[:kept]
+	}
+	a.end = len(in.calls)
+}

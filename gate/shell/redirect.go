@@ -1,0 +1,182 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A descriptor holds the name of the file or pipe that it is open on. One that
+// is untouched is the host's: unknown to read, and of no interest to write.
+
+func (in *interp) descriptor(fd string) key {
+	switch fd {
+	case "0":
+		return keyStdin
+	case "1":
+		return keyStdout
+	}
+	k := in.key(descriptors, fd)
+	if !slices.Contains(in.descriptors, k) {
+		in.spend(len(in.descriptors))
+		in.descriptors = append(in.descriptors, k)
+	}
+	return k
+}
+
+// stream names a pipe that lasts as long as the statement at this depth.
+func (in *interp) stream(use string) string { return "|" + use + ":" + strconv.Itoa(in.depth) }
+
+// feed opens a descriptor on text.
+func (in *interp) feed(fd, text string) []binding {
+	stream := in.stream(fd)
+	k, pipe := in.descriptor(fd), in.key(paths, stream)
+	saved := []binding{in.save(k), {key: pipe, slot: in.w.files.get(pipe), file: true}}
+	in.store(stream, &value{text: text})
+	in.set(k, &value{text: stream})
+	return saved
+}
+
+// peek returns what is left to read from a descriptor.
+func (in *interp) peek(fd string) string {
+	if target := in.get(in.descriptor(fd)); target != nil {
+		if v := in.pick(&in.w.files, in.find(paths, target.text)); v != nil {
+			return v.content()
+		}
+	}
+	return unknown
+}
+
+// leave sets what is left to read from a descriptor.
+func (in *interp) leave(fd, rest string) {
+	if target := in.get(in.descriptor(fd)); target != nil && strings.HasPrefix(target.text, "|") {
+		in.store(target.text, &value{text: rest})
+	}
+}
+
+// drain reads all that is left.
+func (in *interp) drain(fd string) string {
+	text := in.peek(fd)
+	if text != unknown {
+		in.leave(fd, "")
+	}
+	return text
+}
+
+// write sends text to standard output.
+func (in *interp) write(text string) {
+	if target := in.get(keyStdout); target != nil {
+		in.send(target.text, text)
+	}
+}
+
+func (in *interp) send(file, text string) {
+	if reader := in.readers[file]; reader != nil {
+		in.readProcess(reader, text)
+	} else {
+		in.appendTo(file, text)
+	}
+}
+
+// redirected runs body with redirections in force.
+func (in *interp) redirected(redirs []*syntax.Redirect, body func() worlds) worlds {
+	if len(redirs) == 0 {
+		return body()
+	}
+	saved, mayFail := in.redirect(redirs)
+	if in.w.flow != running {
+		return in.done(nonzero).restore(saved)
+	}
+	ws := body().restore(saved)
+	for i := range ws {
+		if mayFail && ws[i].status == success {
+			ws[i].status = either
+		}
+	}
+	return ws
+}
+
+// redirect opens descriptors, and reports whether a file may fail to open.
+func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, mayFail bool) {
+	for _, r := range redirs {
+		fd := "1"
+		switch r.Op {
+		case syntax.RdrIn, syntax.RdrInOut, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+			fd = "0"
+		}
+		if r.N != nil {
+			fd = r.N.Value
+		}
+		if name, ok := strings.CutPrefix(fd, "{"); ok {
+			fd = in.hole(r)
+			in.assign(strings.TrimSuffix(name, "}"), fd)
+		}
+		switch r.Op {
+		case syntax.RdrIn, syntax.RdrInOut, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+			saved = append(saved, in.feed(fd, in.input(r))...)
+			mayFail = mayFail || r.Op == syntax.RdrIn && in.lifted(r.Word.Lit()) == nil
+		default:
+			target, file := in.target(r)
+			mayFail = mayFail || file
+			if k := in.descriptor(fd); !in.w.shell.get(k).values().equal(slot{target}) {
+				saved = append(saved, in.save(k))
+				in.set(k, target)
+			}
+		}
+	}
+	return saved, mayFail
+}
+
+// input returns the text that a redirection supplies.
+func (in *interp) input(r *syntax.Redirect) string {
+	switch {
+	case r.Op == syntax.WordHdoc:
+		return in.text(r.Word) + "\n"
+	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc:
+		return in.parsedHeredoc(r)
+	}
+	if doc := in.lifted(r.Word.Lit()); doc != nil {
+		return in.expandHeredoc(doc)
+	}
+	return in.contents(in.abs(in.text(r.Word)))
+}
+
+// parsedHeredoc expands a here-document that was not lifted out of the text.
+func (in *interp) parsedHeredoc(r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	text := undisguise(r.Hdoc.Lit())
+	if _, quoted := unquoteDelimiter(in.src.textOf(r.Word)); !quoted {
+		text = flatten(in.parts(nil, r.Hdoc.Parts, heredocText))
+	}
+	if r.Op == syntax.DashHdoc {
+		return stripTabs(text)
+	}
+	return text
+}
+
+// target returns what an output or a duplicate leads to, and whether it opens
+// a file. Nil is nowhere of interest.
+func (in *interp) target(r *syntax.Redirect) (target *value, opens bool) {
+	word := in.text(r.Word)
+	fd, duplicate := word, r.Op == syntax.DplIn || r.Op == syntax.DplOut
+	if duplicate && strings.Trim(bare(word), "0123456789-") != "" {
+		duplicate = false // >&file
+	}
+	file := in.abs(word)
+	if !duplicate {
+		fd, duplicate = descriptorNamed(file)
+	}
+	switch {
+	case duplicate:
+		return in.get(in.descriptor(fd)), false
+	case file == devNull:
+		return nil, false
+	case r.Op != syntax.AppOut && r.Op != syntax.AppAll && r.Op != syntax.AppClob && r.Op != syntax.AppAllClob:
+		in.store(file, emptyValue)
+	}
+	return &value{text: file}, true
+}

@@ -1,0 +1,199 @@
+package shell
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// runText runs text in the current shell, as eval does.
+func (in *interp) runText(text string, ws worlds) worlds {
+	if known(text) {
+		return in.runScript(in.parse(text), ws)
+	}
+	if file, ok := in.onDisk[strings.TrimSpace(text)]; ok {
+		return in.each(&syntax.Lit{}, ws, func() worlds {
+			return in.follow(file, func(text string) worlds { return in.runText(text, worlds{in.w}) })
+		})
+	}
+	// What is not known of the text may set any variable.
+	for i := range ws {
+		ws[i].shell = ws[i].shell.with(keyMurky, slot{emptyValue})
+	}
+	return in.runScript(in.parse(strings.ReplaceAll(text, softGap, " ")), ws)
+}
+
+func (in *interp) runScript(src *script, ws worlds) worlds {
+	outer := in.place
+	in.enter()
+	in.src = src
+	in.line++
+	in.readAt = in.line
+	var gone worlds
+	for i, s := range src.stmts {
+		if ws, gone = in.setAside(ws, gone); len(ws) == 0 {
+			break
+		}
+		// zsh reads all of a command before it runs any.
+		if in.hasAliases && i > 0 && strings.Contains(src.between(src.stmts[i-1].End(), s.Pos()), "\n") && (in.byLine || !in.is(zsh)) {
+			in.line++
+			in.readAt = in.line
+		}
+		ws = in.stmt(s, ws)
+	}
+	in.place = outer
+	switch {
+	case errors.Is(src.err, errDashRejects):
+		for i := range ws {
+			ws[i].flow, ws[i].status = exiting, nonzero
+		}
+	case src.err != nil:
+		ws = in.each(&syntax.Lit{}, ws, in.lost)
+	case len(src.stmts) == 0:
+		ws.ending(success)
+	}
+	return in.meet(ws, gone)
+}
+
+// lost stands for shell text that ran but could not be read.
+func (in *interp) lost() worlds {
+	in.turn(keyMurky, true)
+	in.write(unknown)
+	return worlds{in.w}.ending(either)
+}
+
+// follow hands run the text of a script file. One on disk gets a share of the
+// budget, and is marked as the origin of its calls.
+func (in *interp) follow(file string, run func(text string) worlds) (ws worlds) {
+	outer := in.place
+	defer func() { in.place = outer }()
+	in.byLine = true
+	text, written := in.written(file)
+	if written {
+		return run(text)
+	}
+	text, ok := in.readDisk(file)
+	if !ok || slices.Contains(in.following, file) {
+		return in.lost()
+	}
+	in.file, in.following = file, append(slices.Clip(in.following), file)
+	// The attempt puts back the trail, so choices inside it need their own.
+	why := in.attempt(scriptWork, func() {
+		ws = in.each(&syntax.Lit{}, worlds{in.w}, func() worlds { return run(strings.TrimPrefix(text, "\uFEFF")) })
+	})
+	if why != "" {
+		return in.lost()
+	}
+	return ws
+}
+
+// source runs a file in the current shell.
+func (in *interp) source(args []field) worlds {
+	if len(args) > 0 && args[0].text == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return in.done(nonzero)
+	}
+	var saved []binding
+	if len(args) > 1 && !in.is(dash) {
+		saved = []binding{in.save(keyParams)}
+		in.set(keyParams, list(args[1:]))
+	}
+	return in.follow(in.abs(args[0].text), func(text string) worlds {
+		in.sourced, in.self = true, args[0].text
+		return in.runText(text, worlds{in.w})
+	}).returned().restore(saved)
+}
+
+// executable runs a file named by its path, if it is a shell script.
+func (in *interp) executable(argv []field) (worlds, bool) {
+	file := in.abs(argv[0].text)
+	text, ok := in.written(file)
+	if !ok && !systemProgram(file) {
+		text, ok = in.readDisk(file)
+	}
+	if !ok || strings.Contains(text, "\x00") {
+		return nil, false
+	}
+	in.record(argv)
+	line, _, _ := strings.Cut(text, "\n")
+	interpreter, ok := strings.CutPrefix(line, "#!")
+	if !ok {
+		// Without the line, bash and ksh run the file themselves.
+		shells := sh
+		if in.is(bash | ksh) {
+			shells = in.dialect
+			in.is(shells)
+		}
+		return in.childShell(shells, slices.Concat([]field{{text: "sh"}}, argv)), true
+	}
+	var words []field
+	for word := range strings.FieldsSeq(interpreter) {
+		words = append(words, field{text: word})
+	}
+	if len(words) == 0 || !slices.ContainsFunc(words, func(f field) bool { return shellNamed(path.Base(f.text)) != 0 }) {
+		return in.done(in.opaque(argv)), true
+	}
+	return in.run(slices.Concat(words, argv), onlyPrograms), true
+}
+
+// systemProgram reports whether a path is that of a program known by name, so
+// that there is no need to read it.
+func systemProgram(file string) bool {
+	return oneOf(path.Dir(file), "/bin /usr/bin /usr/local/bin /opt/homebrew/bin /sbin /usr/sbin")
+}
+
+// finish runs the traps of a shell that ends.
+func (in *interp) finish(ws worlds) worlds {
+	if !in.hasTraps {
+		return ws
+	}
+	return in.each(&syntax.Lit{}, ws, func() worlds {
+		texts := slices.Concat(in.get(keyOtherTraps).fields(), in.get(keyExitTrap).fields())
+		in.set(keyOtherTraps, nil)
+		in.set(keyExitTrap, nil)
+		status := in.w.status
+		in.w.flow = running
+		ws := worlds{in.w}
+		for _, text := range texts {
+			ws = in.runText(text.text, ws).ending(status)
+			for i := range ws {
+				ws[i].flow = running
+			}
+		}
+		return ws
+	})
+}
+
+func (in *interp) trap(args []field) worlds {
+	if len(args) > 0 && args[0].text == "--" {
+		args = args[1:]
+	}
+	if len(args) == 1 {
+		args = []field{{text: "-"}, args[0]}
+	}
+	if len(args) == 0 || args[0].text != "-" && strings.HasPrefix(args[0].text, "-") {
+		return in.done(in.opaque(nil))
+	}
+	in.hasTraps = true
+	action := args[0]
+	for _, signal := range args[1:] {
+		switch {
+		case !oneOf(strings.ToUpper(signal.text), "EXIT SIGEXIT 0"):
+			if action.text != "-" {
+				// A signal may come at any time: follow it now and at the end.
+				in.subshell(&syntax.Lit{}, worlds{in.w}, func() worlds { return in.runText(action.text, worlds{in.w}) })
+				in.set(keyOtherTraps, list(append(in.get(keyOtherTraps).fields(), action)))
+			}
+		case action.text == "-":
+			in.set(keyExitTrap, nil)
+		default:
+			in.set(keyExitTrap, &value{text: action.text})
+		}
+	}
+	return in.done(success)
+}

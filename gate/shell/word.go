@@ -1,0 +1,206 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A piece is a stretch of a word after expansion and before splitting.
+type piece struct {
+	text string
+	role role
+}
+
+type role uint8
+
+const (
+	quoted   role = iota
+	typed         // unquoted in the text: a pattern, but not split
+	variable      // from an unquoted parameter: split, but not by zsh
+	printed       // from an unquoted command substitution: split
+	several       // an element of "$@" that stands for any number of words
+	boundary      // between elements of "$@"; its text joins them where nothing is split
+)
+
+// A setting is the kind of quoting around a part of a word.
+type setting uint8
+
+const (
+	unquoted  setting = iota
+	inOperand         // unquoted, in the word of ${x:-word}, which is split
+	doubleQuoted
+	heredocText
+)
+
+// The bytes that a backslash escapes.
+const (
+	inHeredoc      = "$`\\\n"
+	inDoubleQuotes = inHeredoc + `"`
+)
+
+func (s setting) special() string {
+	if s == doubleQuoted {
+		return inDoubleQuotes
+	}
+	return inHeredoc
+}
+
+// role returns the role of an expansion's result, given the one it has unquoted.
+func (s setting) role(r role) role {
+	if s >= doubleQuoted {
+		return quoted
+	}
+	return r
+}
+
+func flatten(pieces []piece) string {
+	if len(pieces) == 1 {
+		return pieces[0].text
+	}
+	var b strings.Builder
+	for _, p := range pieces {
+		b.WriteString(p.text)
+	}
+	return b.String()
+}
+
+// text expands a word that is not split, such as the value of an assignment.
+func (in *interp) text(w *syntax.Word) string {
+	if w == nil {
+		return ""
+	}
+	text := flatten(in.word(w.Parts, unquoted))
+	in.spendText(text)
+	return text
+}
+
+// fields expands the words of a command.
+func (in *interp) fields(words []*syntax.Word) []field {
+	out := make([]field, 0, len(words))
+	for _, w := range words {
+		in.spend(1)
+		if lit, ok := w.Parts[0].(*syntax.Lit); ok && len(w.Parts) == 1 && plain(lit.Value) {
+			out = append(out, field{text: lit.Value})
+			continue
+		}
+		for _, parts := range in.braces(w) {
+			out = in.split(out, in.word(parts, unquoted))
+		}
+	}
+	return out
+}
+
+// plain reports whether a literal means just itself.
+func plain(s string) bool {
+	for i := range len(s) {
+		switch s[i] {
+		case '\\', '{', '~', '*', '?', '[', holeLead, disguiseLead:
+			return false
+		}
+	}
+	return true
+}
+
+// word expands a whole word, which may start with a tilde.
+func (in *interp) word(parts []syntax.WordPart, s setting) []piece {
+	if len(parts) == 0 {
+		return nil
+	}
+	lit, ok := parts[0].(*syntax.Lit)
+	if !ok || s >= doubleQuoted || !strings.HasPrefix(lit.Value, "~") {
+		return in.parts(nil, parts, s)
+	}
+	user, rest, slash := strings.Cut(lit.Value[1:], "/")
+	if !slash && len(parts) > 1 {
+		return in.parts(nil, parts, s)
+	}
+	home := unknown
+	switch user {
+	case "":
+		home = in.scalar("HOME")
+	case "+":
+		home = in.dir()
+	}
+	if slash {
+		rest = "/" + rest
+	}
+	return in.parts(literal([]piece{{text: home}}, rest, s), parts[1:], s)
+}
+
+// parts appends the expansion of each part.
+func (in *interp) parts(out []piece, parts []syntax.WordPart, s setting) []piece {
+	in.enter()
+	for i := 0; i < len(parts); i++ {
+		in.spend(1)
+		switch p := parts[i].(type) {
+		case *syntax.Lit:
+			out = literal(out, p.Value, s)
+		case *syntax.SglQuoted:
+			out = append(out, piece{text: in.singleQuoted(p, s)})
+		case *syntax.DblQuoted:
+			if len(p.Parts) == 0 {
+				out = append(out, piece{})
+			}
+			if p.Dollar && in.is(zsh) {
+				out = append(out, piece{text: "$"})
+			}
+			out = in.parts(out, p.Parts, doubleQuoted)
+		case *syntax.ParamExp:
+			if text, rest, ok := in.zshSuffix(p, parts[i+1:]); ok {
+				out = literal(append(out, piece{text, s.role(variable)}), rest, s)
+				i++
+			} else {
+				out = in.param(out, p, s)
+			}
+		case *syntax.CmdSubst:
+			out = append(out, piece{in.commandOutput(p, s.special()), s.role(printed)})
+		case *syntax.ArithmExp:
+			out = append(out, piece{text: in.arith(p.X).String()})
+		case *syntax.ProcSubst:
+			out = append(out, piece{text: in.processFile(p)})
+		case *syntax.ExtGlob:
+			// The parser leaves the pattern as it is; it may hold substitutions.
+			in.document(p.Pattern.Value)
+			out = append(out, piece{unknown, variable})
+		}
+	}
+	in.depth--
+	return out
+}
+
+func (in *interp) singleQuoted(q *syntax.SglQuoted, s setting) string {
+	text := undisguise(q.Value)
+	switch {
+	case q.Dollar:
+		return ansiC(text)
+	case s >= doubleQuoted:
+		// In "${x:-'...'}" the quotes are only letters.
+		return "'" + in.document(text) + "'"
+	}
+	return text
+}
+
+// literal appends text that stands in the command as it is.
+func literal(out []piece, text string, s setting) []piece {
+	text = undisguise(text)
+	if s >= doubleQuoted {
+		return append(out, piece{text: unescape(text, s.special())})
+	}
+	r := typed
+	if s == inOperand {
+		r = variable
+	}
+	for {
+		before, after, escaped := strings.Cut(text, `\`)
+		if !escaped || after == "" {
+			return append(out, piece{text, r})
+		}
+		size := 1
+		if after[0] == holeLead {
+			size = min(len(unknown), len(after))
+		}
+		out = append(out, piece{before, r}, piece{text: after[:size]})
+		text = after[size:]
+	}
+}

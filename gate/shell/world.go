@@ -1,0 +1,164 @@
+package shell
+
+import "slices"
+
+// A status is an exit status, or one of two that are not known exactly.
+type status int
+
+const (
+	success  status = 0
+	failure  status = 1
+	notFound status = 127
+	nonzero  status = -1
+	either   status = -2
+)
+
+func verdict(ok bool) status {
+	if ok {
+		return success
+	}
+	return failure
+}
+
+func (s status) not() status {
+	if s == either {
+		return s
+	}
+	return verdict(s != success)
+}
+
+func (s status) or(o status) status {
+	switch {
+	case s == o:
+		return s
+	case s.not() == success && o.not() == success:
+		return nonzero
+	}
+	return either
+}
+
+// A flow says where control is going.
+type flow uint8
+
+const (
+	running flow = iota
+	breaking
+	continuing
+	returning
+	exiting
+)
+
+// A world is the state at one point on some paths through a command.
+type world struct {
+	shell  *store // what a subshell copies: variables, functions, directory
+	files  *store // what outlives it: files and pipes
+	status status
+	flow   flow
+	loops  int // how many loops a break or continue has yet to leave
+}
+
+// worlds are the alternatives at one point. A function that takes them may
+// change them in place.
+type worlds []world
+
+// maxWorlds bounds how many alternatives are followed apart. Past it they are
+// merged: each variable keeps its values, but not which go together.
+const maxWorlds = 16
+
+// meet returns the alternatives of all its arguments, without repeats.
+func (in *interp) meet(ws, more worlds) worlds {
+	if len(ws) == 0 && len(more) <= 1 {
+		return more
+	}
+	for _, w := range more {
+		i := slices.IndexFunc(ws, func(o world) bool { return o.goesWith(w) && in.same(o, w) })
+		if i < 0 {
+			ws = append(ws, w)
+		} else {
+			ws[i].status = ws[i].status.or(w.status)
+		}
+		if len(ws) > maxWorlds {
+			ws = in.merge(ws)
+		}
+	}
+	return ws
+}
+
+func (w world) goesWith(o world) bool { return w.flow == o.flow && w.loops == o.loops }
+
+func (in *interp) same(a, b world) bool {
+	return in.sameStore(a.shell, b.shell) && in.sameStore(a.files, b.files)
+}
+
+// merge leaves one world for each flow and outcome.
+func (in *interp) merge(ws worlds) (out worlds) {
+	for _, w := range ws {
+		i := slices.IndexFunc(out, func(o world) bool { return o.goesWith(w) && o.status.not() == w.status.not() })
+		if i < 0 {
+			out = append(out, w)
+		} else {
+			out[i] = in.combine(out[i], w, slot.union)
+		}
+	}
+	return out
+}
+
+func (in *interp) combine(a, b world, slots func(a, b slot) slot) world {
+	a.shell = in.mergeStores(a.shell, b.shell, slots)
+	a.files = in.mergeStores(a.files, b.files, slots)
+	a.status = a.status.or(b.status)
+	return a
+}
+
+// branch sorts worlds by the outcome of a condition. Those that left it by a
+// jump are neither.
+func (ws worlds) branch() (yes, no, gone worlds) {
+	for _, w := range ws {
+		switch {
+		case w.flow != running:
+			gone = append(gone, w)
+		case w.status == success:
+			yes = append(yes, w)
+		case w.status == either:
+			w.status = success
+			yes = append(yes, w)
+			w.status = nonzero
+			fallthrough
+		default:
+			no = append(no, w)
+		}
+	}
+	return yes, no, gone
+}
+
+// ending gives a status to the worlds that are running.
+func (ws worlds) ending(s status) worlds {
+	for i := range ws {
+		if ws[i].flow == running {
+			ws[i].status = s
+		}
+	}
+	return ws
+}
+
+// A binding is a slot to put back when a redirection, a local variable or an
+// assignment before a command ends.
+type binding struct {
+	key  key
+	slot slot
+	file bool
+}
+
+func (ws worlds) restore(saved []binding) worlds {
+	for i := range ws {
+		w := &ws[i]
+		for _, b := range slices.Backward(saved) {
+			if b.file {
+				w.files = w.files.with(b.key, b.slot)
+			} else {
+				w.shell = w.shell.with(b.key, b.slot)
+			}
+		}
+	}
+	return ws
+}

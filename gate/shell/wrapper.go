@@ -1,0 +1,181 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// A wrapper is a program that runs its arguments as a command. Its options are
+// given as for [getopt]; lists of names are divided by spaces.
+type wrapper struct {
+	names    string
+	verbs    string // the subcommands that run a command, if it has subcommands
+	short    string // options that take a value
+	long     string
+	operands int    // words between the options and the command
+	dashes   bool   // the command stands after "--"
+	assigns  bool   // NAME=value words may come first
+	chdir    string // options that name the directory
+	script   string // options whose value is run by a shell
+	joins    bool   // the command's words are joined and run by a shell
+	idle     string // options with which it runs nothing
+	talks    bool   // it changes the command's output
+}
+
+var wrappers = [...]wrapper{
+	{names: "env", short: "uCSPa", long: "unset chdir split-string argv0", assigns: true, chdir: "C chdir"},
+	{names: "sudo", short: "CDghpRrTtUu", long: "close-from chdir group host prompt chroot role command-timeout type other-user user",
+		assigns: true, chdir: "D chdir", idle: "l list v validate e edit K V"},
+	{names: "doas", short: "uC", idle: "C L"},
+	{names: "su runuser", short: "cgGsuw", long: "command group shell user", script: "c command", dashes: true},
+	{names: "time", short: "fo", long: "format output", idle: "V"},
+	{names: "timeout gtimeout", short: "ks", long: "kill-after signal", operands: 1},
+	{names: "nice", short: "n", long: "adjustment"},
+	{names: "ionice", short: "cnpPu", long: "class classdata", idle: "p P u"},
+	{names: "chrt taskset", operands: 1, idle: "p pid"},
+	{names: "nohup setsid busybox unbuffer chronic command catchsegv fakeroot eatmydata torsocks tsocks nocache", idle: "v V"},
+	{names: "stdbuf gstdbuf", short: "ioe", long: "input output error"},
+	{names: "caffeinate", short: "tw"},
+	{names: "flock", short: "wEc", long: "wait timeout conflict-exit-code command", operands: 1, script: "c command"},
+	{names: "watch", short: "nqd?", long: "interval equexit", joins: true, talks: true},
+	{names: "script", short: "cEIOBTmo", long: "command", operands: 1, script: "c command", talks: true},
+	{names: "strace ltrace", short: "abeEIoOpPsSuUX", long: "output trace"},
+	{names: "xvfb-run", short: "efnpsw", long: "error-file auth-file server-num server-args wait"},
+	{names: "proxychains proxychains4", short: "f"},
+	{names: "sshpass", short: "pfdP"},
+	{names: "ssh-agent", short: "aEPt", idle: "k c s"},
+	{names: "retry", short: "dtuw", long: "delay times until while"},
+	{names: "rtk", verbs: "proxy err test summary", talks: true},
+	{names: "rtk", talks: true},
+	{names: "mise rtx", verbs: "exec x", short: "cCjE", long: "command cd jobs env", dashes: true, script: "c command", chdir: "C cd"},
+	{names: "direnv", verbs: "exec", operands: 1},
+	{names: "asdf pyenv rbenv nodenv bundle", verbs: "exec"},
+	{names: "uv poetry pipenv pdm hatch pixi rye devbox", verbs: "run", short: "pe", long: "with python project directory env-file extra group package environment", chdir: "directory"},
+	{names: "conda mamba micromamba", verbs: "run", short: "np", long: "name prefix cwd", chdir: "cwd"},
+	{names: "npm pnpm yarn", verbs: "exec", short: "cC", long: "call dir filter package", script: "c call", chdir: "C dir"},
+	{names: "npx", short: "cp", long: "call package", script: "c call"},
+	{names: "op doppler infisical dotenvx", verbs: "run", long: "command", script: "command", dashes: true},
+	{names: "aws-vault", verbs: "exec", dashes: true},
+	{names: "dotenv", short: "ecv"},
+	{names: "nix-shell", long: "run command", script: "run command", dashes: true},
+}
+
+// wrapped runs the command that a program is given, if it is a wrapper.
+func (in *interp) wrapped(program string, args []field) (worlds, bool) {
+	switch program {
+	case "git", "gh":
+		return nil, false
+	case "xargs", "gxargs":
+		return in.xargs(args), true
+	case "find", "gfind":
+		return in.findExec(args), true
+	case "nix":
+		if i := slices.IndexFunc(args, func(f field) bool { return oneOf(f.text, "-c --command") }); i >= 0 {
+			return in.runWrapped(&wrapper{}, args[i+1:]), true
+		}
+	}
+	for i := range wrappers {
+		w := &wrappers[i]
+		if !strings.Contains(w.names, program) || !oneOf(program, w.names) {
+			continue
+		}
+		if w.verbs == "" {
+			return in.runWrapped(w, args), true
+		}
+		if _, rest := getopt(args, w.short, w.long); len(rest) > 0 && oneOf(rest[0].text, w.verbs) {
+			return in.runWrapped(w, slices.Concat(args[:len(args)-len(rest)], rest[1:])), true
+		}
+	}
+	for _, name := range in.opts.Wrappers {
+		if name == program {
+			return in.userWrapper(args), true
+		}
+	}
+	return nil, false
+}
+
+// userWrapper follows a wrapper whose options are not known. Its command is
+// taken to start at the first word that names a watched program or a shell.
+func (in *interp) userWrapper(args []field) worlds {
+	i := slices.IndexFunc(args, func(f field) bool {
+		base := f.text[strings.LastIndexByte(f.text, '/')+1:]
+		return in.watches(base, false) || shellNamed(base) != 0
+	})
+	return in.runWrapped(&wrapper{assigns: true, talks: true}, args[max(i, 0):])
+}
+
+func (in *interp) runWrapped(w *wrapper, args []field) worlds {
+	return in.apart(func() worlds {
+		opts, command := w.read(args)
+		if opts.has("help", "version") || opts.has(strings.Fields(w.idle)...) {
+			return in.done(in.opaque(nil))
+		}
+		if dir, ok := opts.value(strings.Fields(w.chdir)...); ok {
+			in.set(keyDir, &value{text: in.abs(dir)})
+		}
+		if w.names == "env" {
+			command = in.envOptions(opts, command)
+		}
+		for w.assigns && len(command) > 0 && strings.Contains(command[0].text, "=") {
+			name, text, _ := strings.Cut(command[0].text, "=")
+			in.setVar(name, &value{text: text, attrs: exported})
+			command = command[1:]
+		}
+		if w.talks || len(command) == 0 {
+			in.write(unknown)
+			in.set(keyStdout, nil)
+		}
+		if text, ok := opts.value(strings.Fields(w.script)...); ok {
+			return in.shellText(text).ending(either)
+		}
+		if w.joins && !opts.has("x", "exec") {
+			return in.shellText(joined(command, " ")).ending(either)
+		}
+		return in.run(command, onlyPrograms).ending(either)
+	})
+}
+
+// read divides a wrapper's arguments into its options and the command.
+func (w *wrapper) read(args []field) (options, []field) {
+	if w.dashes {
+		end := slices.IndexFunc(args, func(f field) bool { return f.text == "--" })
+		if end < 0 {
+			end = len(args)
+		}
+		var opts options
+		for own := args[:end]; len(own) > 0; {
+			more, rest := getopt(own, w.short, w.long)
+			opts, own = append(opts, more...), rest[min(1, len(rest)):]
+		}
+		return opts, args[min(end+1, len(args)):]
+	}
+	opts, rest := getopt(args, w.short, w.long)
+	if w.operands > 0 {
+		// flock takes -c after its file.
+		more, command := getopt(rest[min(w.operands, len(rest)):], w.short, w.long)
+		return append(opts, more...), command
+	}
+	return opts, rest
+}
+
+// envOptions applies the options that are env's alone.
+func (in *interp) envOptions(opts options, command []field) []field {
+	if len(command) > 0 && command[0].text == "-" {
+		opts, command = append(opts, option{name: "i"}), command[1:]
+	}
+	for _, o := range opts {
+		switch o.name {
+		case "i", "ignore-environment":
+			for _, name := range in.names {
+				in.unsetVar(name)
+			}
+			in.turn(keyCleanEnv, true)
+		case "u", "unset":
+			in.unsetVar(o.value)
+		case "S", "split-string":
+			more, words := getopt(slices.Concat(quotedWords(o.value), command), "uCS", "")
+			command = in.envOptions(slices.DeleteFunc(more, func(o option) bool { return o.name == "S" }), words)
+		}
+	}
+	return command
+}
