@@ -18,11 +18,12 @@ const MaxPayload = 32 << 20
 // hook's own environment. With an error, the event still holds what was
 // recognised, so that the denial can take the host's form.
 func Decode(payload string, getenv func(string) string) (Event, error) {
-	payload = strings.TrimPrefix(payload, "\ufeff")
 	unknown := Event{Host: Claude, Kind: Shell}
-	switch {
-	case len(payload) > MaxPayload:
+	if len(payload) > MaxPayload {
 		return unknown, fmt.Errorf("it is larger than %d MiB", MaxPayload>>20)
+	}
+	payload, command := lift(strings.TrimPrefix(payload, "\ufeff"))
+	switch {
 	case strings.TrimSpace(payload) == "":
 		return unknown, errors.New("it is empty")
 	case !valid(payload):
@@ -46,6 +47,9 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 	case Shell:
 		e.CanAsk = e.Host != Codex && e.Host != Opencode && (e.Host != Cursor || event == "beforeShellExecution")
 		err := e.readCommand(event, p, getenv)
+		if e.Command == lifted {
+			e.Command = command
+		}
 		return e, err
 	case Stop, SubagentStop:
 		e.readStop(p)
