@@ -19,7 +19,7 @@ var code = []family{
 		{"substitution-in-default", Rare, posix, 0, `v§=1; : "${v§‹:-¦-¦:=›$(«never sub»)}"`},
 		{"substitution-in-default", Rare, posix, unit, `: "${UNKNOWN§:-$(«sub»)}"`},
 		{"substitution-in-arithmetic", Exotic, posix, unit, `: $((1 + $(«call»; echo 1)))`},
-		{"substitution-in-arithmetic", Exotic, korn, 0, `a§=(1 2); ‹: ${a§[$(«plain»; echo 1)]}¦a§[$(«plain»; echo 1)]=3¦: "${PWD:0:$(«plain»; echo 1)}"¦: "${PWD/a/$(«plain»)}" "${PWD/$(:)/}"¦(( $(«plain»; echo 1) ))›`},
+		{"substitution-in-arithmetic", Exotic, korn, 0, `a§=(1 2); ‹: ${a§[$(«plain»; echo 1)]}¦a§[$(«plain»; echo 1)]=3¦: "${PWD:0:$(«plain»; echo 1)}"¦: "${PWD/?/$(«plain»)}"¦(( $(«plain»; echo 1) ))›`},
 		{"process-substitution", Common, korn, unit, `‹cat¦diff /dev/null¦cat <› <(«sub»)`},
 		{"process-substitution", Rare, bash | zsh, 0, `true > >(«sub»); wait`},
 	}},
@@ -80,7 +80,7 @@ var code = []family{
 	{"eval", statement, []form{
 		{"eval", Common, posix, unit, `eval '«sq»'`},
 		{"eval", Common, posix, unit, `eval "«dq»"`},
-		{"eval", Rare, posix, unit, `‹eval¦eval eval¦eval true \;¦eval ''› «plain»`},
+		{"eval", Rare, posix, unit, `‹eval¦eval eval¦eval true \;› «plain»`},
 		{"eval", Rare, bash | zsh, unit, `builtin eval ‹¦-- ›'«sq»'`},
 		{"eval-variable", Common, posix, 0, `c§='«sq»'; eval "$c§"`},
 		{"eval-output", Rare, posix, unit, `eval "$(‹printf %s '«sq»'¦cat <<'EOF§'⏎«raw»⏎EOF§⏎›)"`},
@@ -97,7 +97,8 @@ var code = []family{
 		{"pipe-to-shell", Common, posix, 0, `echo ‹'«plain»'¦«plain»¦"true; «plain»"› | ‹sh¦bash¦sh -s¦sudo sh¦(sh)›`},
 		{"pipe-to-shell", Rare, posix, 0, `printf '%s\n' ‹¦true ›'«sq sh=sh»' | sh`},
 		{"pipe-to-shell", Rare, posix, hides, `‹printf 'true\n«plain»\n'¦{ echo true; echo '«plain»'; }¦for l§ in true '«plain»'; do echo "$l§"; done› | sh`},
-		{"pipe-not-to-shell", Rare, posix, 0, `printf '%s\n' '«text sq»' | ‹cat¦sh -n¦sh -c cat¦sh /dev/null¦cat > /dev/null | sh¦sh < /dev/null›`},
+		{"multios", Exotic, zsh, outermost, `echo '«plain»' | ‹cat > /dev/null | sh¦sh < /dev/null›`},
+		{"pipe-not-to-shell", Rare, posix, 0, `printf '%s\n' '«text sq»' | ‹cat¦sh -n¦sh -c cat¦sh /dev/null¦(cat > /dev/null) | sh¦(sh < /dev/null)›`},
 		{"script-written", Common, posix, 0, `cat > run§.sh <<'EOF§'⏎«raw sh=bash»⏎EOF§⏎bash ‹run§.sh¦./run§.sh a¦< run§.sh¦-- "$PWD/run§.sh"›`},
 		{"script-written", Common, posix, 0, `cat > run§.sh <<'EOF§'⏎#!‹/bin/bash¦/usr/bin/env bash›⏎«raw sh=bash»⏎EOF§⏎chmod +x run§.sh && ‹¦env ›./run§.sh`},
 		{"script-written", Rare, posix, 0, `echo true > run§.sh; printf '%s\n' '«sq sh=sh»' ‹>> run§.sh¦| tee -a run§.sh¦| tee run§.sh¦| cat >> run§.sh›; ‹sh run§.sh¦cat run§.sh | sh¦sh -c "$(cat run§.sh)"¦chmod +x run§.sh; ./run§.sh›`},
@@ -164,7 +165,7 @@ var traps = []family{
 		{"compound-odd", Exotic, korn, whole | beyond, `‹for i in a;¦for ((i=0;i<1;i++))› { «plain»; }`},
 		{"compound-odd", Exotic, bash, whole | beyond, `function f ( «plain» ); f`},
 		{"zsh-syntax", Exotic, zsh, whole | beyond, `‹for i (a) «plain»¦for i in a; «plain»¦for k v in a b; do «plain»; done¦repeat 1 «plain»¦repeat 1 do «plain»; done¦` +
-			`{ true } always { «plain» }¦{«plain»}¦=«plain»¦() { «plain» }¦case a { a) «plain»;; }¦if [[ a ]] { «plain» }¦«plain» &!›`},
+			`{ true } always { «plain» }¦{«plain»}¦=«plain»¦() { «plain» }¦case a { a) «plain»;; }¦if [[ a ]] { «plain» }; :¦«plain» &!›`},
 		{"zsh-expansion", Exotic, zsh, whole | beyond, `‹x=a; echo ${(U)x} ${(s:,:)x}; «plain»¦echo ${${:-$(«plain»)}:u}¦x='«plain»'; ${=x}¦x='«plain»'; ${(z)x}¦` +
 			`echo (a|$(«plain»))(N)¦echo <1-3>(N); «plain»¦cat =(«plain»)›`},
 		{"ksh-syntax", Exotic, ksh, whole | beyond, `‹x=(a=1; b=2); «plain»¦namespace n { «plain»; }¦a=((1 2) (3 4)); «plain»¦«plain» </dev/null <#((0))¦` +
