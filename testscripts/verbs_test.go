@@ -69,7 +69,8 @@ func cmdNeeds(ts *testscript.TestScript, needs []string) {
 			oracletest.NeedFull(t)
 			fallthrough
 		case "sandbox":
-			oracletest.Open(t, oracle.Options{})
+			oracletest.Sandbox(t, sandbox.Config{AllowLandlock: true})
+			cmdNeeds(ts, []string{"bash", "dash", "zsh", "ksh"}) // scripts name them in what they expect
 		default:
 			oracletest.Program(t, need)
 		}

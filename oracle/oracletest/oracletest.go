@@ -19,15 +19,21 @@ import (
 // SHGATE_REQUIRE set it fails the test instead.
 func Missing(t testing.TB, why string) {
 	t.Helper()
+	lack(t, why)
+	t.Skip(why)
+}
+
+func lack(t testing.TB, why string) {
+	t.Helper()
 	if os.Getenv("CI") != "" || os.Getenv("SHGATE_REQUIRE") != "" {
 		t.Fatalf("required in CI: %s", why)
 	}
-	skip(t, why)
+	note(t, why)
 }
 
-// skip skips a test. Since go test is silent about that, it also adds a line
-// to the file $SHGATE_SKIPPED, for make test to print.
-func skip(t testing.TB, why string) {
+// note adds a line to the file $SHGATE_SKIPPED for make test to print, since
+// go test is silent about skips.
+func note(t testing.TB, why string) {
 	t.Helper()
 	if list := os.Getenv("SHGATE_SKIPPED"); list != "" {
 		f, err := os.OpenFile(list, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
@@ -40,7 +46,6 @@ func skip(t testing.TB, why string) {
 			t.Error(err)
 		}
 	}
-	t.Skip(why)
 }
 
 // Program returns the path of an installed program.
@@ -54,13 +59,14 @@ func Program(t testing.TB, name string) string {
 }
 
 // Open opens an oracle until the test ends. With no shells in opts it takes
-// the usual five. Landlock will do, except for [oracle.Options.StubOthers].
+// those of the usual five that exist; in CI all must. Landlock will do, except
+// for [oracle.Options.StubOthers].
 func Open(t testing.TB, opts oracle.Options) *oracle.Oracle {
 	t.Helper()
 	if len(opts.Shells) == 0 {
 		var missing []string
 		if opts.Shells, missing, _ = oracle.FindShells(nil); len(missing) > 0 {
-			Missing(t, "not installed: "+strings.Join(missing, ", "))
+			lack(t, "went on without "+strings.Join(missing, ", "))
 		}
 	}
 	opts.AllowLandlock = !opts.StubOthers
@@ -88,7 +94,8 @@ func NeedFull(t testing.TB) {
 	if os.Getenv("SHGATE_REQUIRE") != "" {
 		t.Fatal(why)
 	}
-	skip(t, why)
+	note(t, why)
+	t.Skip(why)
 }
 
 func keep(t testing.TB, opened io.Closer, err error) {

@@ -1,0 +1,66 @@
+# Without cgo the programs are static and start faster.
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PREFIX ?= $(HOME)/.local
+OUT ?= .out
+FUZZTIME ?= 40s
+NATIVETIME ?= 2s
+SEED ?=
+TRANSCRIPTS ?= replay/testdata/samples
+ROWS ?=
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+PROGRAMS := ./gate/cmd/shgate ./fuzz/cmd/shgate-fuzz ./replay/cmd/shgate-replay
+BUILD = go build -buildvcs=false -ldflags '-s -w -X github.com/shgate/shgate/gate/version.release=$(VERSION)'
+
+.PHONY: build setup test lint fuzz fuzz-native replay bench release-check install dist clean
+.NOTPARALLEL:
+
+build:
+	$(BUILD) -o bin/ $(PROGRAMS)
+
+setup:
+	@.ci/setup
+
+test: setup
+	@.ci/test ./...
+
+lint:
+	go vet ./...
+	@.ci/lint
+
+fuzz: setup build
+	bin/shgate-fuzz --time $(FUZZTIME) $(if $(SEED),--seed $(SEED)) --out '$(OUT)/fuzz'
+	@.ci/fuzz-native $(NATIVETIME) ./fuzz
+
+fuzz-native: setup
+	@.ci/fuzz-native $(NATIVETIME) ./...
+
+replay: build
+	bin/shgate-replay --out '$(OUT)/replay' $(TRANSCRIPTS)
+
+bench: setup build
+	go run ./testscripts/bench --bin bin $(ROWS)
+
+release-check: test fuzz
+	@.ci/replay-last-tag '$(OUT)' $(TRANSCRIPTS)
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install $(addprefix bin/,$(notdir $(PROGRAMS))) '$(DESTDIR)$(PREFIX)/bin'
+
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=shgate-$(VERSION)-$$os-$$arch; \
+		echo "dist/$$name.tar.gz"; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -trimpath -o "dist/$$name/" $(PROGRAMS); \
+		cp -R $(wildcard README.md CHANGELOG.md docs) "dist/$$name/"; \
+		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; \
+		rm -r "dist/$$name"; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
+
+clean:
+	rm -rf bin dist .out .tools
