@@ -16,9 +16,12 @@ import (
 	"github.com/shgate/shgate/gate/stack"
 )
 
-// maxDepth bounds the git and gh calls that run under each other, as when a
-// "!" alias names itself.
-const maxDepth = 20
+// Limits on the shell text that git and gh calls hand back, as when a "!" alias
+// names itself: how deep it nests, and how many such texts one command has.
+const (
+	maxDepth    = 20
+	maxFollowed = 1000
+)
 
 // Check judges a command. It runs no part of it and is safe for concurrent use.
 // All that it writes is the copy of a policy file that stands in if the file
@@ -73,9 +76,10 @@ func Failure(err error) Verdict {
 // A check is one request being judged.
 type check struct {
 	Request
-	scene   rules.Scene
-	options shell.Options
-	budget  shell.Budget
+	scene    rules.Scene
+	options  shell.Options
+	budget   shell.Budget
+	followed int
 
 	steps   []Step
 	skipped []shell.Unread
@@ -193,8 +197,8 @@ func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 
 // follow judges the shell text that a call hands back.
 func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, depth int) {
-	result := shell.Result{Unread: []shell.Unread{{Text: string(text.Text), Why: "git or gh calls itself too deeply"}}}
-	if depth <= maxDepth {
+	result := shell.Result{Unread: []shell.Unread{{Text: string(text.Text), Why: "git or gh runs too many commands of its own"}}}
+	if c.followed++; depth <= maxDepth && c.followed <= maxFollowed {
 		options := c.options
 		options.Dir, options.Env, options.Params, options.Parent = text.Dir, text.Env, text.Params, &parent
 		if text.AtTop {
