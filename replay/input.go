@@ -15,6 +15,7 @@ import (
 
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/gate/secret"
+	"github.com/shgate/shgate/replay/outcome"
 	"github.com/shgate/shgate/replay/transcript"
 )
 
@@ -81,19 +82,23 @@ func list(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	mask := secret.Mask
-	if o.noMask {
-		mask = func(text string) string { return text }
-	}
 	out, found := bufio.NewWriterSize(os.Stdout, 64<<10), false
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	counts := in.read(ctx, func(c transcript.Command) {
-		c.Text, c.Dir, found = mask(c.Text), mask(c.Dir), true
-		_ = encoder.Encode(c) // out keeps the error for Flush
-	})
+	p := pipeline{input: in, workers: o.workers, batchSize: fullBatch}
+	p.judge = func(_ context.Context, _ int, res *outcome.Result) error {
+		if !o.noMask {
+			res.Text, res.Dir = secret.Mask(res.Text), secret.Mask(res.Dir)
+		}
+		return nil
+	}
+	p.collect = func(res *outcome.Result) {
+		found = true
+		_ = encoder.Encode(&res.Command) // out keeps the error for Flush
+	}
+	counts, err := p.run(ctx)
 	warn(os.Stderr, counts)
-	if err := errors.Join(out.Flush(), ctx.Err()); err != nil || found {
+	if err := errors.Join(err, out.Flush()); err != nil || found {
 		return err
 	}
 	return errNoCommand

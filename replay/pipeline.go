@@ -12,16 +12,18 @@ import (
 // collects the results in the order of reading. Only a few batches are under
 // way at a time, so memory does not grow with the input.
 type pipeline struct {
+	input   *input
 	workers int
 	// batchSize is the most commands that a worker takes at once.
 	batchSize int
-	read      func(ctx context.Context, emit func(transcript.Command))
 	judge     func(ctx context.Context, worker int, res *outcome.Result) error
 	collect   func(res *outcome.Result)
 }
 
-// batchBytes closes a batch of large commands early.
-const batchBytes = 256 << 10
+const (
+	fullBatch  = 256       // commands, where judging one takes microseconds
+	batchBytes = 256 << 10 // closes a batch of large commands early
+)
 
 type batch struct {
 	results []outcome.Result
@@ -29,8 +31,8 @@ type batch struct {
 	judged  chan int // how many of the results are complete
 }
 
-// run returns the first error of judge, or the reason why ctx is done.
-func (p pipeline) run(ctx context.Context) error {
+// run's error is the first one of judge, or the reason why ctx is done.
+func (p pipeline) run(ctx context.Context) (counts transcript.Counts, err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	todo, inOrder := make(chan *batch, 4*p.workers), make(chan *batch, 4*p.workers)
@@ -38,7 +40,7 @@ func (p pipeline) run(ctx context.Context) error {
 	wg.Go(func() {
 		defer close(todo)
 		defer close(inOrder)
-		p.produce(ctx, func(b *batch) {
+		counts = p.produce(ctx, func(b *batch) {
 			inOrder <- b
 			todo <- b
 		})
@@ -59,12 +61,12 @@ func (p pipeline) run(ctx context.Context) error {
 		}
 	}
 	wg.Wait()
-	return context.Cause(ctx)
+	return counts, context.Cause(ctx)
 }
 
-func (p pipeline) produce(ctx context.Context, send func(*batch)) {
+func (p pipeline) produce(ctx context.Context, send func(*batch)) transcript.Counts {
 	var b *batch
-	p.read(ctx, func(c transcript.Command) {
+	counts := p.input.read(ctx, func(c transcript.Command) {
 		if b == nil {
 			b = &batch{results: make([]outcome.Result, 0, p.batchSize), judged: make(chan int, 1)}
 		}
@@ -77,6 +79,7 @@ func (p pipeline) produce(ctx context.Context, send func(*batch)) {
 	if b != nil {
 		send(b)
 	}
+	return counts
 }
 
 func (p pipeline) work(ctx context.Context, worker int, b *batch) (judged int, err error) {

@@ -13,7 +13,6 @@ import (
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/gate/secret"
 	"github.com/shgate/shgate/replay/outcome"
-	"github.com/shgate/shgate/replay/transcript"
 )
 
 // A replay is one run of the program.
@@ -22,6 +21,7 @@ type replay struct {
 	input    *input
 	subject  *subject
 	baseline baseline
+	lab      *lab // nil without --oracle
 
 	report outcome.Report
 	// Crashes of the gate and of the one it is compared with.
@@ -56,6 +56,12 @@ func run(ctx context.Context, o options) (err error) {
 	if r.input, err = openInput(o); err != nil {
 		return err
 	}
+	if o.oracle {
+		if r.lab, err = openLab(ctx, r.subject, o); err != nil {
+			return fmt.Errorf("--oracle: %w", err)
+		}
+		defer r.lab.close()
+	}
 	if err := outcome.Prepare(o.out); err != nil {
 		return err
 	}
@@ -76,22 +82,21 @@ func (r *replay) describe() outcome.Report {
 	if r.against != "" {
 		head.Against = &outcome.Comparison{With: r.against}
 	}
+	if r.lab != nil {
+		head.Oracle = &outcome.Oracle{Shells: r.lab.shells, MissingShells: r.lab.missing}
+	}
 	return head
 }
 
 // tally replays all the input into the report.
 func (r *replay) tally(ctx context.Context) error {
 	r.report = r.describe()
-	var (
-		tally          = outcome.NewTally(&r.report)
-		counts         transcript.Counts
-		judged, denied atomic.Int64
-	)
-	p := pipeline{workers: r.workers, batchSize: 256, judge: r.judge}
+	tally := outcome.NewTally(&r.report)
+	var judged, denied atomic.Int64
+	p := pipeline{input: r.input, workers: r.workers, batchSize: fullBatch, judge: r.judge}
 	if other := r.baseline.gate; r.oracle || r.subject.hook != nil || other != nil && other.hook != nil {
 		p.batchSize = 1 // each command starts a process
 	}
-	p.read = func(ctx context.Context, emit func(transcript.Command)) { counts = r.input.read(ctx, emit) }
 	p.collect = func(res *outcome.Result) {
 		tally.Add(res)
 		r.crashes.add(&res.Answer, res.Text)
@@ -105,7 +110,7 @@ func (r *replay) tally(ctx context.Context) error {
 		return fmt.Sprintf("%s of %s, %s (%s a second), %s denied", report.Count(int(r.input.done.Load())), report.Plural(len(r.input.files), "file"),
 			report.Plural(n, "command"), report.Count(int(float64(n)/time.Since(start).Seconds())), report.Count(int(denied.Load())))
 	})
-	err := p.run(ctx)
+	counts, err := p.run(ctx)
 	progress.Stop()
 	tally.Finish(counts, time.Since(start))
 	return err
@@ -118,6 +123,9 @@ func (r *replay) judge(ctx context.Context, worker int, res *outcome.Result) (er
 	}
 	if res.Before, err = r.baseline.before(ctx, res); err != nil {
 		return err
+	}
+	if r.lab != nil {
+		res.Trial, err = r.lab.try(ctx, worker, res)
 	}
 	return err
 }

@@ -18,7 +18,12 @@ func hasSuffixFold(s, suffix string) bool {
 
 // isSecretName reports whether a variable, flag, field or header holds a secret.
 func isSecretName(name string) bool {
-	name = strings.TrimRight(name, "0123456789_")
+	for name != "" && (isDigit(name[len(name)-1]) || name[len(name)-1] == '_') {
+		name = name[:len(name)-1]
+	}
+	if len(name) < 2 {
+		return false
+	}
 	for _, ending := range &endings {
 		if hasSuffixFold(name, ending) {
 			return true
@@ -41,29 +46,27 @@ func isSecretName(name string) bool {
 // named finds the secret that a word announces. The word ends at text[end].
 func (s *scanner) named(word string, end int) span {
 	text := s.text
-	next := skipSpace(text, end)
-	switch {
-	case next > end && strings.EqualFold(word, "bearer"):
+	if start, ok := assigned(text, end); ok {
+		if isSecretName(word) {
+			return assignedValue(text, word, start)
+		}
+		return span{}
+	}
+	switch next := skipSpace(text, end); {
+	case next == end || strings.HasPrefix(text[next:], "-"):
+	case word == "--with-token" || strings.HasPrefix(word, "--no-"): // these take no value
+	case word[0] == '-', s.previous == "set", s.previous == "setenv", s.previous == "ENV":
+		if isSecretName(word) {
+			return value(text, next)
+		}
+	case word == "password" && s.flags == netrc:
+		return value(text, next)
+	case word == "PASSWORD", word == "BY" && s.previous == "IDENTIFIED", word == "by" && s.previous == "identified":
+		return quoted(text, next)
+	case word == "Bearer" || word == "bearer" || word == "BEARER":
 		if v := value(text, next); v.end-v.start >= 8 {
 			return v
 		}
-		return span{}
-	case next > end && strings.EqualFold(word, "by") && strings.EqualFold(s.previous, "identified"):
-		return quoted(text, next)
-	case !isSecretName(word):
-		return span{}
-	}
-	if start, ok := assigned(text, end); ok {
-		return assignedValue(text, word, start)
-	}
-	switch {
-	case next == end || strings.HasPrefix(text[next:], "-"):
-	case word == "--with-token" || strings.HasPrefix(word, "--no-"): // these take no value
-	case word[0] == '-', s.previous == "set", s.previous == "setenv", s.previous == "ENV",
-		word == "password" && s.flags == netrc:
-		return value(text, next)
-	case word == "PASSWORD":
-		return quoted(text, next)
 	}
 	return span{}
 }
@@ -73,6 +76,9 @@ func (s *scanner) named(word string, end int) span {
 func assigned(text string, i int) (start int, ok bool) {
 	i += run(text[i:min(i+3, len(text))], func(c byte) bool { return c == '\\' || c == '"' || c == '\'' || c == ']' })
 	sign := i + run(text[i:], isBlank)
+	if sign == len(text) || text[sign] != '=' && text[sign] != ':' {
+		return 0, false
+	}
 	for _, op := range [...]string{"==", "::", "://", ":+", ":?", "=~"} {
 		if strings.HasPrefix(text[sign:], op) {
 			return 0, false

@@ -36,13 +36,19 @@ func From(command string) func(text string) string {
 func (s *scanner) mask() string {
 	text := s.text
 	for i := 0; i < len(text); {
-		if !inWord(text[i]) {
+		switch c := text[i]; {
+		case inWord(c):
+			end := i + 1
+			for end < len(text) && inWord(text[end]) {
+				end++
+			}
+			next := s.word(i, end)
+			s.previous, i = text[i:end], next
+		case c == ' ':
+			i++
+		default:
 			i = s.punctuation(i)
-			continue
 		}
-		end := i + run(text[i:], inWord)
-		next := s.word(i, end)
-		s.previous, i = text[i:end], next
 	}
 	if s.copied == 0 {
 		return text
@@ -66,9 +72,10 @@ type scanner struct {
 
 // hide masks a span, if it holds anything, and reports whether it did.
 func (s *scanner) hide(secret span) bool {
-	if secret.end <= secret.start {
-		return false
-	}
+	return secret.end > secret.start && s.replace(secret)
+}
+
+func (s *scanner) replace(secret span) bool {
 	if s.found != nil {
 		s.found(s.text[secret.start:secret.end])
 	}
@@ -85,7 +92,7 @@ func (s *scanner) punctuation(i int) int {
 		return i + 2
 	case strings.HasPrefix(rest, "://") && s.hide(urlSecret(s.text, i+3)):
 		return s.copied
-	case strings.IndexByte("\n;|", rest[0]) >= 0 || strings.HasPrefix(rest, "&&"):
+	case rest[0] == '\n' || rest[0] == ';' || rest[0] == '|' || strings.HasPrefix(rest, "&&"):
 		s.flags = ""
 	}
 	return i + 1
@@ -94,7 +101,7 @@ func (s *scanner) punctuation(i int) int {
 // word reads the word text[start:end], and returns where to go on.
 func (s *scanner) word(start, end int) int {
 	word := s.text[start:end]
-	if s.hide(privateKey(s.text, start)) || s.hide(s.shortFlag(start, end)) {
+	if word[0] == '-' && (s.hide(privateKey(s.text, start)) || s.hide(s.shortFlag(start, end))) {
 		return s.copied
 	}
 	if s.hide(token(s.text, start, end)) {
@@ -115,7 +122,13 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 func isAlnum(c byte) bool { return isLower(c) || isUpper(c) || isDigit(c) }
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func inName(c byte) bool  { return isAlnum(c) || c == '_' }
-func inWord(c byte) bool  { return inName(c) || c == '-' }
+
+// inWord is asked of every byte, so it tests a bit: - and digits are in the
+// lower half of ASCII, _ and letters in the upper.
+func inWord(c byte) bool {
+	const lower, upper uint64 = 1<<'-' | (1<<10-1)<<'0', 1<<('_'-64) | (1<<26-1)<<('A'-64) | (1<<26-1)<<('a'-64)
+	return (lower>>c|upper>>(c-64))&1 != 0
+}
 
 // run returns the length of the longest prefix of s whose bytes are all in a set.
 func run(s string, in func(byte) bool) int {

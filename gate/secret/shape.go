@@ -17,7 +17,8 @@ const minToken = 16
 
 // token finds a token of a known issuer that starts in the word text[start:end].
 func token(text string, start, end int) span {
-	if end-start < minToken && !strings.HasPrefix(text[end:], ".") {
+	// The rest of a token is in the same word, unless its prefix has a dot.
+	if end-start < minToken && (end-start > len("ya29") || !strings.HasPrefix(text[end:], ".")) {
 		return span{}
 	}
 	for i := start; i < end; i++ {

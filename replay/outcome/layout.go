@@ -135,6 +135,9 @@ func (r *Report) Facts() []string {
 		facts = append(facts, fmt.Sprintf("Oracle: %s run in %s; %s (%s) reached a git or gh stub; %s stopped at a limit",
 			report.Plural(o.Commands, "distinct command"), strings.Join(o.Shells, ", "),
 			report.Count(o.Reached), report.Percent(o.Reached, o.Commands), report.Count(o.Stopped)))
+		if o.MissingShells != nil {
+			facts = append(facts, "Not installed, so not tried: "+strings.Join(o.MissingShells, ", "))
+		}
 	}
 	if !r.Masked {
 		facts = append(facts, "Secrets are NOT masked.")

@@ -111,7 +111,8 @@ type Comparison struct {
 
 // Oracle holds what real shells made of the commands.
 type Oracle struct {
-	Shells []string `json:"shells"`
+	Shells        []string `json:"shells"`
+	MissingShells []string `json:"missing_shells,omitempty"`
 	// Commands counts those that were run; one that recurs is run once.
 	Commands int `json:"commands"`
 	// Reached counts the commands that called the git or gh stub in some shell.

@@ -11,23 +11,21 @@ var claude = format{
 func readClaude(s *stream, record *fastjson.Value) bool {
 	message := record.Get("message")
 	switch string(record.GetStringBytes("type")) {
-	case "assistant":
 	case "progress": // may wrap a whole record of a subagent
 		message = record.Get("data", "message", "message")
-	case "user":
-		return message != nil
 	case "summary", "system", "attachment", "file-history-snapshot", "queue-operation":
 		return true
 	default:
-		return record.Exists("type") && record.Exists("sessionId") && !record.Exists("command")
+		if !message.Exists("content") || record.Exists("command") {
+			return record.Exists("type") && record.Exists("sessionId") && !record.Exists("command")
+		}
 	}
 	for _, block := range message.GetArray("content") {
-		if !is(block, "type", "tool_use") {
-			continue
-		}
 		switch string(block.GetStringBytes("name")) {
 		case "Bash", "Monitor":
 			s.call(block.Get("input", "command"), Command{ID: text(block, "id"), Dir: text(record, "cwd"), Session: text(record, "sessionId")})
+		case "Shell":
+			s.unread("a call of Cursor, whose transcripts are not read")
 		case "PowerShell":
 			s.Counts.PowerShell++
 		}

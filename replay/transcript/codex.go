@@ -39,6 +39,9 @@ func readCodexItem(s *stream, item *fastjson.Value) {
 		switch string(item.GetStringBytes("name")) {
 		case "exec_command", "shell_command", "shell", "container.exec":
 			args = s.embedded(item.Get("arguments"))
+		default:
+			other, _ := s.inner.ParseBytes(item.GetStringBytes("arguments")) // nil has no command
+			s.otherTool(other)
 		}
 	case "local_shell_call":
 		args = item.Get("action")

@@ -29,6 +29,9 @@ func readCopilot(s *stream, record *fastjson.Value) bool {
 			s.call(s.embedded(data.Get("arguments")).Get("command"), Command{ID: text(data, "toolCallId")})
 		case "powershell":
 			s.Counts.PowerShell++
+		case "str_replace_editor": // whose "command" is view, create and so on
+		default:
+			s.otherTool(data.Get("arguments"))
 		}
 	}
 	return true

@@ -36,6 +36,7 @@ func readGemini(s *stream, record *fastjson.Value) bool {
 func readGeminiMessage(s *stream, message *fastjson.Value) {
 	for _, call := range message.GetArray("toolCalls") {
 		if !is(call, "name", "run_shell_command") {
+			s.otherTool(call.Get("args"))
 			continue
 		}
 		c := Command{ID: text(call, "id"), Dir: cmp.Or(text(call, "args", "dir_path"), text(call, "args", "directory"))}

@@ -25,7 +25,7 @@ func readOpencode(s *stream, record *fastjson.Value) bool {
 		for _, part := range record.GetArray("parts") {
 			readOpencode(s, part)
 		}
-	case is(record, "type", "tool") && is(record, "tool", "bash"):
+	case is(record, "tool", "bash") && record.Exists("state"):
 		input := record.Get("state", "input")
 		s.call(input.Get("command"), Command{ID: text(record, "callID"), Dir: text(input, "workdir"), Session: text(record, "sessionID")})
 	default:

@@ -152,6 +152,13 @@ func (s *stream) embedded(v *fastjson.Value) *fastjson.Value {
 	return v
 }
 
+// otherTool keeps a host's renaming of its shell tool from going unnoticed.
+func (s *stream) otherTool(args *fastjson.Value) {
+	if args.Exists("command") || args.Exists("cmd") {
+		s.unread("a command for a tool that is not known to be a shell")
+	}
+}
+
 // call emits a command. What c leaves empty is the session's.
 func (s *stream) call(command *fastjson.Value, c Command) {
 	if s.complete(command, &c) {

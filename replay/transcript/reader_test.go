@@ -168,6 +168,7 @@ func TestOddInput(t *testing.T) {
 		{"PowerShell", `{"type":"assistant","message":{"content":[{"type":"tool_use","name":"PowerShell","input":{"command":"dir"}}]}}`, nil},
 		{"argument vector", codex(`"type":"local_shell_call","action":{"command":["git","commit","-m","a b"]}`), []string{"1 f  git commit -m 'a b'"}},
 		{"code mode", codex(`"type":"custom_tool_call","name":"exec","input":"exec_command()"`), []string{"1 unread"}},
+		{"renamed tool", codex(`"type":"function_call","name":"run","arguments":"{\"cmd\":\"ls\"}"`), []string{"1 unread"}},
 		{"damaged arguments", codex(`"type":"function_call","name":"shell","arguments":"{"`), []string{"1 unread"}},
 		{"last form of a call", gemini("a", "ls") + gemini("a", "pwd"), []string{"4 a  pwd"}},
 		{"one id in two sessions", gemini("a", "ls") + gemini("b", "ls") + gemini("a", "ls"), []string{"2 a  ls", "4 b  ls"}},
