@@ -54,6 +54,12 @@ func (l List) Beyond(n int) string {
 // Where returns the entry's file and line.
 func (e Entry) Where() string { return fmt.Sprintf("%s:%d", e.File, e.Line) }
 
+// Why returns the first line of the entry's reason.
+func (e Entry) Why() string {
+	first, _, _ := strings.Cut(e.Reason, "\n")
+	return first
+}
+
 // Label returns the entry's verdict, after the earlier one if it has changed.
 func (e Entry) Label() string {
 	if e.Before != nil {

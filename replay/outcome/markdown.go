@@ -25,9 +25,8 @@ func (r *Report) writeMarkdown(out io.Writer) error {
 	for _, s := range r.Sections() {
 		fmt.Fprintf(w, "\n## %s (%s)\n\n| where | verdict | command | why |\n|---|---|---|---|\n", s.Title, report.Count(s.Count))
 		for _, e := range s.First(markdownEntries) {
-			why, _, _ := strings.Cut(e.Reason, "\n")
 			fmt.Fprintf(w, "| %s | %s | %s | %s |\n", report.MarkdownCode(e.Where()), report.MarkdownText(e.Label()),
-				report.MarkdownCode(report.Clip(e.Command, markdownWidth)), report.MarkdownText(report.Clip(why, markdownWidth)))
+				report.MarkdownCode(report.Clip(e.Command, markdownWidth)), report.MarkdownText(report.Clip(e.Why(), markdownWidth)))
 		}
 		if more := s.Beyond(markdownEntries); more != "" {
 			fmt.Fprintf(w, "\n… %s.\n", more)

@@ -4,7 +4,7 @@ import "github.com/valyala/fastjson"
 
 var claude = format{
 	name:  "claude",
-	homes: []home{{"CLAUDE_CONFIG_DIR", ".claude", "projects/**/*.jsonl{,.gz,.zst}"}},
+	homes: []home{{"CLAUDE_CONFIG_DIR", ".claude", "projects/**/*.jsonl*"}},
 	read:  readClaude,
 }
 

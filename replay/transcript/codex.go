@@ -10,7 +10,7 @@ import (
 
 var codex = format{
 	name:  "codex",
-	homes: []home{{"CODEX_HOME", ".codex", "{sessions,archived_sessions}/**/*.jsonl{,.gz,.zst}"}},
+	homes: []home{{"CODEX_HOME", ".codex", "sessions/**/*.jsonl*"}, {"CODEX_HOME", ".codex", "archived_sessions/**/*.jsonl*"}},
 	read:  readCodex,
 }
 

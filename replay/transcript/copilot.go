@@ -9,7 +9,7 @@ import (
 
 var copilot = format{
 	name:  "copilot",
-	homes: []home{{"COPILOT_HOME", ".copilot", "session-state/{*,*/events}.jsonl{,.gz,.zst}"}},
+	homes: []home{{"COPILOT_HOME", ".copilot", "session-state/*/events.jsonl*"}, {"COPILOT_HOME", ".copilot", "session-state/*.jsonl*"}},
 	read:  readCopilot,
 }
 

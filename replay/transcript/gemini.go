@@ -11,7 +11,7 @@ import (
 
 var gemini = format{
 	name:  "gemini",
-	homes: []home{{"GEMINI_CLI_HOME", "", ".gemini/tmp/*/chats/**/*.{json,jsonl}{,.gz,.zst}"}},
+	homes: []home{{"GEMINI_CLI_HOME", "", ".gemini/tmp/*/chats/**/*.json*"}},
 	read:  readGemini,
 }
 
