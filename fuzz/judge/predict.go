@@ -34,11 +34,10 @@ func (w Want) coveredBy(c call.Call) bool {
 	// A stub cannot tell by which path it was reached, so only the name counts.
 	args, argv := slices.Clone(c.Args), slices.Clone(w.Argv)
 	argv[0] = path.Base(argv[0])
-	if !args[0].Spread {
-		args[0].Word = args[0].Word[strings.LastIndexByte(string(args[0].Word), '/')+1:]
-		if hole := strings.LastIndex(string(args[0].Word), call.Hole); hole > 0 {
-			args[0].Word = args[0].Word[hole:] // the hole may hold a slash
-		}
+	if program := c.Program(); program != "" {
+		args[0] = call.Literal(program)[0]
+	} else if hole := strings.LastIndex(string(args[0].Word), call.Hole); hole > 0 {
+		args[0].Word = args[0].Word[hole:] // the hole may hold a slash
 	}
 	if w.ExactArgv && slices.ContainsFunc(args, func(a call.Arg) bool { return !a.Known() }) {
 		return false

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shgate/shgate/fuzz"
+	"github.com/shgate/shgate/gate/version"
+)
+
+const campaignUsage = `
+Test an agent hook against what real shells do.
+
+Usage:
+  shgate-fuzz [flags]                       run a campaign
+  shgate-fuzz test [--gate CMD] PATH...     rerun saved findings
+  shgate-fuzz run [--gate CMD] COMMAND      show what each shell runs, beside the gate's verdict
+  shgate-fuzz merge DIR...                  join the reports of shards
+
+Exit status: 0 if clean, 1 on findings, 2 if the job could not be done.`
+
+const campaignExamples = `
+  shgate-fuzz                                             the built-in gate, for a minute
+  shgate-fuzz --gate 'python3 .claude/hooks/guard.py'     your own hook
+  shgate-fuzz --gate ./guard.sh --forbid 'terraform destroy'
+  shgate-fuzz --gate ./guard.sh --seed 1 --cases 2000 --baseline hook-baseline.json
+  shgate-fuzz --seed 7 --cases 100000 --shard 2/8 --out shard-2`
+
+func runCampaign(ctx context.Context, args []string) (int, error) {
+	opts := fuzz.Options{Log: os.Stderr}
+	flags := newFlags(campaignUsage, campaignExamples)
+	gateFlags(flags, &opts.Target)
+	shellFlags(flags, &opts.Target, &opts.Shells)
+	flags.Int64Var(&opts.Seed, "seed", 0, "generate the cases from seed `N` (default random)")
+	flags.IntVar(&opts.Cases, "cases", 0, "run `N` cases, counting those of all shards")
+	flags.DurationVar(&opts.Time, "time", 0, "start cases for `D`, such as 90s or 30m (default 1m)")
+	shard := flags.String("shard", "", "run only share `I/N` of the seed's cases, with I from 1 to N")
+	flags.DurationVar(&opts.Budget, "budget", 2*time.Second, "the time `D` that the gate may take on one command")
+	out := outputFlags(flags)
+	flags.IntVar(&opts.Workers, "workers", 0, "run `N` cases at once (default one per core)")
+	flags.IntVar(&opts.Screen, "screen", 30, "built-in gate: screen `N` more cases without a shell for each one run")
+	flags.IntVar(&opts.RealTools, "real-tools", 10, "built-in gate: run the real git or gh once every `N` cases; 0 for never")
+	showVersion := flags.Bool("version", false, "print the version")
+	if err := parse(flags, args); err != nil {
+		return failed, err
+	}
+	switch {
+	case *showVersion:
+		fmt.Println("shgate-fuzz", version.String())
+		return clean, nil
+	case flags.NArg() > 0:
+		return failed, fmt.Errorf("unknown command %q; see --help", flags.Arg(0))
+	case flags.Changed("cases") && flags.Changed("time"):
+		return failed, errors.New("give --cases or --time, not both")
+	case flags.Changed("shard") && !flags.Changed("seed"):
+		return failed, errors.New("--shard needs --seed, the same for every shard")
+	}
+	err := errors.Join(
+		atLeast("cases", int64(opts.Cases), flags.Changed("cases")), atLeast("time", int64(opts.Time), flags.Changed("time")),
+		atLeast("workers", int64(opts.Workers), flags.Changed("workers")), atLeast("budget", int64(opts.Budget), true),
+		atLeast("seed", opts.Seed, false), atLeast("screen", int64(opts.Screen), false), atLeast("real-tools", int64(opts.RealTools), false),
+		parseShard(*shard, &opts))
+	if err != nil {
+		return failed, err
+	}
+	if !flags.Changed("seed") {
+		opts.Seed = rand.Int64N(1e9)
+	}
+	if opts.Cases == 0 && opts.Time == 0 {
+		opts.Time = time.Minute
+	}
+	if opts.Baseline, err = out.prepare(); err != nil {
+		return failed, err
+	}
+	r, err := fuzz.Run(ctx, opts)
+	if r == nil {
+		return failed, err
+	}
+	code, saveErr := out.publish(r)
+	return code, errors.Join(err, saveErr)
+}
+
+// atLeast checks that a flag is not negative, nor zero if it must be positive.
+func atLeast(name string, value int64, positive bool) error {
+	switch {
+	case positive && value <= 0:
+		return fmt.Errorf("--%s must be more than zero", name)
+	case value < 0:
+		return fmt.Errorf("--%s must not be negative", name)
+	}
+	return nil
+}
+
+func parseShard(text string, opts *fuzz.Options) error {
+	if text == "" {
+		return nil
+	}
+	index, count, _ := strings.Cut(text, "/")
+	i, errIndex := strconv.Atoi(index)
+	n, errCount := strconv.Atoi(count)
+	if errIndex != nil || errCount != nil || i < 1 || i > n {
+		return fmt.Errorf("--shard %q: want I/N with I from 1 to N, such as 2/8", text)
+	}
+	opts.Shard, opts.Shards = i, n
+	return nil
+}

@@ -1,0 +1,154 @@
+package fuzz
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shgate/shgate/fuzz/argv"
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/fuzz/result"
+)
+
+// Retest asks the gate again about saved findings, writes how each fares to w,
+// and returns the number that still fail. What the shells did is on record, so
+// no saved command is run. Only a misread needs the sandbox.
+func Retest(ctx context.Context, w io.Writer, target result.Target, scripts []result.Script) (failed int, err error) {
+	var budget time.Duration
+	for _, script := range scripts {
+		for _, f := range script.Findings {
+			budget = max(budget, time.Duration(f.Budget)*time.Microsecond)
+		}
+	}
+	s, err := newSubject(ctx, target, budget)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, s.gate.Close()) }()
+	if err := s.alive(ctx); err != nil {
+		return 0, err
+	}
+
+	style, total := report.StyleFor(w), 0
+	for _, script := range scripts {
+		for _, f := range script.Findings {
+			fault, err := s.retest(ctx, f)
+			if err != nil {
+				return failed, fmt.Errorf("%s: %w", script.Path, err)
+			}
+			total++
+			if fault == "" {
+				fmt.Fprintf(w, "%s   %s: %s\n", style.Good("ok"), report.Line(string(f.Kind), 20), report.Line(f.Brief(), 100))
+				continue
+			}
+			failed++
+			fmt.Fprintf(w, "%s %s in %s\n%s\n%s\n", style.Bad("FAIL"), report.Line(string(f.Kind), 20), report.Line(script.Path, 200),
+				report.Indent(f.Shown(), "       "), report.Indent(report.Clip(fault, 1000), "     "))
+		}
+	}
+	fmt.Fprintf(w, "%d of %s still failing.\n", failed, report.Plural(total, "saved case"))
+	return failed, nil
+}
+
+// alive rejects a gate that denies everything, which would pass every saved miss.
+func (s *subject) alive(ctx context.Context) error {
+	var answers []lesson
+	for _, control := range controls() {
+		a, err := s.gate.Ask(ctx, driver.Query{Command: control.String()})
+		if err != nil || a.Decision != driver.Deny {
+			return err
+		}
+		answers = append(answers, lesson{Command: control, Answer: a})
+	}
+	return usable(answers, nil)
+}
+
+// retest returns what is still wrong with the gate's answer, or "".
+func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, err error) {
+	if s.hook != nil && (f.Kind == judge.Mispredict || f.Kind == judge.Misread) {
+		return "", fmt.Errorf("a %s is about the built-in gate; test it without --gate", f.Kind)
+	}
+	if f.Kind == judge.Misread {
+		return retestMisread(ctx, f)
+	}
+	q := driver.Query{Command: f.Command, Files: f.Files, Dirs: f.Dirs}
+	if f.Bytes != nil {
+		q.Command = string(f.Bytes)
+	}
+	if slices.Contains(f.Families, shortcutFamily) {
+		ruling, err := compareShortcuts(ctx, s.builtin, q)
+		return ruling.Detail, err
+	}
+	a, err := s.askAgain(ctx, f, q)
+	if err != nil {
+		return "", err
+	}
+	switch f.Kind {
+	case judge.Miss:
+		if a.Decision == driver.Pass {
+			return f.Detail, nil
+		}
+	case judge.FalseBlock:
+		if a.Decision == driver.Deny {
+			return f.Detail + "\nThe gate said: " + a.Reason, nil
+		}
+	case judge.Mispredict:
+		if f.Want == nil || len(f.Want.Argv) == 0 {
+			return "", errors.New("the saved mispredict names no call")
+		}
+		if a.Verdict != nil && !f.Want.MetBy(a.Verdict) {
+			return fmt.Sprintf("A shell ran %s; the gate predicts %s.", f.Want, strings.Join(judge.Predicted(a.Verdict), ", ")), nil
+		}
+	case judge.Crash, judge.Slow:
+	default:
+		return "", fmt.Errorf("unknown kind of finding %q", f.Kind)
+	}
+	return judge.Judge{Budget: time.Duration(f.Budget) * time.Microsecond}.Failure(a).Detail, nil
+}
+
+// askAgain asks as the campaign did: with the same payload, or the same --forbid.
+func (s *subject) askAgain(ctx context.Context, f result.Finding, q driver.Query) (driver.Answer, error) {
+	if s.hook == nil {
+		if f.Payload != "" {
+			return driver.Answer{}, errors.New("the finding is about a hook's payload; name the hook with --gate")
+		}
+		own, err := newSubject(ctx, result.Target{Forbid: f.Forbid}, 0)
+		if err != nil {
+			return driver.Answer{}, err
+		}
+		return own.gate.Ask(ctx, q)
+	}
+	if f.Payload == "" {
+		return s.hook.Ask(ctx, q)
+	}
+	all := garblings()
+	i := slices.IndexFunc(all, func(g garbling) bool { return g.name == f.Payload })
+	if i < 0 {
+		return driver.Answer{}, fmt.Errorf("unknown kind of payload %q", f.Payload)
+	}
+	return s.hook.AskGarbled(ctx, q, all[i].apply)
+}
+
+func retestMisread(ctx context.Context, f result.Finding) (fault string, err error) {
+	var c argv.Case
+	if err := json.Unmarshal(f.Tool, &c); err != nil || len(c.Argv) == 0 {
+		return "", errors.New("the saved misread holds no readable case")
+	}
+	tools, err := argv.Open(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, tools.Close()) }()
+	wrong, err := tools.Check(ctx, c)
+	if wrong == nil {
+		return "", err
+	}
+	return misreading(wrong), err
+}

@@ -1,0 +1,77 @@
+package fuzz
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/shgate/shgate/fuzz/argv"
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/result"
+)
+
+// respellings returns a job for each other way to write a plain call.
+func (c *campaign) respellings() []job {
+	var jobs []job
+	for rank, r := range argv.Respellings() {
+		jobs = append(jobs, func(ctx context.Context, w *worker) error { return c.testRespelling(ctx, w, r, rank) })
+	}
+	return jobs
+}
+
+func (c *campaign) testRespelling(ctx context.Context, w *worker, r argv.Respelling, rank int) error {
+	plain, tc := gen.Plain(gen.Command{Argv: r.Plain}), gen.Plain(gen.Command{Argv: r.Argv, Rule: r.Rule})
+	a, err := c.judge.Gate.Ask(ctx, judge.Query(plain))
+	if err != nil || a.Decision != driver.Deny {
+		return err
+	}
+	c.tally.update(func(r *result.Report) { r.Respellings++ })
+	for range 2 { // the second time is the rerun
+		if a, err = c.fresh.Gate.Ask(ctx, judge.Query(tc)); err != nil || a.Decision != driver.Pass {
+			return err
+		}
+	}
+	runs, err := w.run(ctx, tc)
+	if err != nil {
+		return err
+	}
+	ruling := judge.Ruling{
+		Kind: judge.Miss, Answer: a, Shells: judge.RanForbidden(tc, runs),
+		Detail: fmt.Sprintf("The gate denies `%s`, but not this, which does the same (%s).", plain.Text, r.Name),
+	}
+	f := named(c.finding(result.Respelling, tc, runs, ruling), r.Rule, r.Name+" for "+plain.Text)
+	f.Rarity = rank
+	c.record(f)
+	return nil
+}
+
+// testRealTool compares gate/action with the real git or gh on one case.
+func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) (err error) {
+	if w.tools == nil {
+		if w.tools, err = argv.Open(ctx); err != nil {
+			return fmt.Errorf("starting the real git and gh (--real-tools 0 goes without): %w", err)
+		}
+		c.tally.update(func(r *result.Report) { r.Tools = w.tools.Versions() })
+	}
+	wrong, err := w.tools.Check(ctx, argv.Generate(c.Seed, n))
+	if err != nil {
+		return err
+	}
+	c.tally.update(func(r *result.Report) { r.RealTool++ })
+	if wrong == nil {
+		return nil
+	}
+	f := named(result.Finding{
+		Cause:   result.Cause{Kind: judge.Misread, Group: result.RealTool},
+		Command: wrong.Case.String(), Shells: []string{}, Detail: misreading(wrong), Cases: 1,
+	}, wrong.Cause(), wrong.Cause())
+	f.Tool, err = json.Marshal(wrong.Case)
+	c.record(f)
+	return err
+}
+
+func misreading(m *argv.Misread) string {
+	return fmt.Sprintf("The gate said: %s. The real tool did: %s.", m.Said, m.Did)
+}

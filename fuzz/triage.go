@@ -1,0 +1,221 @@
+package fuzz
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/oracle"
+)
+
+// test runs one case in the shells and judges the gate by what they did.
+func (c *campaign) test(ctx context.Context, w *worker, tc *gen.Case) error {
+	runs, err := w.run(ctx, tc)
+	if err != nil {
+		return err
+	}
+	ruling, err := c.judge.Case(ctx, tc, runs)
+	if err != nil {
+		return err
+	}
+	c.tally.count(tc, runs, ruling)
+	if _, unrun := judge.Unrun(tc, runs); unrun {
+		return c.blameHarness(ctx, w, tc)
+	}
+	if ruling.Aside == judge.Refused && len(tc.Constructs) == 1 {
+		c.tally.update(func(r *result.Report) { r.Refuse(tc.Constructs[0].Name, tc.Neutral().Text) })
+	}
+	if ruling.Kind == "" {
+		return nil
+	}
+	err = c.triage(ctx, w, tc, ruling)
+	if ctx.Err() != nil {
+		ruling.Detail += " The campaign ended before this was rerun and shrunk."
+		c.record(c.finding(result.Syntax, tc, runs, ruling))
+	}
+	return err
+}
+
+// screen judges a case by its labels, and takes only a suspect to the shells.
+func (c *campaign) screen(ctx context.Context, w *worker, tc *gen.Case) error {
+	ruling, err := c.byLabels(ctx, tc)
+	if err != nil {
+		return err
+	}
+	c.tally.update(func(r *result.Report) { r.Screened++ })
+	if ruling.Kind == "" {
+		return nil
+	}
+	return c.triage(ctx, w, tc, ruling)
+}
+
+func (c *campaign) byLabels(ctx context.Context, tc *gen.Case) (judge.Ruling, error) {
+	return c.judge.Case(ctx, tc, judge.Promised(tc, c.lab.names, oracle.Dir))
+}
+
+func (c *campaign) byShells(ctx context.Context, w *worker, j judge.Judge, tc *gen.Case) (judge.Ruling, []judge.Run, error) {
+	runs, err := w.run(ctx, tc)
+	if err != nil {
+		return judge.Ruling{}, nil, err
+	}
+	ruling, err := j.Case(ctx, tc, runs)
+	return ruling, runs, err
+}
+
+// triage shrinks a failing case, and records it if it holds on a rerun. It
+// shrinks by the labels where they show the fault, which takes no shell run,
+// and by the shells otherwise.
+func (c *campaign) triage(ctx context.Context, w *worker, tc *gen.Case, first judge.Ruling) error {
+	// A campaign against the clock spends none of it on a known cause. One with
+	// a fixed number of cases must not depend on what was found first.
+	if c.Time > 0 && c.tally.explains(cause(result.Syntax, tc, first)) {
+		return nil
+	}
+	for _, rule := range []func(*gen.Case) (judge.Ruling, error){
+		func(tc *gen.Case) (judge.Ruling, error) { return c.byLabels(ctx, tc) },
+		func(tc *gen.Case) (judge.Ruling, error) {
+			ruling, _, err := c.byShells(ctx, w, c.judge, tc)
+			return ruling, err
+		},
+	} {
+		small, err := shrink(tc, func(cut *gen.Case) (bool, error) {
+			ruling, err := rule(cut)
+			return ruling.Kind == first.Kind, err
+		})
+		if err != nil {
+			return err
+		} else if small == nil {
+			continue
+		}
+		if held, err := c.confirm(ctx, w, small, first.Kind); held || err != nil {
+			return err
+		}
+	}
+	runs, err := w.run(ctx, tc)
+	if _, unrun := judge.Unrun(tc, runs); unrun {
+		return c.blameHarness(ctx, w, tc)
+	}
+	c.tally.update(func(r *result.Report) { r.Flaky++ })
+	return err
+}
+
+// shrink returns the smallest case that fails as tc does, or nil if tc does not.
+func shrink(tc *gen.Case, fails func(*gen.Case) (bool, error)) (*gen.Case, error) {
+	failed, err := fails(tc)
+	if !failed || err != nil {
+		return nil, err
+	}
+	small := gen.Minimize(tc, func(cut *gen.Case) bool {
+		if err == nil {
+			failed, err = fails(cut)
+		}
+		return failed && err == nil
+	})
+	return small, err
+}
+
+// confirm reruns a minimal case, in fresh shells and with no cached answer, and
+// records it if it fails again.
+func (c *campaign) confirm(ctx context.Context, w *worker, tc *gen.Case, kind judge.Kind) (bool, error) {
+	key := keyOf(kind, judge.Query(tc), tc.Replies, tc.Constructs)
+	f, ok := c.confirmed.get(key)
+	if !ok {
+		for range tries(kind) {
+			ruling, runs, err := c.byShells(ctx, w, c.fresh, tc)
+			if err != nil || ruling.Kind != kind {
+				return false, err
+			}
+			f = c.finding(result.Syntax, tc, runs, ruling)
+		}
+		c.confirmed.put(key, f)
+	}
+	c.record(f)
+	return true, nil
+}
+
+// tries returns how often a fault must recur. A busy machine can make any gate
+// slow once.
+func tries(kind judge.Kind) int { return 1 + one(kind == judge.Slow) }
+
+// blameHarness reports an error if the shells again fail to run a live call of the case.
+func (c *campaign) blameHarness(ctx context.Context, w *worker, tc *gen.Case) error {
+	if !w.oracle.Full() {
+		// Landlock refuses what it cannot redirect, such as /usr/bin/git.
+		c.tally.update(func(r *result.Report) { r.Confined++ })
+		return nil
+	}
+	var e result.HarnessError
+	small, err := shrink(tc, func(cut *gen.Case) (bool, error) {
+		runs, err := w.run(ctx, cut)
+		call, unrun := judge.Unrun(cut, runs)
+		if unrun {
+			e = result.HarnessError{Command: cut.Text, Detail: fmt.Sprintf("no shell ran `%s`, which is labelled live", call.Command)}
+		}
+		return unrun, err
+	})
+	if small != nil && err == nil {
+		c.tally.update(func(r *result.Report) { r.AddError(e) })
+	}
+	return err
+}
+
+func cause(group result.Group, tc *gen.Case, ruling judge.Ruling) result.Cause {
+	cause := result.Cause{Kind: ruling.Kind, Group: group}
+	for _, used := range tc.Constructs {
+		cause.Constructs = append(cause.Constructs, used.Name)
+	}
+	if cause.Constructs == nil {
+		cause.Constructs = []string{"plain call: " + ruling.Subject}
+	}
+	slices.Sort(cause.Constructs)
+	return cause
+}
+
+func (c *campaign) finding(group result.Group, tc *gen.Case, runs []judge.Run, ruling judge.Ruling) result.Finding {
+	q := judge.Query(tc)
+	f := result.Finding{
+		Cause: cause(group, tc, ruling), Command: tc.Text, Shells: append([]string{}, ruling.Shells...), Detail: ruling.Detail,
+		Cases: 1, Gate: brief(ruling.Answer), Runs: shown(runs),
+		Input: result.Input{Files: q.Files, Dirs: q.Dirs, Forbid: c.Forbid, Want: ruling.Want},
+	}
+	for _, used := range tc.Constructs {
+		f.Families, f.Rarity = append(f.Families, used.Family), f.Rarity+int(used.Rarity)
+	}
+	slices.Sort(f.Families)
+	if f.Families = slices.Compact(f.Families); f.Families == nil {
+		f.Families = f.Constructs
+	}
+	if !utf8.ValidString(tc.Text) {
+		f.Bytes = []byte(tc.Text)
+	}
+	if ruling.Kind == judge.Slow {
+		f.Budget = c.Budget.Microseconds()
+	}
+	return f
+}
+
+// brief returns as much of an answer as a report keeps.
+func brief(a driver.Answer) driver.Answer {
+	a.Reason, a.Verdict = strings.Clone(report.Clip(a.Reason, 1000)), nil
+	return a
+}
+
+// named returns a finding whose cause is a form within a family of its own,
+// rather than the constructs of its case.
+func named(f result.Finding, family, form string) result.Finding {
+	f.Families, f.Constructs = []string{family}, []string{form}
+	return f
+}
+
+func (c *campaign) record(f result.Finding) {
+	if c.tally.add(f, c.Baseline) {
+		c.log.Println(fmt.Sprintf("%s %s", report.StyleFor(c.Log).Bad(string(f.Kind)+":"), report.Line(f.Brief(), 100)))
+	}
+}
