@@ -217,7 +217,7 @@ func (s subject) value(name string) (string, bool) {
 	case "left":
 		return first[:half], bare && half > 0
 	case "right":
-		return first[half:], bare && half > 0
+		return first[half:], bare && half > 0 && first[half] != '=' // zsh expands =name
 	case "upper":
 		return strings.ToUpper(first), bare && first == strings.ToLower(first)
 	case "length":
@@ -234,6 +234,8 @@ func (s subject) value(name string) (string, bool) {
 		return "other", true
 	case "is": // nothing, but only for one of the given words
 		return "", slices.Contains(strings.Split(operand, ","), first)
+	case "element": // nothing, but not for what ksh reads as an assignment in a=(...)
+		return "", first != "" && (first[0] == '-' || !strings.Contains(first+s.decoy(), "="))
 	case "operand": // nothing, but not for the program's name
 		return "", s.from > 0
 	case "without": // nothing, but only for words that lack the given characters

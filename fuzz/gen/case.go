@@ -27,7 +27,8 @@ type Case struct {
 	// Constructs holds each construct used, once, outermost first.
 	Constructs []Construct
 
-	tree *node
+	tree    *node
+	unsound bool // the labels may not hold, so the case is never handed out
 }
 
 // A File is a file on disk. Its path is relative to the starting directory.

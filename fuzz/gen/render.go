@@ -2,6 +2,7 @@ package gen
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -43,7 +44,7 @@ func render(tree *node) (c *Case, complete bool) {
 			r.Replies = append(r.Replies, reply)
 		}
 	}
-	return &r.Case, !r.partial
+	return &r.Case, !r.partial && !r.unsound
 }
 
 func (r *renderer) node(n *node, at place) piece {
@@ -73,12 +74,25 @@ func (r *renderer) node(n *node, at place) piece {
 		inner := at.enter(h)
 		inner.last = inner.last || at.last && l.texts[i+1] == "" && h.encoding == "" && !h.command
 		pieces[i] = r.node(kids[i], inner)
+		r.unsound = r.unsound || tripsBash(l.texts[i], pieces[i].text)
 		if h.file != "" {
 			r.save(at, h.file, join(h.shebang+pieces[i].text, "\n"), h.shebang != "")
 			pieces[i].text = h.file
 		}
 	}
 	return piece{l.fill(pieces...), n.is(unit)}
+}
+
+var (
+	opensSubstitution = regexp.MustCompile(`[$<>]\($`)
+	goesOnPastHeredoc = regexp.MustCompile(`(?s)\n\t*(EOF|B)\d*\n.*(;|\n.)`)
+)
+
+// tripsBash reports whether text meets a fault of early bash 5.2, which inside
+// $(...) loses the first semicolon after a here-document. What then runs is not
+// what the text says.
+func tripsBash(before, text string) bool {
+	return opensSubstitution.MatchString(before) && goesOnPastHeredoc.MatchString(text)
 }
 
 // kidsFor returns the subtree for each hole.

@@ -13,7 +13,7 @@ func (c *Case) Shrinks() iter.Seq[*Case] {
 		var smaller []*Case
 		seen := map[string]bool{}
 		for _, tree := range c.tree.cuts() {
-			if cut, _ := render(tree); cut.size() < c.size() && !seen[cut.key()] {
+			if cut, _ := render(tree); cut.size() < c.size() && !cut.unsound && !seen[cut.key()] {
 				seen[cut.key()] = true
 				smaller = append(smaller, cut)
 			}
