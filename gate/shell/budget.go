@@ -23,7 +23,7 @@ func (in *interp) spend(work int) {
 }
 
 // spendText accounts for copying text.
-func (in *interp) spendText(s string) { in.spend(len(s) / 32) }
+func (in *interp) spendText(s string) { in.spend(len(s) / 8) }
 
 // thrifty reports whether so much work is spent that loops should be cut short.
 func (in *interp) thrifty() bool { return in.opts.Budget.spent > maxWork/16 }

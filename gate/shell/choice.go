@@ -106,7 +106,7 @@ func (in *interp) pick(from **store, k key) *value {
 func (in *interp) get(k key) *value { return in.pick(&in.w.shell, k) }
 
 func (in *interp) set(k key, v *value) {
-	in.spend(1 + len(v.itemsOrNil())/4)
+	in.spend(1 + 2*len(v.itemsOrNil()))
 	if v == nil {
 		in.w.shell = in.w.shell.with(k, nil)
 	} else {

@@ -116,7 +116,7 @@ func (in *interp) lift(text string, o opener, from int) (r repair, next int) {
 	if o.stripTabs {
 		doc.body = stripTabs(doc.body)
 	}
-	in.spend(4 + len(doc.body)/256)
+	in.spend(30 + len(doc.body)/256)
 	mark := repairMark + strconv.Itoa(len(in.docs))
 	in.docs = append(in.docs, doc)
 	r = repair{at: o.at, marks: []string{mark}, unlikely: end == len(text)}

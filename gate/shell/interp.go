@@ -70,7 +70,7 @@ type place struct {
 	sourced     bool
 	byLine      bool     // the text comes from a file, which even zsh reads a line at a time
 	self        string   // the name by which that file was run
-	following   []string // the scripts on disk that are running
+	following   []string // the script files that are running
 	file        string   // the script on disk being followed
 	guess       bool
 	indirection int      // of variables that hold arithmetic

@@ -162,7 +162,7 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 	v := in.lookup(name)
 	if w, ok := p.Index.(*syntax.Word); ok && (w.Lit() == "@" || w.Lit() == "*") {
 		all := parameter{fields: v.fields(), many: true, star: w.Lit() == "*"}
-		in.spend(len(all.fields) / 4)
+		in.spend(3 * len(all.fields))
 		if v == nil {
 			all.fields = []field{anyFields}
 		}

@@ -47,7 +47,7 @@ func (in *interp) record(argv []field) {
 }
 
 func (in *interp) describe(argv []field) call.Call {
-	in.spend(8 + len(argv))
+	in.spend(28 + len(argv))
 	c := call.Call{Args: make([]call.Arg, len(argv)), Env: in.environment(), Guess: in.guess, Script: in.file}
 	for i, f := range argv {
 		c.Args[i] = call.Arg{Word: toWord(f.text), Spread: f.spread}

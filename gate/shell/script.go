@@ -71,15 +71,25 @@ func (in *interp) follow(file string, run func(text string) worlds) (ws worlds) 
 	outer := in.place
 	defer func() { in.place = outer }()
 	in.byLine = true
+	active := 0
+	for _, f := range in.following {
+		if f == file {
+			active++
+		}
+	}
+	if active > maxRecursion {
+		return in.lost()
+	}
+	in.following = append(slices.Clip(in.following), file)
 	text, written := in.written(file)
 	if written {
 		return run(text)
 	}
 	text, ok := in.readDisk(file)
-	if !ok || slices.Contains(in.following, file) {
+	if !ok {
 		return in.lost()
 	}
-	in.file, in.following = file, append(slices.Clip(in.following), file)
+	in.file = file
 	// The attempt puts back the trail, so choices inside it need their own.
 	why := in.attempt(scriptWork, func() {
 		ws = in.each(&syntax.Lit{}, worlds{in.w}, func() worlds { return run(strings.TrimPrefix(text, "\uFEFF")) })

@@ -83,7 +83,7 @@ func (s *splitter) end() {
 		return
 	}
 	f := field{text: flatten(s.parts), spread: s.spread}
-	s.in.spend(1 + len(f.text)/32)
+	s.in.spend(1 + len(f.text)/8)
 	if matches, ok := globbed(s.parts); ok && mayNameFiles(f.text) && !s.in.on(keyNoglob) {
 		f = field{text: matches, spread: true, glob: f.text}
 	}

@@ -21,6 +21,9 @@ func (in *interp) list(stmts []*syntax.Stmt, ws worlds) worlds {
 // setAside moves the worlds that are jumping elsewhere to gone.
 func (in *interp) setAside(ws, gone worlds) (_, _ worlds) {
 	ws = slices.DeleteFunc(ws, func(w world) bool {
+		if w.flow == exiting && !in.hasTraps {
+			w.shell = nil // nothing will read it, and so such worlds are one
+		}
 		if w.flow != running {
 			gone = in.meet(gone, worlds{w})
 		}

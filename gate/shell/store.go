@@ -33,6 +33,7 @@ const (
 	aliases
 	descriptors
 	paths
+	handed // holds no state: it marks the variables in interp.names
 )
 
 type name struct {

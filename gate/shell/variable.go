@@ -64,10 +64,9 @@ func (in *interp) scalar(name string) string {
 }
 
 func (in *interp) setVar(name string, v *value) {
-	if v.attrs&exported != 0 || v.shape == unset {
-		if in.spend(len(in.names) / 16); !slices.Contains(in.names, name) {
-			in.names = append(in.names, name)
-		}
+	if (v.attrs&exported != 0 || v.shape == unset) && in.find(handed, name) == 0 {
+		in.key(handed, name)
+		in.names = append(in.names, name)
 	}
 	in.set(in.key(variables, name), v)
 }
@@ -295,6 +294,6 @@ func (in *interp) assignItem(name string, at subscript, text string, adds bool) 
 // params returns the positional parameters.
 func (in *interp) params() []field {
 	params := in.get(keyParams).fields()
-	in.spend(len(params) / 4)
+	in.spend(len(params))
 	return params
 }

@@ -110,7 +110,7 @@ func batches(opts options, input string, perLine bool) (out [][]field) {
 func (in *interp) filled(command []field, mark, text string) []field {
 	command = slices.Clone(command)
 	for i, f := range command {
-		in.spend(1 + strings.Count(f.text, mark)*len(text)/32)
+		in.spend(1 + strings.Count(f.text, mark)*len(text)/8)
 		command[i].text = strings.ReplaceAll(f.text, mark, text)
 	}
 	return command
