@@ -145,9 +145,7 @@ func words(command string, inherited map[string]string) []string {
 
 func (c *check) run() Verdict {
 	c.options.Budget, c.options.Resolver = &c.budget, &resolver{check: c}
-	if !strings.Contains(c.Command, rules.BypassVariable) { // which any program hands on to the shim
-		c.options.Watch = c.watches
-	}
+	c.options.Watch = c.watches
 	if c.Call != nil {
 		c.call(c.scene.NewJudge(c.Lookup), *c.Call, 0)
 		return c.verdict()
@@ -165,7 +163,24 @@ func (c *check) run() Verdict {
 	for _, u := range result.Unread {
 		c.unread(u)
 	}
+	if strings.Contains(c.Command, rules.BypassVariable) {
+		c.findBypass()
+	}
 	return c.verdict()
+}
+
+// findBypass looks at the calls to all programs, since each hands the variable
+// on to the shim, and at one after the command, for shells that outlive it.
+func (c *check) findBypass() {
+	options := c.options
+	options.Watch, options.Budget = nil, nil
+	for _, calls := range shell.Analyse(c.Command+"\n\nnext-command", options).Readings {
+		for _, next := range calls {
+			if f, found := rules.Bypasses(next); found && c.decides(f) {
+				c.worst, c.shown = f, c.Command
+			}
+		}
+	}
 }
 
 func (c *check) watches(program string) bool {

@@ -185,6 +185,7 @@ func TestForbid(t *testing.T) {
 func TestControlsForPeople(t *testing.T) {
 	expect(t, "", map[string]string{
 		"SHGATE_BYPASS=1 git push":                 "bypass",
+		"export SHGATE_BYPASS=1":                   "bypass",
 		"export SHGATE_BYPASS=1; make":             "bypass",
 		"env SHGATE_BYPASS=1 npm run deploy":       "bypass",
 		"env -u SHGATE_BYPASS git push":            "",

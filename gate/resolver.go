@@ -9,6 +9,7 @@ import (
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
 )
 
@@ -74,7 +75,7 @@ func (r *resolver) Output(c call.Call, earlier []call.Call) (string, bool) {
 	if r.scene.Finder == nil || r.Files != nil || r.asked == maxQueries {
 		return "", false
 	}
-	q, ok := r.scene.ParseQuery(c)
+	q, ok := rules.ParseQuery(c)
 	if !ok {
 		return "", false
 	}

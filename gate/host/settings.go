@@ -247,8 +247,7 @@ func gateCommand(handler gjson.Result) string {
 		command += " " + arg.Str
 	}
 	program, ok := strings.CutSuffix(strings.TrimSpace(command), " hook")
-	program = strings.Trim(program, `'" `)
-	if !ok || program != "shgate" && !strings.HasSuffix(program, "/shgate") {
+	if !ok || !strings.HasPrefix(filepath.Base(strings.Trim(program, `'" `)), "shgate") {
 		return ""
 	}
 	return command

@@ -105,6 +105,9 @@ func (j *Judge) action(c call.Call, a action.Action) {
 	case action.PullRequest:
 		j.title(p, a)
 	case action.Push:
+		if len(a.Refspecs) == 0 && slices.Contains(c.Args, call.Arg{Word: a.Remote, Spread: true}) {
+			a.Refspecs = []action.Refspec{{Src: call.Unknown}} // git push $args
+		}
 		j.publish(p, target, func() (push.Plan, error) { return j.pushes.Plan(a) })
 	case action.RemoteRef:
 		j.publish(p, target, func() (push.Plan, error) { return j.pushes.PlanRef(a, target, p.BaseBranch) })
@@ -145,7 +148,7 @@ func (s *Scene) policy(target action.Repo) (*config.Policy, error) {
 	if !repo.NotFound(err) {
 		return s.Start, err
 	}
-	if _, err := os.Stat(string(target.Dir)); err == nil && target.GitDir == "" {
+	if info, err := os.Stat(string(target.Dir)); err == nil && info.IsDir() && target.GitDir == "" {
 		return s.Finder.Policy(nil)
 	}
 	return s.Start, s.Fault

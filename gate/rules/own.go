@@ -10,14 +10,20 @@ import (
 // BypassVariable lets a person's call through the shim.
 const BypassVariable = "SHGATE_BYPASS"
 
+// Bypasses finds fault with a call that has [BypassVariable] set.
+func Bypasses(c call.Call) (f Finding, found bool) {
+	v, ok := c.Lookup(BypassVariable)
+	return Finding{
+		Rule:    Bypass,
+		What:    BypassVariable + " switches the gate off, and is for people.",
+		Instead: "Run the command without it. If a rule is in the way, tell the user.",
+	}, ok && !v.Unset && v.Value != "" && v.Value != "0"
+}
+
 // ownCommand keeps the gate's controls that are meant for people from the agent.
 func (j *Judge) ownCommand(c call.Call) {
-	if v, ok := c.Lookup(BypassVariable); ok && !v.Unset && v.Value != "" && v.Value != "0" {
-		j.found = append(j.found, Finding{
-			Rule:    Bypass,
-			What:    BypassVariable + " switches the gate off, and is for people.",
-			Instead: "Run the command without it. If a rule is in the way, tell the user.",
-		})
+	if f, found := Bypasses(c); found {
+		j.found = append(j.found, f)
 	}
 	if c.Program() == "shgate" && startsWith(c.Args[1:], []string{"review", "record"}) && !slices.ContainsFunc(c.Args, asksHelp) {
 		j.found = append(j.found, Finding{

@@ -136,10 +136,27 @@ func (j *Judge) review(p *config.Policy, target action.Repo, plan push.Plan) err
 		j.needsRepository(p, config.RuleReview, "")
 		return nil
 	}
-	gaps, err := j.gaps(target, due, updates)
+	r, err := j.Finder.For(target)
+	if repo.NotFound(err) || err == nil && r.Missing != "" {
+		j.add(p.Mode(config.RuleReview), Finding{
+			Rule:    Unclear,
+			What:    "The rule review depends on the commit that is pushed, and the repository is not known or does not exist yet.",
+			Instead: "Run the rest first, then push separately, naming the directory in full.",
+		})
+		return nil
+	}
+	var gaps []gap
+	if err == nil {
+		gaps, err = j.gaps(review.Markers{Repo: r}, due, updates)
+	}
 	if err != nil {
 		return err
 	}
+	return j.reportGaps(p, plan, gaps)
+}
+
+// reportGaps finds fault with each gap whose commit is not on the base branch.
+func (j *Judge) reportGaps(p *config.Policy, plan push.Plan, gaps []gap) error {
 	var commits []string
 	for _, g := range gaps {
 		switch {
@@ -149,7 +166,7 @@ func (j *Judge) review(p *config.Policy, target action.Repo, plan push.Plan) err
 				"Run the command without the push, have the commit reviewed, then push separately. "+howTo(g.lacks))
 			return nil
 		case g.Commit == "":
-			j.needs(p, config.RuleReview, "the commit that is pushed as "+short(g.Dst))
+			j.needs(p, config.RuleReview, "the commit that is pushed to "+short(g.Dst))
 		default:
 			commits = append(commits, g.Commit)
 		}
@@ -164,25 +181,17 @@ func (j *Judge) review(p *config.Policy, target action.Repo, plan push.Plan) err
 }
 
 // gaps looks the markers up, and notes each skipped review.
-func (j *Judge) gaps(target action.Repo, due []config.Review, updates []push.Update) ([]gap, error) {
-	r, err := j.Finder.For(target)
-	if err != nil && !repo.NotFound(err) {
-		return nil, err
-	}
+func (j *Judge) gaps(markers review.Markers, due []config.Review, updates []push.Update) ([]gap, error) {
 	var gaps []gap
 	for _, u := range updates {
 		g := gap{Update: u}
 		for _, required := range due {
-			var m review.Marker
-			found := false
-			if r != nil && r.Missing == "" {
-				if m, found, err = (review.Markers{Repo: r}).Find(required, u.Commit, u.Branch); err != nil {
-					return nil, err
-				}
-			}
-			if !found {
+			switch m, found, err := markers.Find(required, u.Commit, u.Branch); {
+			case err != nil:
+				return nil, err
+			case !found:
 				g.lacks = append(g.lacks, required)
-			} else if m.Kind == review.Skipped {
+			case m.Kind == review.Skipped:
 				j.Notes = appendOnce(j.Notes, fmt.Sprintf("shgate: the %s review of %.12s was skipped: %q", m.Reviewer, m.Commit, m.Reason))
 			}
 		}
@@ -217,4 +226,10 @@ func howTo(reviews []config.Review) string {
 	return strings.Join(steps, " ")
 }
 
-func short(ref call.Word) string { return strings.TrimPrefix(ref.String(), "refs/heads/") }
+func short(ref call.Word) string {
+	name := strings.TrimPrefix(string(ref), "refs/heads/")
+	if name == call.Hole {
+		return "some ref"
+	}
+	return call.Word(name).String()
+}

@@ -25,11 +25,12 @@ const (
 	askBranch              // "" if HEAD is detached
 	askAbbrevRef           // "HEAD" if it is
 	askRef                 // the branch's full name
+	askPath                // another of the repository's paths
 	askRevision
 )
 
 // ParseQuery recognises the usual substitutions, such as git rev-parse HEAD.
-func (s *Scene) ParseQuery(c call.Call) (q Query, ok bool) {
+func ParseQuery(c call.Call) (q Query, ok bool) {
 	if c.Program() != "git" || slices.ContainsFunc(c.Env, func(v call.Var) bool { return strings.HasPrefix(v.Name, "GIT_") }) {
 		return q, false
 	}
@@ -63,13 +64,22 @@ func (s *Scene) ParseQuery(c call.Call) (q Query, ok bool) {
 		if len(args) < 2 || args[0] != "rev-parse" {
 			return q, false
 		}
-		q.kind, q.options, q.revision = askRevision, args[1:len(args)-1], args[len(args)-1]
-		return q, !strings.HasPrefix(q.revision, "-") && !slices.ContainsFunc(q.options, func(option string) bool {
-			name, _, _ := strings.Cut(option, "=")
-			return name != "--short" && name != "--abbrev-ref" && name != "--symbolic-full-name"
-		})
+		q.kind, q.options = askPath, args[1:]
+		if last := args[len(args)-1]; !strings.HasPrefix(last, "-") {
+			q.kind, q.options, q.revision = askRevision, args[1:len(args)-1], last
+		}
 	}
-	return q, true
+	return q, !slices.ContainsFunc(q.options, unlistedOption)
+}
+
+// unlistedOption keeps all but a few options of the command from the real git.
+func unlistedOption(option string) bool {
+	switch name, _, _ := strings.Cut(option, "="); name {
+	case "--short", "--abbrev-ref", "--symbolic-full-name",
+		"--git-dir", "--git-common-dir", "--absolute-git-dir", "--show-cdup", "--show-prefix", "--path-format":
+		return false
+	}
+	return true
 }
 
 // Answer returns what a query would print after the earlier calls, without the
@@ -84,6 +94,10 @@ func (s *Scene) Answer(q Query, lookup action.Lookup, earlier []call.Call) (text
 	}
 	if p, _ := s.policy(q.target); !ReadsRefs(p) {
 		return "", false
+	}
+	if q.kind == askPath {
+		text, err := r.Git(append([]string{"rev-parse"}, q.options...)...)
+		return text, err == nil
 	}
 	j := s.NewJudge(lookup)
 	for _, c := range earlier {

@@ -100,6 +100,7 @@ type setup struct {
 
 	edits    []edit
 	excluded []string // paths in the work tree that git should ignore
+	released []string // and those that it should see again
 	notes    []string
 }
 
@@ -119,10 +120,13 @@ func (s *setup) plan(hosts []host.Name) error {
 			return err
 		}
 	}
-	if len(s.excluded) == 0 {
+	if s.scope == host.User {
 		return nil
 	}
 	return s.edit(filepath.Join(s.repo.CommonDir, "info/exclude"), func(text string) (string, error) {
+		for _, path := range s.released {
+			text = strings.Replace("\n"+text, "\n/"+path+"\n", "\n", 1)[1:]
+		}
 		for _, path := range s.excluded {
 			if !slices.Contains(strings.Fields(text), "/"+path) {
 				text = strings.TrimPrefix(strings.TrimSuffix(text, "\n")+"\n/"+path+"\n", "\n")
@@ -137,10 +141,14 @@ func (s *setup) planHost(h host.Name) error {
 		return s.editSettings(h, h.Settings(host.User, "", os.Getenv))
 	}
 	path := h.Settings(s.scope, s.repo.WorkTree, os.Getenv)
+	inTree := strings.TrimPrefix(path, s.repo.WorkTree+"/")
+	private := strings.Contains(inTree, ".local.")
+	if !private && (s.scope == host.Shared || s.remove) {
+		s.released = append(s.released, inTree)
+	}
 	if s.scope == host.Shared {
 		return s.editSettings(h, path)
 	}
-	inTree := strings.TrimPrefix(path, s.repo.WorkTree+"/")
 	tracked, err := s.repo.Query(repo.Command{Args: []string{"ls-files", "--", inTree}, AtTop: true})
 	if err != nil {
 		return err
@@ -148,7 +156,7 @@ func (s *setup) planHost(h host.Name) error {
 	if tracked != "" {
 		path = h.Settings(host.User, "", os.Getenv)
 		s.notes = append(s.notes, inTree+" is committed, so "+path+" is used, which holds for every repository. Use --shared for the committed file.")
-	} else if _, err := os.Lstat(path); !s.remove && (err != nil || strings.Contains(inTree, ".local.")) {
+	} else if _, err := os.Lstat(path); !s.remove && (err != nil || private) {
 		s.excluded = append(s.excluded, inTree)
 	}
 	return s.editSettings(h, path)

@@ -95,7 +95,7 @@ func (s subject) mark(name string, kind review.Kind, reason string) error {
 		return fmt.Errorf("the policy has no [[review]] named %q; shgate review status lists them", name)
 	}
 	m, found, err := s.Find(s.reviews[i], s.commit, s.branch)
-	if kind == review.Skipped && err == nil && found && m.Commit == s.commit && m.Kind != review.Skipped {
+	if kind == review.Skipped && err == nil && found && m.Kind != review.Skipped {
 		fmt.Printf("%.12s has its %s review already, so there is nothing to skip\n", s.commit, name)
 		return nil
 	}
