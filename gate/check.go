@@ -53,7 +53,9 @@ func Check(req Request) (v Verdict) {
 			text = req.Call.String()
 		}
 		late.unread(shell.Unread{Text: text, Why: "it takes longer than " + req.Timeout.String()})
-		return late.verdict()
+		v = late.verdict()
+		v.finder = nil // the goroutine still uses it
+		return v
 	}
 }
 
@@ -262,7 +264,7 @@ func (c *check) unread(u shell.Unread) {
 func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.Outranks(c.worst) }
 
 func (c *check) verdict() Verdict {
-	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes}
+	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder}
 	if c.worst.Rule != "" {
 		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, reason(c.worst, c.shown)
 		if c.worst.Ask {

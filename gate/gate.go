@@ -10,6 +10,7 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/shell"
 )
 
@@ -83,6 +84,8 @@ type Verdict struct {
 	Undecided []string
 	// Notes are for the user even on a pass, such as a skipped review.
 	Notes []string
+
+	finder *repo.Finder // saves [Record] from finding the repository again
 }
 
 // A Step is one call and what it would do.

@@ -95,19 +95,18 @@ func (r *Repo) GH(c Command) (string, error) {
 }
 
 func (r *Repo) dirFor(c Command) string {
-	if c.AtTop && r.WorkTree != "" {
-		return r.WorkTree
+	if c.AtTop {
+		return r.Top()
 	}
 	return r.Dir
 }
 
-func (f *Finder) runGit(dir string, env config.Env, options []string, c Command) (_ string, err error) {
-	if f.git == "" {
-		if f.git, err = RealProgram("git", f.Env); err != nil {
-			return "", err
-		}
+func (f *Finder) runGit(dir string, env config.Env, options []string, c Command) (string, error) {
+	git, err := f.git()
+	if err != nil {
+		return "", err
 	}
-	return f.run(f.git, dir, env, options, c)
+	return f.run(git, dir, env, options, c)
 }
 
 func (f *Finder) run(program, dir string, env config.Env, options []string, c Command) (string, error) {

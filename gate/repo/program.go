@@ -2,7 +2,6 @@ package repo
 
 import (
 	"fmt"
-	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -31,22 +30,25 @@ func Programs(name string, env config.Env) iter.Seq2[string, bool] {
 			}
 			path := filepath.Join(dir, name)
 			info, err := os.Stat(path)
-			if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !yield(path, isShim(path, info)) {
+			if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !yield(path, IsShim(path)) {
 				return
 			}
 		}
 	}
 }
 
-// isShim recognises this very program, and a link to any other copy of it.
-func isShim(path string, info fs.FileInfo) bool {
+// IsShim recognises this very program, and a link to any other copy of it.
+func IsShim(path string) bool {
 	if target, err := os.Readlink(path); err == nil && filepath.Base(target) == "shgate" {
 		return true
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return false
-	}
-	own, err := os.Stat(self)
-	return err == nil && os.SameFile(own, info)
+	info, err := os.Stat(path)
+	return err == nil && os.SameFile(info, self())
+}
+
+// self returns this program's file, or nil.
+func self() os.FileInfo {
+	path, _ := os.Executable() // then Stat fails too
+	info, _ := os.Stat(path)
+	return info
 }

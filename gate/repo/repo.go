@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
@@ -23,7 +24,8 @@ var (
 )
 
 // A Finder finds repositories, and remembers what it learns for the length of
-// one decision. It implements [action.Lookup], and is not safe for concurrent use.
+// one decision. It implements [action.Lookup], and is not safe for concurrent
+// use, except for queries that read no files.
 type Finder struct {
 	// Env is the gate's own environment, which commands are taken to inherit.
 	Env config.Env
@@ -31,7 +33,7 @@ type Finder struct {
 	ReadOnly bool
 
 	ctx      context.Context
-	git      string // the real one, once it is found
+	git      func() (string, error) // finds the real one, once
 	repos    []*Repo
 	configs  memo[storedConfig]
 	policies memo[*config.Policy]
@@ -40,7 +42,7 @@ type Finder struct {
 
 // NewFinder returns a Finder whose queries end when ctx does.
 func NewFinder(ctx context.Context, env []string) *Finder {
-	return &Finder{Env: env, ctx: ctx}
+	return &Finder{Env: env, ctx: ctx, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
 }
 
 // A Repo is one worktree of a repository, as seen from a directory in it. All
@@ -96,6 +98,26 @@ func (r *Repo) Finder() *Finder { return r.finder }
 
 // Linked reports whether r is a linked worktree, and not the main checkout.
 func (r *Repo) Linked() bool { return r.GitDir != r.CommonDir }
+
+// Top returns the directory that git takes for the top of the work tree. Only
+// GIT_DIR and GIT_WORK_TREE make it differ from WorkTree.
+func (r *Repo) Top() string {
+	if tree := r.env.Get("GIT_WORK_TREE"); tree != "" {
+		return filepath.Clean(under(r.Dir, tree))
+	}
+	if r.WorkTree == "" || r.env.Get("GIT_DIR") != "" {
+		return r.Dir
+	}
+	return r.WorkTree
+}
+
+// IndexFile returns the path of the index.
+func (r *Repo) IndexFile() string {
+	if file := r.env.Get("GIT_INDEX_FILE"); file != "" {
+		return under(r.Top(), file)
+	}
+	return filepath.Join(r.GitDir, "index")
+}
 
 // MainTree returns the top of the main checkout, or "" if it is not known.
 func (r *Repo) MainTree() string {

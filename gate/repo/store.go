@@ -20,7 +20,7 @@ import (
 const Version = 1
 
 // lockTimeout is far above any holder's need: a read, a write and a sync.
-const lockTimeout = 10 * time.Second
+const lockTimeout = 15 * time.Second
 
 // ErrReadOnly is the error of a write when [Finder.ReadOnly] is set.
 var ErrReadOnly = errors.New("the gate's state is read-only here")
@@ -50,15 +50,20 @@ func (f *Finder) UserState() Store {
 // FileName turns any text into a file name of its own, also where the file
 // system ignores case.
 func FileName(text string) string {
-	sum := fnv.New64a()
-	sum.Write([]byte(text))
 	readable := strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
 			return r
 		}
 		return '_'
 	}, text[max(0, len(text)-40):])
-	return readable + "-" + strconv.FormatUint(sum.Sum64(), 16)
+	return readable + "-" + Digest(text)
+}
+
+// Digest returns a short hash of text. It is not proof against forgery.
+func Digest(text string) string {
+	sum := fnv.New64a()
+	sum.Write([]byte(text))
+	return strconv.FormatUint(sum.Sum64(), 16)
 }
 
 // Path returns the file of a name.
@@ -172,14 +177,23 @@ func (s Store) Remove(name string) error {
 
 // Lock keeps out others who lock the same name, until unlock is called or the
 // process dies. Readers need no lock.
-func (s Store) Lock(name string) (unlock func(), err error) {
+func (s Store) Lock(name string) (unlock func(), err error) { return s.LockWithin(name, lockTimeout) }
+
+// ErrBusy is the error, wrapped, when a lock stays taken.
+var ErrBusy = errors.New("another process holds it")
+
+// LockWithin is [Store.Lock] with its own patience.
+func (s Store) LockWithin(name string, patience time.Duration) (unlock func(), err error) {
 	if err := s.prepare(name); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	lock := flock.New(s.Path(name) + ".lock")
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		if ctx.Err() != nil {
+			err = ErrBusy
+		}
 		return nil, fmt.Errorf("locking %s: %w", lock.Path(), err)
 	}
 	return func() { _ = lock.Close() }, nil // the kernel drops the lock with the file anyway

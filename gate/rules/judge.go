@@ -6,6 +6,7 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/push"
 	"github.com/shgate/shgate/gate/repo"
@@ -38,6 +39,7 @@ type Judge struct {
 	*Scene
 	reader action.Reader
 	pushes push.Tracker
+	steps  []claim.Step
 	found  []Finding
 }
 
@@ -56,6 +58,7 @@ func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
 	actions, err := j.reader.Read(c)
 	for _, a := range actions {
 		j.action(c, a)
+		j.claims(c, a)
 		j.pushes.Note(a)
 	}
 	if err != nil {

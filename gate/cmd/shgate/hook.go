@@ -13,6 +13,7 @@ import (
 
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/stop"
 )
 
 const hookUsage = `Usage: shgate hook < PAYLOAD
@@ -93,7 +94,10 @@ func answer(event host.Event, unreadable error) (a host.Answer) {
 	case unreadable != nil:
 		return failure(event, unreadable)
 	case event.Kind == host.Shell:
-		return answerShell(event)
+		req := request(event)
+		return respond(event, req, gate.Check(req))
+	case event.Kind == host.Stop:
+		return stop.Run(event, os.Environ())
 	case event.Kind == host.SubagentStop:
 		return answerSubagent(event)
 	}
@@ -103,27 +107,23 @@ func answer(event host.Event, unreadable error) (a host.Answer) {
 // failure denies a command, and lets an agent stop.
 func failure(event host.Event, err error) host.Answer {
 	if event.Kind == host.Shell {
-		return respond(event, gate.Failure(err))
+		return respond(event, request(event), gate.Failure(err))
 	}
 	return host.Answer{Outcome: host.Fault, Text: "shgate: " + err.Error()}
 }
 
-func answerShell(event host.Event) host.Answer {
-	return respond(event, gate.Check(gate.Request{
-		Command: event.Command,
-		Dir:     event.Dir,
-		Env:     os.Environ(),
-		Session: event.Session,
-		Timeout: deadline,
-	}))
+func request(event host.Event) gate.Request {
+	return gate.Request{Command: event.Command, Dir: event.Dir, Env: os.Environ(), Session: event.Session, Timeout: deadline}
 }
 
-func respond(event host.Event, v gate.Verdict) host.Answer {
+func respond(event host.Event, req gate.Request, v gate.Verdict) host.Answer {
+	if v.Decision == gate.Ask && !event.CanAsk {
+		v.Decision, v.Reason = gate.Deny, v.Reason+"\n  "+event.Host.Title()+" cannot ask the user here, so the command is denied."
+	}
+	gate.Record(req, v, "hook")
 	switch {
 	case v.Decision == gate.Deny:
 		return host.Answer{Outcome: host.Block, Text: v.Reason}
-	case v.Decision == gate.Ask && !event.CanAsk:
-		return host.Answer{Outcome: host.Block, Text: v.Reason + "\n  " + event.Host.Title() + " cannot ask the user here, so the command is denied."}
 	case v.Decision == gate.Ask:
 		return host.Answer{Outcome: host.Ask, Text: strings.Join(append([]string{v.Reason}, v.Notes...), "\n")}
 	case len(v.Notes) > 0:

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/shim"
 	"github.com/shgate/shgate/gate/version"
 )
 
@@ -43,6 +44,9 @@ Run shgate COMMAND --help for a command's options.
 `
 
 func main() {
+	if name := shim.Name(os.Args[0]); name != "" {
+		os.Exit(shim.Main(name, os.Args[1:]))
+	}
 	err := run(os.Args[1:])
 	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))
@@ -71,6 +75,14 @@ func run(args []string) error {
 		return runDoctor(args)
 	case "review":
 		return runReview(args)
+	case "config":
+		return runConfig(args)
+	case "log":
+		return runLog(args)
+	case "claim":
+		return runClaim(args)
+	case "shim":
+		return runShim(args)
 	case "version", "--version":
 		fmt.Println("shgate", version.String())
 	case "help", "--help", "-h":

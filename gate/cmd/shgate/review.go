@@ -3,11 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/audit"
+	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/gate/repo"
@@ -102,11 +105,16 @@ func (s subject) mark(name string, kind review.Kind, reason string) error {
 	if err := s.Put(review.Marker{Reviewer: name, Commit: s.commit, Branch: s.branch, Kind: kind, Reason: reason}); err != nil {
 		return err
 	}
+	event, done := audit.Mark, "recorded"
 	if kind == review.Skipped {
-		fmt.Printf("skipped the %s review of %.12s\n", name, s.commit)
-	} else {
-		fmt.Printf("recorded the %s review of %.12s\n", name, s.commit)
+		event, done = audit.Skip, "skipped"
 	}
+	what := fmt.Sprintf("%s the %s review of %.12s", done, name, s.commit)
+	audit.Log{Store: s.Repo.State()}.Append(audit.Record{
+		Event: event, Via: "cli", Rule: string(config.RuleReview), Agent: claim.Owner(os.Environ(), ""),
+		Dir: s.Repo.Dir, Reason: strings.TrimSuffix(what+": "+reason, ": "),
+	})
+	fmt.Println(what)
 	return nil
 }
 

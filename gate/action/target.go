@@ -1,0 +1,20 @@
+package action
+
+// Target returns the repository of an action of git's.
+func Target(a Action) (Repo, bool) {
+	switch a := a.(type) {
+	case Push:
+		return a.Repo, true
+	case Commit:
+		return a.Repo, true
+	case Merge:
+		return a.Repo, true
+	case Stage:
+		return a.Repo, true
+	case MoveRef:
+		return a.Repo, true
+	case Switch:
+		return a.Repo, true
+	}
+	return Repo{}, false
+}

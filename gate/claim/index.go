@@ -1,0 +1,155 @@
+package claim
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/repo"
+)
+
+// An index is git's index as a command's calls would leave it. Changes go to a
+// scratch copy, and store no object.
+type index struct {
+	repo    *repo.Repo
+	scratch string // the copy's folder; "" while nothing has changed
+	// head is the commit that is built on, or emptyTree.
+	head, emptyTree string
+	committed       bool // by an earlier call
+	// fates holds the files that the command changes before git reads them.
+	fates map[string]fate
+	// intended holds the paths of git add --intent-to-add.
+	intended map[string]bool
+}
+
+type fate int
+
+const (
+	onDisk   fate = iota // the file stays as it is now
+	written              // it gets other content
+	deleted              // it is gone
+	restored             // it is the same as in the index
+)
+
+func openIndex(r *repo.Repo) (ix *index, err error) {
+	ix = &index{repo: r, fates: map[string]fate{}, intended: map[string]bool{}}
+	if ix.emptyTree, err = r.Git("hash-object", "-t", "tree", "--stdin"); err != nil {
+		return nil, err
+	}
+	ix.head, err = ix.resolve(r, "HEAD")
+	return ix, err
+}
+
+// resolve returns the commit of a revision; for a branch with none, the empty tree.
+func (ix *index) resolve(r *repo.Repo, revision string) (string, error) {
+	if revision == "HEAD" && ix.head != "" {
+		return ix.head, nil
+	}
+	id, err := r.Git("rev-parse", "--verify", "--quiet", "--end-of-options", revision)
+	if revision == "HEAD" && repo.Exited(err, 1) {
+		return ix.emptyTree, nil
+	}
+	return id, err
+}
+
+func (ix *index) close() {
+	if ix.scratch != "" {
+		_ = os.RemoveAll(ix.scratch) // a temporary folder that stays does no harm
+	}
+}
+
+func (ix *index) query(r *repo.Repo, c repo.Command) (string, error) {
+	if c.ReadsFiles = true; ix.scratch != "" {
+		c.Env = []string{"GIT_INDEX_FILE=" + filepath.Join(ix.scratch, "index")}
+	}
+	return r.Query(c)
+}
+
+// list runs a query that lists what pathspecs match, or with none everything.
+func (ix *index) list(r *repo.Repo, pathspecs []string, args ...string) ([]string, error) {
+	out, err := ix.query(r, repo.Command{
+		Args:  slices.Concat(args[:1], []string{"-z"}, args[1:], []string{"--"}, pathspecs),
+		AtTop: len(pathspecs) == 0,
+	})
+	return repo.Fields(out), err
+}
+
+// edit runs a command that changes the copy.
+func (ix *index) edit(input []string, args ...string) error {
+	if ix.scratch == "" {
+		if err := ix.copy(); err != nil {
+			return err
+		}
+	}
+	_, err := ix.query(ix.repo, repo.Command{Args: args, Stdin: strings.Join(input, "\x00") + "\x00", AtTop: true})
+	return err
+}
+
+func (ix *index) copy() (err error) {
+	if ix.scratch, err = os.MkdirTemp("", "shgate-index-"); err != nil {
+		return err
+	}
+	info, err := os.Stat(ix.repo.IndexFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	data, err := os.ReadFile(ix.repo.IndexFile())
+	if err != nil {
+		return err
+	}
+	// Git compares the index's own time with each file's, to spot a change made
+	// within the same tick.
+	file := filepath.Join(ix.scratch, "index")
+	return errors.Join(os.WriteFile(file, data, 0o600), os.Chtimes(file, info.ModTime(), info.ModTime()))
+}
+
+// set writes entries, each "mode id\tpath". Mode 0 removes the path.
+func (ix *index) set(entries []string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	return ix.edit(entries, "update-index", "-z", "--replace", "--index-info")
+}
+
+func (ix *index) removal(path string) string { return "0 " + ix.emptyTree + "\t" + path }
+
+// newContent makes an entry that differs from any real one.
+func (ix *index) newContent(path string) string {
+	return "100644 " + strings.Repeat("1", len(ix.emptyTree)) + "\t" + path
+}
+
+// take copies paths from the work tree. Missing holds those known to be gone.
+func (ix *index) take(paths []string, missing map[string]bool) error {
+	var entries, files []string
+	for _, path := range paths {
+		switch fate := ix.fates[path]; {
+		case fate == restored:
+		case fate == written:
+			entries = append(entries, ix.newContent(path))
+		case fate == deleted || missing[path]:
+			entries = append(entries, ix.removal(path))
+		default:
+			files = append(files, strings.TrimSuffix(path, "/")) // a nested repository ends in a slash
+		}
+	}
+	if err := ix.set(entries); err != nil || len(files) == 0 {
+		return err
+	}
+	return ix.edit(files, "update-index", "-z", "--add", "--remove", "--replace", "--info-only", "--stdin")
+}
+
+// pathspecs returns the words as text. If one is not known it may match anything,
+// and so there are none.
+func pathspecs(words []call.Word) (specs []string, known bool) {
+	for _, w := range words {
+		if !w.Known() {
+			return nil, false
+		}
+		specs = append(specs, string(w))
+	}
+	return specs, true
+}

@@ -1,0 +1,257 @@
+package claim
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/repo"
+)
+
+// A place is where a call runs.
+type place struct {
+	*repo.Repo
+	call call.Call
+}
+
+// path returns an operand as a path from the top of the work tree.
+func (p place) path(operand string) string {
+	if !filepath.IsAbs(operand) {
+		operand = filepath.Join(p.Dir, p.Missing, operand)
+	}
+	path, _ := filepath.Rel(p.Top(), operand) // both are absolute
+	return path
+}
+
+func separately(command string) error {
+	return fmt.Errorf("what git %s stages cannot be known beforehand; commit in a command of its own", command)
+}
+
+// follow applies an earlier step, if it acts on the same index.
+func (ix *index) follow(s Step) error {
+	target, _ := action.Target(s.Action)
+	r, err := ix.repo.Finder().For(target)
+	if err != nil || r.IndexFile() != ix.repo.IndexFile() {
+		return nil // another repository, or one that cannot be told, is not this one
+	}
+	switch a := s.Action.(type) {
+	case action.Stage:
+		return ix.stage(place{r, s.Call}, a)
+	case action.Commit:
+		// It was judged on its own, so its paths can stay among the later one's.
+		ix.committed = ix.committed || !a.Amend
+	case action.Merge:
+		if a.NoCommit {
+			return separately("merge")
+		}
+	case action.MoveRef:
+		if a.Command != "reset" {
+			return nil
+		}
+		if !a.To.Known() || ix.committed {
+			return separately("reset")
+		}
+		ix.head, err = ix.resolve(r, string(a.To))
+	}
+	return err
+}
+
+func (ix *index) stage(at place, s action.Stage) error {
+	specs, known := pathspecs(s.Paths)
+	switch {
+	case s.Op == action.StageAdd && len(s.Paths) == 0 && !s.All && !s.Update && !s.Interactive:
+		return nil
+	case s.Op == action.StageAdd:
+		return ix.add(at, specs, s)
+	case !known || s.Op == action.StageOther || !s.Source.Known():
+		return separately(s.Command)
+	case s.Op == action.StageRestore:
+		return ix.restore(at, specs, s)
+	case len(specs) == 0:
+		return nil
+	case s.Op == action.StageMove:
+		return ix.move(at, specs[:len(specs)-1], specs[len(specs)-1])
+	}
+	paths, err := ix.list(at.Repo, specs, "ls-files", "--full-name")
+	var entries []string
+	for _, path := range paths {
+		entries = append(entries, ix.removal(path))
+		if s.Worktree {
+			ix.fates[path] = deleted
+		}
+	}
+	return cmp.Or(err, ix.set(entries))
+}
+
+func (ix *index) add(at place, specs []string, s action.Stage) error {
+	var paths []string
+	if !s.Update || len(ix.intended) > 0 {
+		args := []string{"ls-files", "--full-name", "--others"}
+		if !s.Force && !s.Update {
+			args = append(args, "--exclude-standard")
+		}
+		others, err := ix.list(at.Repo, specs, args...)
+		if err != nil {
+			return err
+		}
+		for _, path := range others {
+			if s.IntentToAdd {
+				ix.intended[path] = true
+			} else if !s.Update || ix.intended[path] {
+				paths = append(paths, path)
+			}
+		}
+	}
+	if s.IntentToAdd {
+		return nil
+	}
+	changes, err := ix.list(at.Repo, specs, "diff-files", "--name-status", "--no-renames", "--ignore-submodules=dirty")
+	if err != nil {
+		return err
+	}
+	missing := map[string]bool{}
+	for change := range slices.Chunk(changes, 2) {
+		if missing[change[1]] = change[0] == "D"; !s.IgnoreRemoval || !missing[change[1]] {
+			paths = append(paths, change[1])
+		}
+	}
+	return ix.take(append(paths, ix.writtenFirst(at, specs)...), missing)
+}
+
+// writtenFirst returns the named files that the command itself writes before
+// this call, as in: echo x > f && git add f.
+func (ix *index) writtenFirst(at place, specs []string) (paths []string) {
+	for _, spec := range specs {
+		path := at.path(spec)
+		if at.call.File == nil || !filepath.IsLocal(path) {
+			continue
+		}
+		file := filepath.Join(at.Top(), path)
+		text := at.call.File(call.Word(file))
+		if text.Bare() == "" {
+			continue
+		}
+		if now, err := os.ReadFile(file); err != nil || string(now) != string(text) {
+			ix.fates[path], paths = written, append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (ix *index) restore(at place, specs []string, s action.Stage) error {
+	source, err := ix.resolve(at.Repo, cmp.Or(string(s.Source), "HEAD"))
+	if err != nil {
+		return err
+	}
+	changes, err := ix.differences(at.Repo, specs, source)
+	if err != nil {
+		return err
+	}
+	var entries []string
+	for _, c := range changes {
+		if c.added && s.Command == "checkout" && len(specs) > 0 { // it only adds and overwrites
+			continue
+		}
+		entries = append(entries, c.undo)
+		if c.added && s.Worktree {
+			ix.fates[c.path] = deleted
+		}
+	}
+	if err := ix.set(entries); err != nil || !s.Worktree {
+		return err
+	}
+	paths, err := ix.list(at.Repo, specs, "ls-files", "--full-name")
+	for _, path := range paths {
+		ix.fates[path] = restored
+	}
+	return err
+}
+
+func (ix *index) move(at place, sources []string, destination string) error {
+	tracked, err := ix.list(at.Repo, nil, "ls-files", "--full-name")
+	if err != nil {
+		return err
+	}
+	var entries []string
+	for _, source := range sources {
+		from, to := at.path(source), at.path(destination)
+		info, err := os.Stat(filepath.Join(at.Top(), to))
+		if err == nil && info.IsDir() || len(sources) > 1 || strings.HasSuffix(destination, "/") {
+			to = filepath.Join(to, filepath.Base(from))
+		}
+		for _, path := range tracked {
+			if rest, ok := strings.CutPrefix(path, from); ok && (rest == "" || rest[0] == '/') {
+				ix.fates[path], ix.fates[to+rest] = deleted, written
+				entries = append(entries, ix.removal(path), ix.newContent(to+rest))
+			}
+		}
+	}
+	return ix.set(entries)
+}
+
+// commit makes the index that git would write the commit from.
+func (ix *index) commit(at place, c action.Commit) error {
+	specs, known := pathspecs(c.Paths)
+	switch {
+	case c.All || c.Include || c.Interactive || !known:
+		return ix.add(at, specs, action.Stage{Update: true})
+	case !c.Only:
+		return nil
+	}
+	var paths []string
+	if len(specs) > 0 {
+		tagged, err := ix.list(at.Repo, specs, "ls-files", "--full-name", "-t", "--with-tree="+ix.head)
+		if err != nil {
+			return err
+		}
+		for _, entry := range tagged {
+			if entry[0] != 'S' { // outside a sparse checkout
+				paths = append(paths, entry[2:])
+			}
+		}
+		if len(ix.intended) > 0 {
+			others, err := ix.list(at.Repo, specs, "ls-files", "--full-name", "--others")
+			if err != nil {
+				return err
+			}
+			paths = append(paths, slices.DeleteFunc(others, func(path string) bool { return !ix.intended[path] })...)
+		}
+	}
+	// What is not named, and what was not restored on disk, goes back to HEAD.
+	kept := map[string]bool{}
+	for _, path := range paths {
+		kept[path] = ix.fates[path] == restored
+	}
+	changes, err := ix.differences(at.Repo, nil, ix.head)
+	var entries []string
+	for _, c := range changes {
+		if !kept[c.path] {
+			entries = append(entries, c.undo)
+		}
+	}
+	return cmp.Or(err, ix.set(entries), ix.take(append(paths, ix.writtenFirst(at, specs)...), nil))
+}
+
+// A difference is a path where the index is not as in some commit.
+type difference struct {
+	path  string
+	undo  string // the entry that makes it so
+	added bool
+}
+
+func (ix *index) differences(r *repo.Repo, specs []string, commit string) (all []difference, err error) {
+	raw, err := ix.list(r, specs, "diff-index", "--cached", "--raw", "--no-renames", "--ignore-submodules=none", commit)
+	if err != nil {
+		return nil, err
+	}
+	for change := range slices.Chunk(raw, 2) {
+		f, path := strings.Fields(change[0][1:]), change[1] // both modes, both ids, the status
+		all = append(all, difference{path, f[0] + " " + f[2] + "\t" + path, f[4] == "A"})
+	}
+	return all, nil
+}

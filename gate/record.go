@@ -1,0 +1,80 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/audit"
+	"github.com/shgate/shgate/gate/claim"
+	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/rules"
+)
+
+// Record does what follows from a verdict on a real command: it logs a denial,
+// and counts the command as a heartbeat of the agent's claims. Via names the
+// caller. A failure here changes no verdict, so none is reported.
+func Record(req Request, v Verdict, via string) {
+	f := v.finder
+	if f == nil {
+		f = repo.NewFinder(context.Background(), req.Env)
+	}
+	owner := claim.Owner(req.Env, req.Session)
+	if v.Decision != Pass {
+		event, command := audit.Deny, req.Command
+		if v.Decision == Ask {
+			event = audit.Ask
+		}
+		if req.Call != nil {
+			command = req.Call.String()
+		}
+		v.Log(f, req.Dir).Append(audit.Record{Event: event, Via: via, Rule: v.Rule, Agent: owner, Dir: req.Dir, Command: command, Reason: v.Reason})
+	}
+	if r, err := f.Find(req.Dir); err == nil && owner != "" {
+		_ = claim.Registry{Repo: r}.Touch(owner, false)
+	}
+	for _, step := range v.Calls {
+		for _, a := range step.Actions {
+			target, ok := action.Target(a)
+			if !ok || !a.Effects().Has(action.Record|action.Publish) {
+				continue
+			}
+			if r, err := f.For(target); err == nil && r.Missing == "" {
+				commits := v.Decision != Deny && a.Effects().Has(action.Record)
+				_ = claim.Registry{Repo: r}.Touch(rules.Owner(step.Call, req.Env, req.Session), commits)
+			}
+		}
+	}
+}
+
+// Repos returns the repositories that the calls act on. Where no call names
+// one, it is the one around dir, if any.
+func (v Verdict) Repos(f *repo.Finder, dir string) (repos []*repo.Repo) {
+	var targets []action.Repo
+	for _, step := range v.Calls {
+		for _, a := range step.Actions {
+			if target, ok := action.Target(a); ok && target.Known() {
+				targets = append(targets, target)
+			}
+		}
+	}
+	for _, target := range targets {
+		if r, err := f.For(target); err == nil {
+			repos = append(repos, r)
+		}
+	}
+	if r, err := f.Find(dir); err == nil && len(targets) == 0 {
+		repos = append(repos, r)
+	}
+	return repos
+}
+
+// Log returns the audit log for a command that starts in dir: that of the
+// repository there, else of one that it acts on, else the user's own.
+func (v Verdict) Log(f *repo.Finder, dir string) audit.Log {
+	if _, err := f.Find(dir); err != nil {
+		if repos := v.Repos(f, dir); len(repos) > 0 {
+			return audit.Log{Store: repos[0].State()}
+		}
+	}
+	return audit.Open(f, dir)
+}
