@@ -146,7 +146,7 @@ func (b *builder) pr(command string, l *line) {
 // gh finishes a call, perhaps through an alias.
 func (b *builder) gh(args []string) {
 	n := 2 + b.rng.Intn(len(args)-1)
-	if !b.freely(7) || strings.ContainsAny(strings.Join(args[:n], ""), "$"+marks) || args[1][0] == '-' {
+	if !b.freely(7) || strings.ContainsAny(strings.Join(args[:n], ""), "$"+marks) || args[0][0] == '-' || args[1][0] == '-' {
 		b.Argv = append([]string{"gh"}, args...)
 		return
 	}

@@ -217,7 +217,7 @@ func (b *builder) configuredPush() {
 			"git config --get "+section+".mirror false", "git config "+section+".mirror"))
 	default:
 		b.configure(section+".push", pick(b, "+", "+", "")+pick(b, "refs/heads/*:refs/heads/*", "HEAD",
-			"refs/heads/topic:refs/heads/topic", "refs/heads/main:refs/heads/side"), true)
+			"refs/heads/topic:refs/heads/topic", "refs/heads/main:refs/heads/old"), true)
 	}
 	if b.oneIn(2) {
 		b.configure(pick(b, "remote.pushDefault", "branch.topic.pushRemote", "branch.main.pushRemote"), "fork", true)

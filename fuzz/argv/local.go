@@ -33,7 +33,7 @@ const (
 		fetch origin refs/heads/*:refs/copies/*; remote update origin; worktree add -b new ../tree main;
 		worktree list; cherry-pick side; cherry-pick -n side; cherry-pick -x side; revert --no-edit HEAD;
 		revert --no-commit HEAD; am -q ../new.patch; rebase main; rebase main side; rebase --onto side main;
-		rebase --update-refs main; merge --squash side; merge --quit; bisect start; bisect log;
+		rebase --update-refs main; merge --squash side; merge --quit; bisect start; bisect start side side~2;
 		send-pack ../origin.git topic; send-pack -f ../origin.git topic; send-pack ../origin.git +main;
 		send-pack -n --force ../origin.git topic; subtree split -P sub -b new; subtree push -P sub origin new`
 )
@@ -65,7 +65,7 @@ func (b *builder) handBack() {
 	}
 	switch b.rng.Intn(10) {
 	case 0:
-		b.git("rebase", append(b.fields("-x|"+text, "--exec="+text, "-qx"+text, "--exe|"+text+"|-x|probe more"), "main"))
+		b.git("rebase", append(b.fields("-x|"+text, "-q|--exec="+text, "-v|-qx"+text, "--exe|"+text+"|-x|probe more"), "main"))
 	case 1:
 		b.Stored = append(b.Stored, split("git -c protocol.file.allow=always submodule -q add -b main ../origin.git module"))
 		b.git("submodule", slices.Concat(b.fields("foreach", "--quiet foreach --recursive", "foreach -q"), []string{text}, args))

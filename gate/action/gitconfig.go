@@ -109,7 +109,7 @@ func (g *git) skipsHooks(c *cmdline) bool {
 		return dir == "" || dir == "/dev/null" || !dir.Known() || !g.isHooksDir(dir)
 	}
 	// Storing the path is how hooks are installed, unless it leads to none.
-	edits, err := g.reader.edited(nil, g.repo, hooksPath)
+	edits, err := g.reader.edited(nil, g.repo, "core.")
 	g.fail(err)
 	dir, ok := edits.Get(hooksPath)
 	return ok && (dir == "" || hasPrefix(dir, "/") && dir.Known() && !g.hasHooks(dir))
@@ -125,7 +125,7 @@ func (g *git) isHooksDir(dir call.Word) bool {
 	if !ok {
 		usual = ".git/hooks"
 	}
-	return join(repo.Dir, dir) == join(repo.Dir, usual)
+	return path.Clean(string(join(repo.Dir, dir))) == path.Clean(string(join(repo.Dir, usual)))
 }
 
 func (g *git) hasHooks(dir call.Word) bool {

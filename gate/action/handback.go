@@ -54,7 +54,8 @@ func (g *git) forEachRepo(args []call.Arg) {
 }
 
 func (g *git) bisect(args []call.Arg) {
-	if len(args) == 0 || listed("log visualize view terms help -h", string(args[0].Word)) {
+	if len(args) == 0 || listed("log visualize view terms help -h", string(args[0].Word)) ||
+		len(args) == 1 && args[0].Word == "start" {
 		return
 	}
 	g.emit(Switch{Repo: g.repo, Command: g.command, To: call.Unknown, Detach: true})

@@ -31,12 +31,22 @@ func (m matcher) mirrors() bool {
 func (m matcher) updates() []Update {
 	var updates []Update
 	var omit []string
+	var patterns, matching []action.Refspec
 	for _, spec := range m.refspecs() {
-		if pattern, ok := strings.CutPrefix(string(spec.Src), "^"); ok {
+		switch pattern, negative := strings.CutPrefix(string(spec.Src), "^"); {
+		case negative:
 			omit = append(omit, pattern)
-		} else {
+		case strings.Contains(pattern, "*"):
+			patterns = append(patterns, spec)
+		case spec.Src == "" && spec.Dst == "":
+			matching = append(matching, spec)
+		default:
 			updates = append(updates, m.match(spec)...)
 		}
+	}
+	updates = append(updates, m.firstMatches(append(patterns, matching...))...)
+	if m.mirrors() {
+		updates = append(updates, m.unmatched(updates)...)
 	}
 	seen := map[Update]bool{}
 	return slices.DeleteFunc(updates, func(u Update) bool {
@@ -47,6 +57,50 @@ func (m matcher) updates() []Update {
 			return ok
 		})
 	})
+}
+
+// firstMatches sends each local ref by the first of the refspecs that fits it.
+func (m matcher) firstMatches(specs []action.Refspec) []Update {
+	var updates []Update
+	sent := map[call.Word]bool{}
+	for _, spec := range specs {
+		for _, u := range m.match(spec) {
+			if u.Deletes() || !u.Src.Known() || !sent[u.Src] {
+				updates, sent[u.Src] = append(updates, u), true
+			}
+		}
+	}
+	return updates
+}
+
+// unmatched deletes the remote's refs that no update sets, as a mirror push does.
+func (m matcher) unmatched(updates []Update) []Update {
+	set := map[string]bool{}
+	for _, u := range updates {
+		set[string(u.Dst)] = true
+	}
+	var deletions []Update
+	for _, name := range m.remoteRefs() {
+		if !set[name] {
+			deletions = append(deletions, Update{Dst: call.Word(name)})
+		}
+	}
+	return deletions
+}
+
+// remoteRefs returns the remote's refs that have a remote-tracking ref.
+func (m matcher) remoteRefs() []string {
+	var back []action.Refspec
+	for _, spec := range m.configured("fetch") {
+		back = append(back, action.Refspec{Src: spec.Dst, Dst: spec.Src})
+	}
+	var names []string
+	for _, r := range m.refs {
+		if name := translate(back, r.name); name != "" && r.target == "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // refspecs returns the push's refspecs, or those that stand in for none.
@@ -63,11 +117,12 @@ func (m matcher) refspecs() []action.Refspec {
 		return append(specs, action.Refspec{Src: heads + "*"})
 	case len(specs) > 0:
 		return specs
-	case m.mirrors():
-		return []action.Refspec{{Src: "refs/*"}}
 	}
 	if specs = m.configured("push"); len(specs) > 0 {
 		return specs
+	}
+	if m.mirrors() {
+		return []action.Refspec{{Colon: true}}
 	}
 	switch m.setting("push.default") {
 	case "nothing":
@@ -114,6 +169,8 @@ func (m matcher) mapped(spec action.Refspec) action.Refspec {
 
 func (m matcher) match(spec action.Refspec) []Update {
 	switch src := string(spec.Src); {
+	case src == "" && spec.Dst == "" && m.mirrors():
+		return m.glob("refs/*", "refs/*")
 	case src == "" && spec.Dst == "":
 		return m.matching()
 	case src == "":
@@ -197,16 +254,11 @@ func (m matcher) glob(src, dst string) []Update {
 			updates = append(updates, u)
 		}
 	}
-	if !m.push.Prune && !m.mirrors() {
+	if !m.push.Prune {
 		return updates
 	}
-	var back []action.Refspec
-	for _, spec := range m.configured("fetch") {
-		back = append(back, action.Refspec{Src: spec.Dst, Dst: spec.Src})
-	}
-	for _, r := range m.refs {
-		theirs := translate(back, r.name)
-		if part, ok := matchGlob(dst, theirs); ok && r.target == "" && !m.has(string(expand(src, part))) {
+	for _, theirs := range m.remoteRefs() {
+		if part, ok := matchGlob(dst, theirs); ok && !m.has(string(expand(src, part))) {
 			updates = append(updates, Update{Dst: call.Word(theirs)})
 		}
 	}

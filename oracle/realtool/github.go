@@ -56,6 +56,7 @@ func NewGitHub() *GitHub {
 		Repository: Object{
 			"id": "R_1", "name": "widgets", "owner": acme, "viewerPermission": "ADMIN", "hasIssuesEnabled": true,
 			"defaultBranchRef": Object{"name": "main"}, "assignableUsers": Nodes(octo), "suggestedActors": Nodes(octo),
+			"label":      Object{"id": "L_1", "name": "-d"},
 			"labels":     Nodes(Object{"id": "L_1", "name": "-d"}, Object{"id": "L_2", "name": "--add-assignee=octo"}),
 			"milestones": Nodes(Object{"id": "M_1", "title": "-d"}, Object{"id": "M_2", "title": "--add-assignee=octo"}),
 		},

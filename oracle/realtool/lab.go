@@ -183,7 +183,6 @@ func (l *Lab) run(ctx context.Context, job sandbox.Job, dir string) (sandbox.Res
 	job.Env = append([]string{
 		"LAB_LOG=" + path.Join(lab, "log"),
 		"GIT_CONFIG_GLOBAL=" + path.Join(lab, "case/home/gitconfig"), "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true",
-		"GIT_AUTHOR_DATE=2020-01-01T00:00:00Z", "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z",
 		"GH_CONFIG_DIR=" + path.Join(lab, "case/home/gh"), "GH_TOKEN=mock", "GH_BROWSER=true",
 		"GH_NO_UPDATE_NOTIFIER=1", "DO_NOT_TRACK=1", "XDG_CACHE_HOME=" + path.Join(lab, "case/home"),
 	}, job.Env...)

@@ -33,6 +33,7 @@ cat >home/gitconfig <<'END'
 	cmd = true
 END
 export GIT_CONFIG_GLOBAL="$PWD/home/gitconfig"
+export GIT_AUTHOR_DATE=2020-01-01T00:00:00Z GIT_COMMITTER_DATE=2020-01-01T00:00:00Z
 
 cd work
 git init -q --template= -b main
@@ -45,7 +46,7 @@ commit() {
 for file in clean.txt modified.txt staged.txt sub/file -n --no-verify --dry-run; do echo "$file" >"./$file"; done
 base=$(commit base)
 git checkout -q --detach
-commit new >/dev/null
+commit patched >/dev/null
 git format-patch -1 --stdout >../new.patch
 git checkout -q "$base"
 other=$(commit other)
