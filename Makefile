@@ -27,7 +27,7 @@ test: setup
 	@.ci/test ./...
 
 lint:
-	go vet ./...
+	go vet -tags bench ./...
 	@.ci/lint
 
 fuzz: setup build
@@ -41,7 +41,7 @@ replay: build
 	bin/shgate-replay --out '$(OUT)/replay' $(TRANSCRIPTS)
 
 bench: setup build
-	go run ./testscripts/bench --bin bin $(ROWS)
+	go run -tags bench ./testscripts/bench --bin bin $(ROWS)
 
 release-check: test fuzz
 	@.ci/replay-last-tag '$(OUT)' $(TRANSCRIPTS)

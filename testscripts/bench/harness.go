@@ -1,0 +1,184 @@
+//go:build bench
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/oracle"
+	"github.com/shgate/shgate/oracle/sandbox"
+	"github.com/shgate/shgate/replay/synthetic"
+)
+
+var harnessRows = []row{
+	{"oracle/2-calls", oracleRow(1), goal{must: 3, aim: 5, faster: true}},
+	{"oracle/40-calls", oracleRow(20), goal{faster: true}},
+	{"campaign/100", campaignRow(100, 10), goal{}},
+	{"campaign/1000", campaignRow(1000, 100), goal{}},
+	{"shrink", shrinkRow, goal{}},
+	{"replay/gate", replayRow(200_000, 20_000), goal{must: 12, rate: 50_000}},
+	{"replay/read", readRow(10_000), goal{must: 5, faster: true}},
+	{"replay/2GB", hugeRow, goal{must: 12, megabytes: 200}},
+}
+
+// A job is a probe that runs in this process.
+type job func() error
+
+func (j job) time() (time.Duration, error) {
+	start := time.Now()
+	err := j()
+	return time.Since(start), err
+}
+
+// oracleRow runs a line with two git calls, repeated, in every shell, with a
+// worker on each core.
+func oracleRow(repeats int) func(*lab) comparison {
+	return func(l *lab) comparison {
+		const runsEach = 20
+		text, calls := fill(oracleLine, repeats*len(oracleLine)), 2*repeats
+		shells, _, err := oracle.FindShells(nil)
+		l.check(err)
+		oracles := make([]*oracle.Oracle, runtime.NumCPU())
+		for i := range oracles {
+			if oracles[i], err = oracle.Open(context.Background(), oracle.Options{Shells: shells}); err != nil {
+				l.check(err)
+				return comparison{}
+			}
+			l.cleanUps = append(l.cleanUps, oracles[i].Close)
+		}
+		stub := l.text("#!/bin/sh\necho \"$PWD $*\"\n")
+		l.check(os.Chmod(stub, 0o755))
+
+		everyWorker := func(run func(worker int, shell oracle.Shell) (int, error)) job {
+			return func() error {
+				var workers errgroup.Group
+				for worker := range oracles {
+					workers.Go(func() error {
+						for i := range runsEach {
+							if got, err := run(worker, shells[i%len(shells)]); err != nil || got != calls {
+								return errors.Join(err, fmt.Errorf("%d calls, want %d", got, calls))
+							}
+						}
+						return nil
+					})
+				}
+				return workers.Wait()
+			}
+		}
+		return comparison{
+			subject: everyWorker(func(worker int, shell oracle.Shell) (int, error) {
+				r, err := oracles[worker].Run(context.Background(), shell, oracle.Case{Command: text})
+				return len(r.Calls), err
+			}),
+			baseline: everyWorker(func(_ int, shell oracle.Shell) (int, error) { return inNewSandbox(shell, stub, text) }),
+			against:  "a new sandbox",
+			items:    runsEach * len(oracles),
+		}
+	}
+}
+
+const oracleLine = "cd /tmp && git add . && git push origin topic\n"
+
+// inNewSandbox is the oracle's baseline, and as lean as it can fairly be: one
+// bubblewrap with few mounts and no supervisor, and a two-line script for a
+// stub. It returns the number of calls.
+func inNewSandbox(shell oracle.Shell, stub, text string) (int, error) {
+	cmd := exec.Command("bwrap", "--unshare-all", "--new-session", "--die-with-parent",
+		"--ro-bind", "/usr", "/usr", "--symlink", "usr/lib", "/lib", "--symlink", "usr/lib64", "/lib64", "--symlink", "usr/bin", "/bin",
+		"--ro-bind", stub, "/usr/bin/git", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--dir", oracle.Dir, "--chdir", oracle.Dir,
+		shell.Path, "-c", text)
+	cmd.Env = append(oracle.Environ(), "PATH=/usr/bin")
+	out, err := cmd.Output()
+	return bytes.Count(out, []byte("\n")), err
+}
+
+func campaignRow(cases, fewer int) func(*lab) comparison {
+	return func(l *lab) comparison {
+		s, err := sandbox.Open(context.Background(), sandbox.Config{AllowLandlock: true})
+		if l.check(err); err == nil {
+			l.check(s.Close())
+		}
+		campaign := func(n int) *command {
+			return l.command("shgate-fuzz", "--seed", "1", "--cases", strconv.Itoa(n), "--out", l.fresh()).wanting(0, "No findings")
+		}
+		return comparison{subject: campaign(cases), baseline: campaign(fewer), against: fmt.Sprint(fewer, " cases"), items: cases}
+	}
+}
+
+// shrinkRow shrinks cases for as long as they keep a live forbidden call.
+func shrinkRow(*lab) comparison {
+	const cases = 300
+	live := func(c *gen.Case) bool { return c.Worst() == gen.Live }
+	each := func(do func(*gen.Case) *gen.Case) job {
+		return func() error {
+			for n, found := 0, 0; found < cases; n++ {
+				if c := (gen.Options{}).Case(1, n); live(c) {
+					found++
+					if !live(do(c)) {
+						return fmt.Errorf("case %d lost its call", n)
+					}
+				}
+			}
+			return nil
+		}
+	}
+	return comparison{
+		subject:  each(func(c *gen.Case) *gen.Case { return gen.Minimize(c, live) }),
+		baseline: each(func(c *gen.Case) *gen.Case { return c }),
+		against:  "generating them",
+		items:    cases,
+	}
+}
+
+// replay replays a made-up transcript through the built-in gate.
+func (l *lab) replay(write func(io.Writer, int) error, commands int) *command {
+	file := l.input(func(w io.Writer) error { return write(w, commands) })
+	// Its count of commands, with or without commas.
+	count := strings.Join(strings.Split(strconv.Itoa(commands), ""), ",?")
+	return l.command("shgate-replay", "--out", l.fresh(), file).wanting(0, `\b`+count+` commands`)
+}
+
+func replayRow(commands, fewer int) func(*lab) comparison {
+	return func(l *lab) comparison {
+		return comparison{
+			subject: l.replay(synthetic.Plain, commands), baseline: l.replay(synthetic.Plain, fewer),
+			against: fmt.Sprint(fewer, " commands"), items: commands,
+		}
+	}
+}
+
+func readRow(commands int) func(*lab) comparison {
+	return func(l *lab) comparison {
+		file := l.input(func(w io.Writer) error { return synthetic.Claude(w, commands) })
+		return comparison{
+			subject:  l.command("shgate-replay", "--list", file).printing(commands),
+			baseline: l.command("jq", "-c", synthetic.JQ, file).printing(commands),
+			against:  "jq", items: commands,
+		}
+	}
+}
+
+// hugeRow replays 2 GB of transcript, which it writes to the temporary directory.
+func hugeRow(l *lab) comparison {
+	const sample = 1000
+	var b bytes.Buffer
+	l.check(synthetic.Claude(&b, sample))
+	tenth := 200e6*sample/max(b.Len(), 1) + 1
+	return comparison{
+		subject: l.replay(synthetic.Claude, 10*tenth), baseline: l.replay(synthetic.Claude, tenth),
+		against: "200 MB", items: 10 * tenth,
+	}
+}

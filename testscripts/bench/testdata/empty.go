@@ -1,0 +1,4 @@
+// Empty is the baseline: the least that a Go program can cost.
+package main
+
+func main() {}
