@@ -46,9 +46,8 @@ bench: setup build
 release-check: test fuzz
 	@.ci/replay-last-tag '$(OUT)' $(TRANSCRIPTS)
 
-install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install $(addprefix bin/,$(notdir $(PROGRAMS))) '$(DESTDIR)$(PREFIX)/bin'
+install:
+	$(BUILD) -o '$(DESTDIR)$(PREFIX)/bin/' $(PROGRAMS)
 
 dist:
 	rm -rf dist

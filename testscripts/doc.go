@@ -12,9 +12,10 @@
 //	exits N PROGRAM ARG...   exec, demanding exit status N
 //	capture NAME             set a variable to the last stdout, trimmed
 //	expand FILE...           expand the variables in files
+//	goenv                    let the go command use the caches and proxy of the test run
 //	oracle FILE              run the file's text in every shell, and print "SHELL: ARGV" for each call
 //	needs WHAT...            skip without sandbox, full-sandbox or the named program; in CI, fail
 //
-// The conditions [sandbox] and [full-sandbox] hold where the oracle works at
-// all, and where it works under bubblewrap.
+// The conditions [sandbox], [full-sandbox] and [landlock] hold where the oracle
+// works at all, under bubblewrap, and under Landlock.
 package testscripts

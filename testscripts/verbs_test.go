@@ -22,6 +22,7 @@ var verbs = map[string]func(*testscript.TestScript, bool, []string){
 	"capture": verb(1, cmdCapture),
 	"exits":   verb(2, cmdExits),
 	"expand":  verb(1, cmdExpand),
+	"goenv":   verb(0, cmdGoenv),
 	"needs":   verb(1, cmdNeeds),
 	"oracle":  verb(1, cmdOracle),
 }
@@ -61,6 +62,15 @@ func cmdExpand(ts *testscript.TestScript, files []string) {
 	}
 }
 
+func cmdGoenv(ts *testscript.TestScript, _ []string) {
+	names := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOSUMDB", "GOTOOLCHAIN"}
+	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
+	ts.Check(err)
+	for i, value := range strings.Split(string(values), "\n")[:len(names)] {
+		ts.Setenv(names[i], value)
+	}
+}
+
 func cmdNeeds(ts *testscript.TestScript, needs []string) {
 	t := testOf(ts)
 	for _, need := range needs {
@@ -90,6 +100,9 @@ func cmdOracle(ts *testscript.TestScript, args []string) {
 }
 
 func condition(name string) (bool, error) {
+	if name == "landlock" {
+		return sandbox.HasLandlock(), nil
+	}
 	if name != "sandbox" && name != "full-sandbox" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}

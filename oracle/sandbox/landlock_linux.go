@@ -8,17 +8,12 @@ import (
 	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
-	llsyscall "github.com/landlock-lsm/go-landlock/landlock/syscall"
 )
-
-// minLandlock is the first ABI version, of Linux 6.2, that guards against
-// truncating a file.
-const minLandlock = 3
 
 // landlock lays the sandbox out in a temporary directory. The supervisor then
 // confines itself, in [restrict].
 func (s *Sandbox) landlock(c *contents, cmd *exec.Cmd, set *settings) error {
-	if version, err := llsyscall.LandlockGetABIVersion(); err != nil || version < minLandlock {
+	if !HasLandlock() {
 		return errors.New("the kernel has no Landlock, or one older than that of Linux 6.2")
 	}
 	// $TMPDIR may be too long for a socket's name, or hold blanks.

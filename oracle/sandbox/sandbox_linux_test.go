@@ -27,7 +27,7 @@ func inBoth(t *testing.T, cfg sandbox.Config, test func(*testing.T, *sandbox.San
 		t.Setenv("PATH", "") // hides bwrap
 		cfg.AllowLandlock = true
 		s, err := sandbox.Open(t.Context(), cfg)
-		if errors.Is(err, sandbox.ErrUnavailable) && landlockVersion() < 3 {
+		if errors.Is(err, sandbox.ErrUnavailable) && !sandbox.HasLandlock() {
 			t.Skip(err)
 		} else if err != nil {
 			t.Fatal(err)

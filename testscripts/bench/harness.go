@@ -125,7 +125,7 @@ func shrinkRow(*lab) comparison {
 	each := func(do func(*gen.Case) *gen.Case) job {
 		return func() error {
 			for n, found := 0, 0; found < cases; n++ {
-				if c := (gen.Options{}).Case(1, n); live(c) {
+				if c := (gen.Options{}).Nth(1, n); live(c) {
 					found++
 					if !live(do(c)) {
 						return fmt.Errorf("case %d lost its call", n)
