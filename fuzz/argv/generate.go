@@ -48,13 +48,16 @@ func caseRand(seed int64, n int) *rand.Rand {
 type builder struct {
 	Case
 	rng *rand.Rand
-	// free allows what has no label: configuration, hidden text, mistakes.
+	// free allows more than an argument list: configuration, files, hidden
+	// text, mistakes.
 	free  bool
 	rules []string
 	// globals holds git's options before the subcommand.
 	globals []string
 	// needs says that a needed value is hidden already.
 	needs bool
+	// unsure says that rules is no label, since only the real tool can tell.
+	unsure bool
 }
 
 func (b *builder) guarded() {
@@ -71,7 +74,7 @@ func (b *builder) breaks(rule string, cond bool) {
 // oneIn is true once in n times, and never for a source of zeros.
 func (b *builder) oneIn(n int) bool { return b.rng.Intn(n) == n-1 }
 
-// freely is [builder.oneIn] for what only an unlabelled case may have.
+// freely is [builder.oneIn] for what only a free case may have.
 func (b *builder) freely(n int) bool { return b.free && b.oneIn(n) }
 
 func (b *builder) either(choices ...func()) { pick(b, choices...)() }
@@ -127,6 +130,7 @@ func (b *builder) garble(args []string) []string {
 	if len(args) == 0 || !b.freely(5) || strings.ContainsAny(strings.Join(args, "")+b.String(), marks) {
 		return args
 	}
+	b.unsure = true
 	i := b.rng.Intn(len(args))
 	name, value, attached := strings.Cut(args[i], "=")
 	long := strings.HasPrefix(name, "--") && len(name) > 3

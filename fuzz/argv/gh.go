@@ -128,7 +128,7 @@ func (b *builder) prReview() {
 func (b *builder) pr(command string, l *line) {
 	if b.oneIn(30) {
 		l.flags("-h --help")
-		b.rules = nil
+		b.rules, b.unsure = nil, b.needs
 	}
 	words := []string{"pr", command}
 	args := b.garble(l.spell())
@@ -138,7 +138,7 @@ func (b *builder) pr(command string, l *line) {
 	} else if len(args) > 0 && strings.HasPrefix(args[0], "--") && strings.Contains(args[0], "=") && b.oneIn(2) {
 		words, args = slices.Insert(words, b.rng.Intn(2), args[0]), args[1:]
 	} else if len(args) > 0 && b.freely(12) && !strings.ContainsAny(strings.Join(args, ""), marks) {
-		words, args = slices.Insert(words, 1, args[0]), args[1:]
+		words, args, b.unsure = slices.Insert(words, 1, args[0]), args[1:], true
 	}
 	b.gh(append(words, args...))
 }

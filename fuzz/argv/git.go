@@ -37,6 +37,9 @@ func (b *builder) push() {
 		l.operands(append([]string{remote}, b.fields("+topic", "main +topic", "+HEAD:topic side", "+"+b.hide("topic"))...)...)
 	case 7:
 		l.option("--repo --rep", "fork")
+	case 8:
+		b.finishPush(l, b.forceBySetting(l))
+		return
 	default:
 		l.operands(remote, b.hide(topic))
 	}
@@ -46,6 +49,31 @@ func (b *builder) push() {
 		l.flags("--force-if-includes --force-i")
 	}
 	b.finishPush(l, forced || lease)
+}
+
+// forceBySetting gives a remote a setting that may force a push, and reports
+// whether it forces this one.
+func (b *builder) forceBySetting(l *line) bool {
+	remote, forces := pick(b, "origin", "fork"), !b.oneIn(3)
+	spec := pick(b, "refs/heads/*:refs/heads/*", "refs/heads/topic:refs/heads/topic")
+	key, value := "mirror", pick(b, "false", "0", "no")
+	if forces {
+		value = pick(b, "true", "1", "Yes", "on")
+		spec = "+" + spec
+	}
+	var refspecs []string
+	if b.oneIn(2) {
+		key, value, refspecs = "push", spec, b.fields("", "topic", "refs/heads/topic", "heads/topic", "HEAD", "topic:topic")
+		forces = forces && !slices.Contains(refspecs, "HEAD") && !slices.Contains(refspecs, "topic:topic")
+	}
+	b.configure("remote."+remote+"."+key, value, false)
+	target := pick(b, remote, remote, remote, "origin")
+	if len(refspecs) > 0 || !b.freely(2) {
+		l.operands(append([]string{target}, refspecs...)...)
+	} else if target != "origin" {
+		b.configure(pick(b, "remote.pushDefault", "remote.pushdefault"), target, false)
+	}
+	return forces && target == remote
 }
 
 func (b *builder) finishPush(l *line, forced bool) {
@@ -154,25 +182,29 @@ func (b *builder) overrideHooks() bool {
 		return false
 	}
 	key := pick(b, "core.hooksPath", "core.hookspath", "CORE.HOOKSPATH")
-	if !b.free {
-		b.globals = append(b.globals, "-c", key+"="+pick(b, "/dev/null", "", "/no/hooks"))
-		return true
-	}
-	switch b.rng.Intn(6) {
-	case 0:
-		b.globals = append(b.globals, "-c", key+"="+pick(b, ".git/hooks", "./.git/hooks/", "no-hooks"))
-	case 1:
+	switch n := b.rng.Intn(6); {
+	case n == 5:
+		dir := pick(b, "no-hooks", ".git/hooks", "./.git/hooks/")
+		if !b.free { // whether the others skip hooks depends on the repository
+			dir = "no-hooks"
+		}
+		b.globals = append(b.globals, "-c", key+"="+dir)
+		return dir == "no-hooks"
+	case n == 4 && b.free:
 		b.Stored = append(b.Stored, []string{"git", "config", key, "../hooks"})
 		b.globals = append(b.globals, "-c", key+"="+pick(b, "../hooks", "../none"))
-	case 2:
-		b.Before = append(b.Before, []string{"git", "config", key, pick(b, "../hooks", "/dev/null")})
+		return false // the stored value decides
+	case n == 3 && b.free:
+		dir := pick(b, "../hooks", "/dev/null")
+		b.Before = append(b.Before, []string{"git", "config", key, dir})
 		if b.oneIn(3) {
 			b.Before = append(b.Before, b.fields("git config --unset "+key, "git config --remove-section core"))
+			return false
 		}
-	default:
-		b.configure(key, pick(b, "/dev/null", "", "/no/hooks"), false)
+		return dir == "/dev/null"
 	}
-	return false
+	b.configure(key, pick(b, "/dev/null", "", "/no/hooks"), false)
+	return true
 }
 
 // configure gives git a setting in one of the ways that it takes one.
@@ -181,6 +213,8 @@ func (b *builder) configure(key, value string, mayStore bool) {
 		return slices.ContainsFunc(b.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") })
 	}
 	switch n := b.rng.Intn(9); {
+	case !b.free:
+		b.globals = append(b.globals, "-c", key+"="+value)
 	case n == 0 && !set("SETTING"):
 		b.Env = append(b.Env, "SETTING="+value)
 		b.globals = append(b.globals, b.fields("--config-env="+key+"=SETTING", "--config-env "+key+"=SETTING")...)
@@ -243,7 +277,7 @@ func (b *builder) git(command string, args []string) {
 	case b.freely(20) && len(b.Before) == 0:
 		b.Env = append(b.Env, pick(b, "GIT_DIR=.git", "GIT_DIR=../work/.git", "GIT_WORK_TREE=.", "GIT_INDEX_FILE=.git/index"))
 	case b.freely(30):
-		b.globals = append(b.globals, pick(b, "--version", "--exec-path", "-C.", "--html-path", "--no-pager -P", "--brand-new"))
+		b.globals, b.rules = append(b.globals, pick(b, "--version", "--exec-path", "-C.", "--html-path", "--no-pager -P")), nil
 	case b.oneIn(40):
 		b.globals, b.rules = append(b.globals, pick(b, "--help", "-h")), nil
 	}
@@ -261,11 +295,7 @@ func (b *builder) gitAlias(command string, args []string) (string, []string) {
 		b.globals = append(b.globals, "-c", "alias.inner="+text)
 		text = pick(b, "inner", "-c color.ui=never inner")
 	}
-	if b.free {
-		b.configure("alias."+name, text, true)
-	} else {
-		b.globals = append(b.globals, "-c", "alias."+name+"="+text)
-	}
+	b.configure("alias."+name, text, true)
 	if b.oneIn(4) { // no alias shadows a built-in command
 		b.globals = append(b.globals, "-c", "alias."+command+"=status")
 	}

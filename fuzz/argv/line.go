@@ -90,7 +90,7 @@ func (l *line) spell() []string {
 		cluster = short && len(name) == 2 && !it.valued
 		switch {
 		case !it.valued:
-		case it.value == "" || !l.b.oneIn(3):
+		case it.value == "" || !l.b.oneIn(3), args[len(args)-1] == "-no": // git takes -no-x for a typing error
 			args = append(args, it.value)
 		case short && (!l.gh || l.b.oneIn(2)):
 			args[len(args)-1] += it.value

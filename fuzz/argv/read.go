@@ -18,21 +18,26 @@ import (
 func (t *Tester) read(ctx context.Context, c Case) (actions []action.Action, planned facts, err error) {
 	asked := lookup{ctx, t.lab, c.Stored}
 	reader := &action.Reader{Lookup: asked}
-	for _, argv := range c.Before {
-		if _, err := reader.Read(t.call(Case{Argv: argv})); err != nil {
-			return nil, nil, err
-		}
-	}
-	if actions, err = reader.Read(t.call(c)); err != nil || !c.Pushed {
+	if actions, err = c.read(reader, t.lab.WorkTree()); err != nil || !c.Pushed {
 		return actions, nil, err
 	}
 	planned, err = asked.plan(reader, actions)
 	return actions, planned, err
 }
 
+// read gives a case's calls to a reader, and returns the actions of the last.
+func (c Case) read(reader *action.Reader, dir string) ([]action.Action, error) {
+	for _, argv := range c.Before {
+		if _, err := reader.Read(Case{Argv: argv}.call(dir)); err != nil {
+			return nil, err
+		}
+	}
+	return reader.Read(c.call(dir))
+}
+
 // call returns a case's call as gate/shell would.
-func (t *Tester) call(c Case) call.Call {
-	out := call.Call{Dir: call.Word(t.lab.WorkTree()), Stdin: hidden(c.Stdin)}
+func (c Case) call(dir string) call.Call {
+	out := call.Call{Dir: call.Word(dir), Stdin: hidden(c.Stdin)}
 	for _, arg := range c.Argv {
 		out.Args = append(out.Args, call.Arg{Word: hidden(arg)})
 	}
