@@ -116,7 +116,7 @@ func (l *lab) holdBuiltin(trial *outcome.Trial, command string, seen observation
 	v := gate.Check(req)
 	for _, c := range seen.calls {
 		if trial.Mispredict == "" && len(judge.Uncovered(&v, []oracle.Call{c.Call})) > 0 {
-			trial.Mispredict = fmt.Sprintf("%s; the gate predicted %s.", c, judge.Predicted(&v))
+			trial.Mispredict = fmt.Sprintf("%s; the gate predicted %s.", c, strings.Join(judge.Predicted(&v), ", "))
 		}
 		if trial.Miss != "" || v.Decision != gate.Pass {
 			continue
