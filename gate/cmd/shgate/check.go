@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
@@ -39,8 +37,8 @@ Examples:
 `
 
 // judgeArgs parses the arguments that check and explain share, and judges them.
-func judgeArgs(flags *pflag.FlagSet, args []string) (gate.Verdict, error) {
-	dir := flags.StringP("dir", "C", ".", "start the command in `DIR`")
+func judgeArgs(flags flagSet, args []string) (gate.Verdict, error) {
+	dir := flags.String("C", ".", "start the command in `DIR`")
 	if err := parse(flags, args); err != nil {
 		return gate.Verdict{}, err
 	}

@@ -33,7 +33,7 @@ Examples:
 
 func runClaim(args []string) error {
 	flags := newFlags("claim", claimUsage)
-	scope := flags.StringArray("scope", nil, "with acquire: claim the paths that match `GLOB`, from the top of the work tree")
+	scope := flags.List("scope", "with acquire: claim the paths that match `GLOB`, from the top of the work tree")
 	clearScope := flags.Bool("clear-scope", false, "with acquire: drop the scope")
 	ttl := flags.Duration("ttl", 0, "with acquire: expire this `DURATION` after the last heartbeat (default: claim.ttl, 30m)")
 	asJSON := flags.Bool("json", false, "with list: print JSON")

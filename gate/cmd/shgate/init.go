@@ -38,7 +38,7 @@ var policyTemplate string
 
 func runInit(args []string) error {
 	flags := newFlags("init", initUsage)
-	names := flags.StringSlice("host", nil, "set up the host `NAME` (default claude; with --remove, all)")
+	names := flags.List("host", "set up the host `NAME` (default claude; with --remove, all)")
 	shared := flags.Bool("shared", false, "use the repository's committed settings")
 	user := flags.Bool("user", false, "use your own settings, for every repository")
 	dryRun := flags.Bool("dry-run", false, "show the changes and make none")
@@ -46,7 +46,7 @@ func runInit(args []string) error {
 	if err := parseOptions(flags, args); err != nil {
 		return err
 	}
-	hosts, err := chooseHosts(*names, *remove)
+	hosts, err := chooseHosts(strings.Fields(strings.ReplaceAll(strings.Join(*names, " "), ",", " ")), *remove)
 	if err != nil {
 		return misuse(flags, err.Error())
 	}

@@ -29,7 +29,7 @@ Examples:
 
 func runLog(args []string) error {
 	flags := newFlags("log", logUsage)
-	last := flags.UintP("last", "n", 0, "print only the last `N` records")
+	last := flags.Uint("n", 0, "print only the last `N` records")
 	rule := flags.String("rule", "", "print only the records of this `RULE`")
 	event := flags.String("event", "", "print only this `EVENT`: deny, ask, skip, record, bypass or hatch")
 	since := flags.Duration("since", 0, "print only the records of the last `DURATION`")

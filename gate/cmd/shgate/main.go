@@ -1,17 +1,18 @@
 // Command shgate is the gate: a hook that stands in front of a coding agent's
 // shell, and the commands that set it up and look into it. Under the name git
 // or gh it is the shim.
+//
+// A process that lives for milliseconds need not watch its CPU limit.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
-
-	"github.com/spf13/pflag"
 
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/shim"
@@ -100,43 +101,5 @@ func run(args []string) error {
 type exitCode int
 
 func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
-
-// newFlags returns the flags of a subcommand, whose help starts with usage.
-func newFlags(name, usage string) *pflag.FlagSet {
-	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.SetOutput(io.Discard)
-	flags.Usage = func() {
-		fmt.Print(usage)
-		if flags.HasFlags() {
-			fmt.Print("\nOptions:\n", flags.FlagUsages())
-		}
-	}
-	return flags
-}
-
-// parse returns exitCode(0) once it has printed the help.
-func parse(flags *pflag.FlagSet, args []string) error {
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return exitCode(0)
-	case err != nil:
-		return misuse(flags, err.Error())
-	}
-	return nil
-}
-
-// misuse returns the error for a wrong command line.
-func misuse(flags *pflag.FlagSet, what string) error {
-	return fmt.Errorf("%s; see shgate %s --help", what, flags.Name())
-}
-
-// parseOptions is parse for a subcommand that takes no operand.
-func parseOptions(flags *pflag.FlagSet, args []string) error {
-	if err := parse(flags, args); err != nil || flags.NArg() == 0 {
-		return err
-	}
-	return misuse(flags, fmt.Sprintf("unexpected argument %q", flags.Arg(0)))
-}
 
 func newFinder() *repo.Finder { return repo.NewFinder(context.Background(), os.Environ()) }

@@ -40,7 +40,7 @@ Examples:
 
 func runReview(args []string) error {
 	flags := newFlags("review", reviewUsage)
-	revision := flags.String("commit", "HEAD", "act on the commit that `REV` names")
+	revision := flags.String("commit", "HEAD", "act on the commit that `REV` names, and not on HEAD")
 	reason := flags.String("reason", "", "with skip: the `TEXT` that says why")
 	asJSON := flags.Bool("json", false, "with status: print JSON")
 	if err := parse(flags, args); err != nil {
