@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -71,8 +72,8 @@ const maxIndirection = 8
 // arithText evaluates text that is a number, a variable's name or an expression.
 func (in *interp) arithText(text string) number {
 	text = strings.TrimSpace(text)
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && (text[0] != '0' || n < 8) || text == "" {
-		return number{n, true}
+	if n := constant(text); n.sure {
+		return n
 	}
 	if in.indirection >= maxIndirection || len(text) == len(unknown) && !known(text) {
 		return number{}
@@ -93,6 +94,23 @@ func (in *interp) arithText(text string) number {
 	return in.arith(x)
 }
 
+// constant reads a number on which the shells agree; they do not on 010.
+func constant(text string) number {
+	base, digits := int64(10), text
+	if prefix, rest, ok := strings.Cut(text, "#"); ok {
+		base, digits = decimal(prefix).n, rest
+	} else if rest, ok := strings.CutPrefix(text, "0x"); ok {
+		base, digits = 16, rest
+	} else if text == "" || len(text) > 2 && text[0] == '0' {
+		return number{sure: text == ""}
+	}
+	if syntax.ValidName(text) {
+		return number{}
+	}
+	n, err := strconv.ParseInt(digits, int(min(max(base, 1), 37)), 64)
+	return number{n, err == nil}
+}
+
 // setNumber assigns to the variable that an operand names.
 func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 	w, ok := target.(*syntax.Word)
@@ -100,7 +118,7 @@ func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 		return number{}
 	}
 	if p, ok := w.Parts[0].(*syntax.ParamExp); ok && p.Index != nil && p.Param != nil {
-		in.assignItem(p.Param.Value, in.subscript(p.Index, in.isKeyed(p.Param.Value)), v.String(), false)
+		in.assignItem(p.Param.Value, in.subscript(p.Index, in.mayBe(p.Param.Value, assoc)), v.String(), false)
 	} else {
 		in.assign(in.text(w), v.String())
 	}
@@ -177,6 +195,16 @@ func calculate(left number, op string, right number) number {
 	case "%":
 		if b != 0 {
 			return number{a % b, true}
+		}
+	case "&":
+		return number{a & b, true}
+	case "|":
+		return number{a | b, true}
+	case "^":
+		return number{a ^ b, true}
+	case "**":
+		if power := math.Pow(float64(a), float64(b)); b >= 0 && math.Abs(power) < 1<<53 {
+			return number{int64(power), true}
 		}
 	case "<<":
 		return number{a << (b & 63), true}

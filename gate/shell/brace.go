@@ -53,7 +53,7 @@ func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
 	for _, part := range parts {
 		endings := [][]syntax.WordPart{{part}}
 		if b, ok := part.(*syntax.BraceExp); ok && b.Sequence {
-			endings = sequence(b)
+			endings = in.sequence(b)
 		} else if ok {
 			endings = nil
 			for _, elem := range b.Elems {
@@ -72,7 +72,7 @@ func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
 	return words
 }
 
-func sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
+func (in *interp) sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
 	add := func(text string) { words = append(words, []syntax.WordPart{&syntax.Lit{Value: text}}) }
 	first, last := b.Elems[0].Lit(), b.Elems[1].Lit()
 	from, err := strconv.ParseInt(first, 10, 32)
@@ -80,7 +80,7 @@ func sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
 	format := "%d"
 	if err != nil && len(first) == 1 && len(last) == 1 {
 		from, to, format = int64(first[0]), int64(last[0]), "%c"
-	} else if len(first) > 1 && first[0] == '0' || len(last) > 1 && last[0] == '0' {
+	} else if (len(first) > 1 && first[0] == '0' || len(last) > 1 && last[0] == '0') && !in.is(ksh) {
 		format = "%0" + strconv.Itoa(max(len(first), len(last))) + "d"
 	}
 	step := int64(1)

@@ -4,9 +4,9 @@ package shell
 // that the same command always gets the same answer.
 const (
 	maxWork = 5_000_000
-	// scriptWork is the share of a script on disk, which must not use up what
+	// scriptWork is where scripts on disk stop, so that they cannot use up what
 	// the command's own text needs.
-	scriptWork = maxWork / 4
+	scriptWork = maxWork * 3 / 4
 	// maxDepth leaves room for the several statements and scripts that one
 	// level of nesting can take.
 	maxDepth = 6 * MaxNesting
@@ -28,15 +28,12 @@ func (in *interp) spendText(s string) { in.spend(len(s) / 8) }
 // thrifty reports whether so much work is spent that loops should be cut short.
 func (in *interp) thrifty() bool { return in.opts.Budget.spent > maxWork/16 }
 
-// attempt runs f with at most so much work, and says why if a limit ended it.
-func (in *interp) attempt(work int, f func()) (why string) {
+// attempt runs f until so much work is spent in all, and says why if a limit
+// ended it.
+func (in *interp) attempt(most int, f func()) (why string) {
 	b := in.opts.Budget
 	ceiling, w, trail, place := b.ceiling, in.w, in.trail, in.place
-	b.ceiling = min(b.spent+work, maxWork)
-	if ceiling > 0 {
-		b.ceiling = min(b.ceiling, ceiling-scriptWork)
-	}
-	b.ceiling = max(b.ceiling, 1)
+	b.ceiling = most
 	defer func() {
 		b.ceiling, in.w, in.trail, in.place = ceiling, w, trail, place
 		switch r := recover().(type) {

@@ -116,17 +116,22 @@ func (in *interp) lift(text string, o opener, from int) (r repair, next int) {
 	if o.stripTabs {
 		doc.body = stripTabs(doc.body)
 	}
-	in.spend(30 + len(doc.body)/256)
-	mark := repairMark + strconv.Itoa(len(in.docs))
-	in.docs = append(in.docs, doc)
-	r = repair{at: o.at, marks: []string{mark}, unlikely: end == len(text)}
+	mark := in.keep(doc)
+	r = repair{at: o.at, marks: []string{"<" + mark}, unlikely: end == len(text)}
 	r.edits = []edit{{at: o.at, cut: o.size, text: "<" + mark}}
 	if next > from {
 		// The comment proves that the body began outside any word.
-		r.marks = append(r.marks, mark+"b")
+		r.marks = append(r.marks, "#"+mark+"b")
 		r.edits = append(r.edits, edit{at: from, cut: next - from, text: "#" + mark + "b\n"})
 	}
 	return r, next
+}
+
+// keep returns the mark by which lifted text is found again.
+func (in *interp) keep(doc *heredoc) string {
+	in.spend(30 + len(doc.body)/256)
+	in.docs = append(in.docs, doc)
+	return repairMark + strconv.Itoa(len(in.docs)-1)
 }
 
 func stripTabs(body string) string {

@@ -30,6 +30,10 @@ func (s *script) inspect(root syntax.Node) bool {
 		if shallow = shallow && depth < maxTreeDepth; !shallow {
 			return false
 		}
+		if sub, ok := n.(*syntax.CmdSubst); ok && s.rereads(sub) {
+			s.note(n)
+			return false
+		}
 		depth++
 		chain, isChain := n.(*syntax.BinaryCmd)
 		if !isChain {
@@ -69,6 +73,21 @@ func (s *script) inspect(root syntax.Node) bool {
 	return shallow
 }
 
+// rereads reports whether a substitution's text is parsed again when it runs.
+// Between backquotes, shells remove backslashes before they read anything else.
+func (s *script) rereads(c *syntax.CmdSubst) bool {
+	text := s.backquoted(c)
+	return len(text) > 2 && (strings.Contains(text, `\`) || strings.Contains(text, "<<") || strings.Contains(text, repairMark))
+}
+
+// backquoted returns the text of a substitution, if it is of that form.
+func (s *script) backquoted(c *syntax.CmdSubst) string {
+	if !c.Backquotes {
+		return ""
+	}
+	return s.textOf(c)
+}
+
 // whole reports whether the last statement of rejected text parses alone.
 func (s *script) whole(last *syntax.Stmt) bool {
 	from := min(int(last.Position.Offset()), len(s.text))
@@ -93,11 +112,14 @@ func (s *script) note(n syntax.Node) {
 			s.misread = "the parser misreads a line continued after $"
 		}
 	case *syntax.Comment:
-		s.noteMark(n.Text)
+		s.noteMark("#", n.Text)
 	case *syntax.Redirect:
 		s.noteRedirect(n)
 	case *syntax.CmdSubst:
-		if n.Backquotes && closingBackquote(strings.TrimPrefix(s.textOf(n), "`")) < len(s.textOf(n))-2 {
+		if text := s.backquoted(n); strings.HasPrefix(text, "`<"+repairMark) {
+			s.noteMark("`", text)
+		}
+		if text := s.backquoted(n); text != "" && closingBackquote(text[1:]) < len(text)-2 {
 			s.misread = "the parser misreads a quote that spans backquotes"
 		}
 	case *syntax.CoprocClause:
@@ -115,18 +137,19 @@ func (s *script) after(p syntax.Pos, n int) string {
 	return s.text[from:min(from+n, len(s.text))]
 }
 
-func (s *script) noteMark(text string) {
+// noteMark notes a repair's mark at the end of a comment or a redirection.
+func (s *script) noteMark(operator, text string) {
 	if i := strings.LastIndex(text, repairMark); i >= 0 {
-		put(&s.marks, text[i:], true)
+		put(&s.marks, operator+text[i:], true)
 	}
 }
 
 func (s *script) noteRedirect(r *syntax.Redirect) {
 	switch r.Op {
 	case syntax.RdrIn:
-		s.noteMark(r.Word.Lit())
+		s.noteMark("<", r.Word.Lit())
 	case syntax.Hdoc, syntax.DashHdoc:
-		if !syntax.ValidName(strings.Trim(s.textOf(r.Word), `'"`)) {
+		if !syntax.ValidName(strings.Trim(s.textOf(r.Word), `'"\`)) {
 			s.misread = "the parser may misread where a here-document ends"
 		}
 	case syntax.WordHdoc:

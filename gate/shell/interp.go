@@ -73,8 +73,12 @@ type place struct {
 	following   []string // the script files that are running
 	file        string   // the script on disk being followed
 	guess       bool
-	indirection int      // of variables that hold arithmetic
-	expanding   []string // aliases
+	indirection int // of variables that hold arithmetic
+	// The running stage of a pipeline, and which of its ends have a pipe.
+	stage                   *syntax.Stmt
+	stageReads, stageWrites bool
+
+	expanding []string // aliases
 }
 
 // read follows text in each shell that reads it differently.

@@ -165,6 +165,8 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 		in.spend(3 * len(all.fields))
 		if v == nil {
 			all.fields = []field{anyFields}
+		} else if v.attrs&compound != 0 && len(v.items) == 0 && !p.Excl && in.is(ksh) {
+			all.fields = []field{{text: "(\n)"}}
 		}
 		for i := range all.fields {
 			if p.Excl && v != nil && v.shape == assoc {

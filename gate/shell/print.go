@@ -137,11 +137,18 @@ func (in *interp) formatted(flags string, verb byte, arg string) string {
 			return arg
 		}
 		return fmt.Sprintf("%"+flags+"s", arg)
+	case 'c':
+		if known(arg) && arg != "" && flags == "" {
+			return arg[:1]
+		}
 	case 'q':
 		return in.quoted(arg)
-	case 'd', 'i':
-		if n := decimal(arg); n.sure && (arg[0] != '0' || n.n == 0) {
-			return fmt.Sprintf("%"+flags+"d", n.n)
+	case 'd', 'i', 'u', 'o', 'x', 'X':
+		if verb == 'i' || verb == 'u' {
+			verb = 'd'
+		}
+		if n := decimal(arg); n.sure && (arg[0] != '0' || n.n == 0) && (n.n >= 0 || verb == 'd') {
+			return fmt.Sprintf("%"+flags+string(verb), n.n)
 		}
 	}
 	return unknown

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,6 +74,10 @@ func (in *interp) write(text string) {
 }
 
 func (in *interp) send(file, text string) {
+	file, others, several := strings.Cut(file, "\x00")
+	if several {
+		in.send(others, text)
+	}
 	if reader := in.readers[file]; reader != nil {
 		in.readProcess(reader, text)
 	} else {
@@ -100,6 +105,9 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() worlds) worl
 
 // redirect opens descriptors, and reports whether a file may fail to open.
 func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, mayFail bool) {
+	// zsh adds a redirection to an earlier one of the command, or to its pipe.
+	piped := len(redirs) > 0 && in.stage != nil && len(in.stage.Redirs) > 0 && in.stage.Redirs[0] == redirs[0]
+	reads, writes := piped && in.stageReads, piped && in.stageWrites
 	for _, r := range redirs {
 		fd := "1"
 		switch r.Op {
@@ -115,11 +123,19 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, mayFail 
 		}
 		switch r.Op {
 		case syntax.RdrIn, syntax.RdrInOut, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-			saved = append(saved, in.feed(fd, in.input(r))...)
+			text := in.input(r)
+			if fd == "0" && reads && in.is(zsh) {
+				text = in.peek(fd) + text
+			}
+			saved, reads = append(saved, in.feed(fd, text)...), reads || fd == "0"
 			mayFail = mayFail || r.Op == syntax.RdrIn && in.lifted(r.Word.Lit()) == nil
 		default:
 			target, file := in.target(r)
 			mayFail = mayFail || file
+			if old := in.get(keyStdout); fd == "1" && writes && old != nil && in.is(zsh) {
+				target = &value{text: old.text + "\x00" + cmp.Or(target, &value{text: devNull}).text}
+			}
+			writes = writes || fd == "1"
 			if k := in.descriptor(fd); !in.w.shell.get(k).values().equal(slot{target}) {
 				saved = append(saved, in.save(k))
 				in.set(k, target)

@@ -56,9 +56,22 @@ func (in *interp) parseRepaired(text string) *script {
 	if len(text) > MaxText {
 		return &script{err: errTooBig, findings: findings{dashStop: -1}}
 	}
+	s := in.parseGuessing(text, in.guessLines)
+	if s.err != nil && !errors.Is(s.err, errTooBig) && strings.Contains(s.text, "`") {
+		if again := in.parseGuessing(s.text, in.guessBackquotes); again.err == nil {
+			again.misread = cmp.Or(s.misread, again.misread)
+			return again
+		}
+	}
+	return s
+}
+
+// parseGuessing parses text with those of the guessed repairs that stand. The
+// guesser leaves out the offsets that are known to be wrong.
+func (in *interp) parseGuessing(text string, guess func(text string, wrong map[int]bool) []repair) *script {
 	var wrong map[int]bool
 	for range maxGuesses {
-		repairs := in.guessRepairs(text, wrong)
+		repairs := guess(text, wrong)
 		var edits []edit
 		for _, r := range repairs {
 			edits = append(edits, r.edits...)
@@ -84,9 +97,24 @@ func (in *interp) parseRepaired(text string) *script {
 	return s
 }
 
-// guessRepairs finds what looks like a here-document or like a comment that
-// ends in a backslash, but for the offsets already known to be wrong.
-func (in *interp) guessRepairs(text string, wrong map[int]bool) (repairs []repair) {
+// guessBackquotes lifts out what stands between backquotes. Shells parse it
+// only when it runs, so Markdown such as `f(x)` in a message is no syntax error.
+func (in *interp) guessBackquotes(text string, wrong map[int]bool) (repairs []repair) {
+	for at := closingBackquote(text); at < len(text); at += 1 + closingBackquote(text[at+1:]) {
+		size := closingBackquote(text[at+1:])
+		if wrong[at] || at+1+size == len(text) {
+			continue
+		}
+		mark := "<" + in.keep(&heredoc{body: text[at+1:][:size]})
+		repairs = append(repairs, repair{at: at, marks: []string{"`" + mark[1:] + "`"}, edits: []edit{{at + 1, size, mark}}})
+		at += 1 + size
+	}
+	return repairs
+}
+
+// guessLines finds what looks like a here-document or like a comment that ends
+// in a backslash.
+func (in *interp) guessLines(text string, wrong map[int]bool) (repairs []repair) {
 	if !strings.Contains(text, "<<") && !strings.Contains(text, "\\\n") {
 		return nil
 	}
@@ -99,7 +127,7 @@ func (in *interp) guessRepairs(text string, wrong map[int]bool) (repairs []repai
 		continued := ended && oddBackslashes(line)
 		if continued && !wrong[end] && mayHoldComment(line) {
 			mark := repairMark + "c" + strconv.Itoa(end)
-			repairs = append(repairs, repair{at: end, marks: []string{mark}, edits: []edit{{at: end, text: " " + mark}}})
+			repairs = append(repairs, repair{at: end, marks: []string{"#" + mark}, edits: []edit{{at: end, text: " " + mark}}})
 			continued = false
 		}
 		if continued && at < len(text) {

@@ -90,10 +90,7 @@ func (in *interp) follow(file string, run func(text string) worlds) (ws worlds) 
 		return in.lost()
 	}
 	in.file = file
-	// The attempt puts back the trail, so choices inside it need their own.
-	why := in.attempt(scriptWork, func() {
-		ws = in.each(&syntax.Lit{}, worlds{in.w}, func() worlds { return run(strings.TrimPrefix(text, "\uFEFF")) })
-	})
+	why := in.attempt(scriptWork, func() { ws = run(text) })
 	if why != "" {
 		return in.lost()
 	}

@@ -101,9 +101,9 @@ func (in *interp) output(body func() worlds) string {
 // commandOutput returns the text that a command substitution yields.
 func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 	var text string
-	switch source := in.src.textOf(c); {
-	case c.Backquotes && len(source) > 2 && strings.Contains(source, `\`):
-		// The parser loses track of backslashes in nested backquotes.
+	switch {
+	case in.src.rereads(c):
+		source := in.src.textOf(c)
 		text = in.backquoted(source[1:len(source)-1], special)
 	case len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil && len(c.Stmts[0].Redirs) == 1 && c.Stmts[0].Redirs[0].Op == syntax.RdrIn:
 		text = in.input(c.Stmts[0].Redirs[0])
@@ -121,7 +121,10 @@ func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 
 // backquoted runs the text between backquotes.
 func (in *interp) backquoted(source, special string) string {
-	text := unescape(source, strings.ReplaceAll(special, "\n", ""))
+	if doc := in.lifted(strings.TrimPrefix(source, "<")); doc != nil {
+		source = doc.body
+	}
+	text := unescape(source, special)
 	return strings.TrimRight(in.output(func() worlds { return in.runText(text, worlds{in.w}) }), "\n")
 }
 
@@ -153,7 +156,10 @@ func (in *interp) pipeline(c *syntax.BinaryCmd, ws worlds) worlds {
 		tested := in.tested
 		in.tested = true
 		defer func() { in.tested = tested }()
-		stages := in.capture(func() worlds { return in.stmt(links[0].X, worlds{in.w}) })
+		stages := in.capture(func() worlds {
+			in.stage, in.stageReads, in.stageWrites = links[0].X, false, true
+			return in.stmt(links[0].X, worlds{in.w})
+		})
 		failed := false
 		for _, link := range links[:len(links)-1] {
 			failed = failed || slices.ContainsFunc(stages, outcome.mayFail)
@@ -178,7 +184,7 @@ func (in *interp) pipe(inputs []outcome, stage *syntax.Stmt) (outputs []outcome)
 	calls := in.alternativeCalls()
 	for _, input := range inputs {
 		in.w.files = input.files
-		for _, o := range in.capture(func() worlds { return in.fed(input.output, stage) }) {
+		for _, o := range in.capture(func() worlds { return in.fed(input.output, stage, true) }) {
 			if !slices.Contains(outputs, o) {
 				outputs = append(outputs, o)
 			}
@@ -189,7 +195,8 @@ func (in *interp) pipe(inputs []outcome, stage *syntax.Stmt) (outputs []outcome)
 	return outputs
 }
 
-func (in *interp) fed(input string, stage *syntax.Stmt) worlds {
+func (in *interp) fed(input string, stage *syntax.Stmt, piped bool) worlds {
+	in.stage, in.stageReads, in.stageWrites = stage, true, piped
 	saved := in.feed("0", input)
 	return in.stmt(stage, worlds{in.w}).restore(saved)
 }
@@ -201,7 +208,7 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out worlds) {
 	for _, input := range inputs {
 		in.w = start
 		in.w.files = input.files
-		ws := in.fed(input.output, stage)
+		ws := in.fed(input.output, stage, false)
 		changed := slices.ContainsFunc(ws, func(w world) bool { return w.flow != running || !in.sameStore(w.shell, start.shell) })
 		if !changed || !in.is(zsh|ksh) && start.shell.get(keyLastpipe) == nil {
 			for i := range ws {

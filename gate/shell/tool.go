@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -52,10 +53,12 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 }
 
 func (in *interp) pathTool(name string, args []field) string {
-	if len(args) == 2 && args[0].text == "--" {
-		args = args[1:]
+	opts, args := getopt(args, "", "")
+	suffix := ""
+	if name == "basename" && len(args) == 2 {
+		suffix, args = args[1].text, args[:1]
 	}
-	if len(args) != 1 || args[0].text == "" || !known(path.Base(args[0].text)) {
+	if len(opts) > 0 || len(args) != 1 || !known(suffix) || args[0].text == "" || !known(path.Base(args[0].text)) {
 		return unknown
 	}
 	file := args[0].text
@@ -66,7 +69,7 @@ func (in *interp) pathTool(name string, args []field) string {
 	case name == "realpath":
 		return in.abs(file) + "\n"
 	case name == "basename" && base != "":
-		return base + "\n"
+		return cmp.Or(strings.TrimSuffix(base, suffix), base) + "\n"
 	case dir == "":
 		return ".\n"
 	case strings.Trim(dir, "/") == "":

@@ -62,6 +62,7 @@ const (
 	nameref
 	lowered
 	uppered
+	compound // made by name=(), which to ksh is no array until it gets an element
 )
 
 // An item is an element of an array.

@@ -99,8 +99,7 @@ func (in *interp) mark(name string, give, take attrs) {
 // assign sets a variable to text, as name=text does.
 func (in *interp) assign(name, text string) {
 	name = in.referent(name)
-	isArray := func(v *value) bool { return v != nil && v.shape == array }
-	if slices.ContainsFunc(in.w.shell.get(in.find(variables, name)), isArray) && !in.is(zsh) {
+	if in.mayBe(name, array) && !in.is(zsh) {
 		in.assignItem(name, subscript{text: "0"}, text, false)
 		return
 	}
@@ -126,6 +125,7 @@ type update struct {
 	adds    bool
 	text    string
 	isArray bool
+	keyed   bool
 	elems   []element
 }
 
@@ -138,11 +138,14 @@ func (in *interp) assignment(a *syntax.Assign) { in.apply(in.expandAssign(a, fal
 
 func (in *interp) expandAssign(a *syntax.Assign, keyed bool) update {
 	u := update{name: a.Name.Value, adds: a.Append, isArray: a.Array != nil}
+	if u.isArray && len(a.Array.Elems) > 0 && a.Array.Elems[0].Index != nil && !u.adds && in.is(ksh) {
+		keyed, u.keyed = true, true // ksh needs no declaration
+	}
 	index := func(x syntax.ArithmExpr) *subscript {
 		if x == nil {
 			return nil
 		}
-		s := in.subscript(x, keyed || in.isKeyed(u.name))
+		s := in.subscript(x, keyed || in.mayBe(u.name, assoc))
 		return &s
 	}
 	u.at, u.text = index(a.Index), in.text(a.Value)
@@ -161,9 +164,10 @@ func (in *interp) expandAssign(a *syntax.Assign, keyed bool) update {
 	return u
 }
 
-func (in *interp) isKeyed(name string) bool {
+// mayBe reports whether a variable has a shape on any path.
+func (in *interp) mayBe(name string, s shape) bool {
 	return slices.ContainsFunc(in.w.shell.get(in.find(variables, in.referent(name))), func(v *value) bool {
-		return v != nil && v.shape == assoc
+		return v != nil && v.shape == s
 	})
 }
 
@@ -202,8 +206,10 @@ func (in *interp) assignArray(u update) {
 	v := list(nil)
 	if u.adds {
 		v = in.asArray(u.name)
-	} else if in.isKeyed(u.name) {
+	} else if u.keyed || in.mayBe(u.name, assoc) {
 		v.shape = assoc
+	} else if len(u.elems) == 0 && !in.mayBe(u.name, array) {
+		v.attrs = compound
 	}
 	for i := 0; i < len(u.elems); i++ {
 		switch e := u.elems[i]; {

@@ -108,11 +108,14 @@ func (in *interp) word(parts []syntax.WordPart, s setting) []piece {
 		return nil
 	}
 	lit, ok := parts[0].(*syntax.Lit)
-	if !ok || s >= doubleQuoted || !strings.HasPrefix(lit.Value, "~") {
+	if !ok || s >= doubleQuoted || !strings.Contains(lit.Value, "~") {
 		return in.parts(nil, parts, s)
 	}
-	user, rest, slash := strings.Cut(lit.Value[1:], "/")
-	if !slash && len(parts) > 1 {
+	before, after, _ := strings.Cut(lit.Value, "~")
+	user, rest, slash := strings.Cut(after, "/")
+	// bash also expands it in an argument that looks like an assignment.
+	name, assigns := strings.CutSuffix(before, "=")
+	if !slash && len(parts) > 1 || before != "" && (!assigns || !syntax.ValidName(name) || !in.is(bash)) {
 		return in.parts(nil, parts, s)
 	}
 	home := unknown
@@ -125,7 +128,7 @@ func (in *interp) word(parts []syntax.WordPart, s setting) []piece {
 	if slash {
 		rest = "/" + rest
 	}
-	return in.parts(literal([]piece{{text: home}}, rest, s), parts[1:], s)
+	return in.parts(literal([]piece{{text: before + home}}, rest, s), parts[1:], s)
 }
 
 // parts appends the expansion of each part.
