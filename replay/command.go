@@ -67,7 +67,7 @@ type options struct {
 func Main() {
 	tuneCollector()
 	// A first signal ends the run with a report; a second one ends the process.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
 	switch err := command(ctx, os.Args[1:]); {
 	case errors.Is(err, errFindings):

@@ -63,9 +63,9 @@ func (e Entry) Why() string {
 // Label returns the entry's verdict, after the earlier one if it has changed.
 func (e Entry) Label() string {
 	if e.Before != nil {
-		return e.Before.String() + " → " + e.Verdict.String()
+		return e.Before.String() + " → " + e.String()
 	}
-	return e.Verdict.String()
+	return e.String()
 }
 
 // A Table is rows of text. Its first Numbers columns are figures.

@@ -6,19 +6,20 @@ import "bytes"
 // passed on one by one, so a large export needs little memory, and one that is
 // cut off yields all that it still holds.
 type document struct {
-	to    *stream
-	depth int // the brackets that are open; 0 outside a document
-	list  int // the depth of the list being split; 0 if there is none
-	start int // the first line of text
-	text  []byte
-	last  byte // the last character that was taken
-	large bool // whether text has lost lines to MaxRecord
-	rest  bool // whether the list is over, and all that matters with it
+	to     *stream
+	depth  int // the brackets that are open; 0 outside a document
+	list   int // the depth of the list being split; 0 if there is none
+	start  int // the first line of text
+	indent int // that line's
+	text   []byte
+	last   byte // the last character that was taken
+	large  bool // whether text has lost lines to MaxRecord
+	rest   bool // whether the list is over, and all that matters with it
 }
 
 // takes reports whether a line, which has no space around it, belongs to a
 // document, and if so consumes it.
-func (d *document) takes(n int, line []byte) bool {
+func (d *document) takes(n, indent int, line []byte) bool {
 	if len(line) == 0 {
 		if len(d.text) > 0 {
 			d.text = append(d.text, '\n')
@@ -34,10 +35,11 @@ func (d *document) takes(n int, line []byte) bool {
 		return false
 	}
 	if len(d.text) == 0 {
-		d.start = n
+		d.start, d.indent = n, indent
 	}
 	before := d.depth
 	d.depth, d.last = d.depth+nesting(line), line[len(line)-1]
+	d.resync(before, indent, line)
 	switch {
 	case d.rest:
 	case before == 0 && string(line) == "[":
@@ -58,6 +60,20 @@ func (d *document) takes(n int, line []byte) bool {
 		*d = document{to: d.to, text: d.text[:0]}
 	}
 	return true
+}
+
+// resync trusts the indentation over the count of brackets to say where a
+// message ends, so that a damaged line costs no more than its own message.
+func (d *document) resync(before, indent int, line []byte) {
+	if d.list == 0 || before <= d.list || d.indent == 0 || len(line) > len("},") {
+		return
+	}
+	switch {
+	case indent == d.indent && line[0] == '}':
+		d.depth = d.list
+	case indent > d.indent:
+		d.depth = max(d.depth, d.list+1)
+	}
 }
 
 // opensDocument reports whether a line is the first of several.

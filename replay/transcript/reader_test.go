@@ -156,6 +156,8 @@ func TestOddInput(t *testing.T) {
 		{"line cut to a bracket", ls + "[\n" + pwd, []string{"1 f  ls", "3 f  pwd", "3 unread"}},
 		{"cut-off last line", ls + `{"command":"p`, []string{"1 f  ls", "2 unread"}},
 		{"cut-off document", opencode[:strings.Index(opencode, `"c3"`)], []string{inSamples["opencode.json"][0], "41 unread"}},
+		{"lost brace", strings.Replace(opencode, `"path": {`, `"path":`, 1), []string{inSamples["opencode.json"][1], "7 unread"}},
+		{"stray brace", strings.Replace(opencode, `"path": {`, `"path": {{`, 1), []string{inSamples["opencode.json"][1], "7 unread"}},
 		{"cut-off gzip", strings.TrimSuffix(string(gzipped([]byte(ls))), "\x00"), []string{"1 f  ls", "2 unread"}},
 		{"misspelt field", ls + `{"cmd":"pwd"}`, []string{"1 f  ls", "2 unread"}},
 		{"not a string", `{"command":7}`, []string{"1 unread"}},

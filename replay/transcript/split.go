@@ -39,11 +39,10 @@ func (sp *splitter) records(ctx context.Context, text io.Reader, s *stream) erro
 			return err
 		}
 		sp.line++
-		line = bytes.TrimPrefix(line, []byte("\ufeff"))
-		switch trimmed := bytes.TrimSpace(line); {
+		switch indent, trimmed := trim(line); {
 		case size > MaxRecord:
 			s.damaged(sp.line, whyLarge)
-		case doc.takes(sp.line, trimmed):
+		case doc.takes(sp.line, indent, trimmed):
 		case len(trimmed) > 0 && !s.record(sp.line, trimmed, false):
 			s.damaged(sp.line, whyDamaged)
 		}
@@ -52,6 +51,19 @@ func (sp *splitter) records(ctx context.Context, text io.Reader, s *stream) erro
 		}
 	}
 	return nil
+}
+
+// trim returns a line without the space around it. Concatenated files can have
+// a byte order mark on any line.
+func trim(line []byte) (indent int, rest []byte) {
+	const eight = "        " // half of an indented document is spaces
+	for len(line) > indent+len(eight) && string(line[indent:indent+len(eight)]) == eight {
+		indent += len(eight)
+	}
+	for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
+		indent++
+	}
+	return indent, bytes.TrimSpace(bytes.TrimPrefix(line[indent:], []byte("\ufeff")))
 }
 
 // next returns a line and its size. Of one past [MaxRecord], only the size holds.
