@@ -47,7 +47,9 @@ func openers(line string, offset int, wrong map[int]bool) (found []opener) {
 		o.size = at - start
 		o.delimiter, o.quoted = unquoteDelimiter(word)
 		o.enclosed = strings.HasPrefix(strings.TrimLeft(line[at:], " \t"), ")")
-		found = append(found, o)
+		if o.delimiter != wrapping {
+			found = append(found, o)
+		}
 	}
 }
 
@@ -108,23 +110,22 @@ func unquoteDelimiter(word string) (text string, quoted bool) {
 	return text, true
 }
 
-// lift takes out the body that starts at an offset, and returns where the
-// text goes on. The operator becomes a redirection from a marked name.
-func (in *interp) lift(text string, o opener, from int) (r repair, next int) {
-	end, next := o.bodyEnd(text, from)
-	doc := &heredoc{body: text[from:end], quoted: o.quoted, doubtful: o.enclosed}
+// lift takes out a body and its last line, which stand between two offsets.
+// The operator becomes a redirection from a marked name.
+func (in *interp) lift(o opener, body string, from, next int) repair {
+	doc := &heredoc{body: body, quoted: o.quoted, doubtful: o.enclosed}
 	if o.stripTabs {
 		doc.body = stripTabs(doc.body)
 	}
 	mark := in.keep(doc)
-	r = repair{at: o.at, marks: []string{"<" + mark}, unlikely: end == len(text)}
+	r := repair{at: o.at, marks: []string{"<" + mark}}
 	r.edits = []edit{{at: o.at, cut: o.size, text: "<" + mark}}
 	if next > from {
 		// The comment proves that the body began outside any word.
 		r.marks = append(r.marks, "#"+mark+"b")
 		r.edits = append(r.edits, edit{at: from, cut: next - from, text: "#" + mark + "b\n"})
 	}
-	return r, next
+	return r
 }
 
 // keep returns the mark by which lifted text is found again.
@@ -200,56 +201,4 @@ func (in *interp) withHeredocs(text string) string {
 		}
 	}
 	return strings.Join(parts, " ")
-}
-
-func (in *interp) expandHeredoc(doc *heredoc) string {
-	if doc.doubtful {
-		in.unread(doc.body, "shells disagree on a here-document that outlasts its parentheses")
-	}
-	if doc.quoted {
-		return doc.body
-	}
-	return in.document(doc.body)
-}
-
-// document expands text as the body of an unquoted here-document.
-func (in *interp) document(text string) string {
-	if !strings.ContainsAny(text, "$`") {
-		return unescape(text, inHeredoc)
-	}
-	outer := in.place
-	in.enter()
-	in.spend(20 + len(text)/4)
-	src := &script{text: disguise(text)}
-	word, err := syntax.NewParser().Document(newSource(src.text))
-	if err != nil || word == nil || !src.inspect(word) || src.misread != "" {
-		text = in.brokenDocument(text)
-	} else {
-		in.src = src
-		text = flatten(in.parts(nil, word.Parts, heredocText))
-	}
-	in.place = outer
-	return text
-}
-
-// brokenDocument follows a body that the parser rejects, such as Markdown.
-// Shells still run what stands between backquotes, one pair at a time.
-func (in *interp) brokenDocument(text string) string {
-	if closingBackquote(text) == len(text) {
-		if _, code, ok := strings.Cut(text, "$("); ok {
-			in.unread(code, "a substitution in its here-document cannot be parsed")
-		}
-		return unknown
-	}
-	var b strings.Builder
-	for code := false; text != ""; code = !code {
-		end := closingBackquote(text)
-		if code {
-			b.WriteString(in.backquoted(text[:end], inHeredoc))
-		} else {
-			b.WriteString(in.document(text[:end]))
-		}
-		text = text[min(end+1, len(text)):]
-	}
-	return b.String()
 }

@@ -10,9 +10,10 @@ import (
 
 // A script is parsed text.
 type script struct {
-	text  string         // as the parser saw it, after repairs
-	stmts []*syntax.Stmt // those before the error, if there is one
-	err   error
+	text    string         // as the parser saw it, after repairs
+	stmts   []*syntax.Stmt // those before the error, if there is one
+	err     error
+	padding string // added to the body of a here-document
 	findings
 
 	// The same text as dash and zsh read it, made when first needed.

@@ -43,10 +43,9 @@ func applyEdits(text string, edits []edit) string {
 }
 
 type repair struct {
-	at       int // in the original text
-	marks    []string
-	edits    []edit
-	unlikely bool // a here-document that never ends is more often a shift or prose
+	at    int // in the original text
+	marks []string
+	edits []edit
 }
 
 // maxGuesses bounds how often one text is parsed.
@@ -66,12 +65,19 @@ func (in *interp) parseRepaired(text string) *script {
 	return s
 }
 
-// parseGuessing parses text with those of the guessed repairs that stand. The
-// guesser leaves out the offsets that are known to be wrong.
-func (in *interp) parseGuessing(text string, guess func(text string, wrong map[int]bool) []repair) *script {
-	var wrong map[int]bool
+// guesses is what earlier parses of a text have shown.
+type guesses struct {
+	wrong map[int]bool // offsets
+	// A here-document that never ends is more often a shift or prose, and is
+	// guessed only once the text has failed to parse without.
+	endless bool
+}
+
+// parseGuessing parses text with those of the guessed repairs that stand.
+func (in *interp) parseGuessing(text string, guess func(string, guesses) []repair) *script {
+	var g guesses
 	for range maxGuesses {
-		repairs := guess(text, wrong)
+		repairs := guess(text, g)
 		var edits []edit
 		for _, r := range repairs {
 			edits = append(edits, r.edits...)
@@ -80,16 +86,18 @@ func (in *interp) parseGuessing(text string, guess func(text string, wrong map[i
 		failed := slices.DeleteFunc(repairs, func(r repair) bool {
 			return !slices.ContainsFunc(r.marks, func(mark string) bool { return !s.marks[mark] })
 		})
-		if len(failed) == 0 || errors.Is(s.err, errTooBig) {
+		switch {
+		case errors.Is(s.err, errTooBig):
 			return s
-		}
-		if s.err != nil {
-			// Nothing after an error is seen, so drop one guess at a time.
-			i := max(slices.IndexFunc(failed, func(r repair) bool { return r.unlikely }), 0)
-			failed = failed[i : i+1]
+		case len(failed) == 0 && s.err != nil && !g.endless && strings.Contains(text, "<<"):
+			g.endless = true
+		case len(failed) == 0:
+			return s
+		case s.err != nil:
+			failed = failed[:1] // nothing after an error is seen
 		}
 		for _, r := range failed {
-			put(&wrong, r.at, true)
+			put(&g.wrong, r.at, true)
 		}
 	}
 	s := in.parseAs(syntax.LangBash, disguise(text))
@@ -99,10 +107,10 @@ func (in *interp) parseGuessing(text string, guess func(text string, wrong map[i
 
 // guessBackquotes lifts out what stands between backquotes. Shells parse it
 // only when it runs, so Markdown such as `f(x)` in a message is no syntax error.
-func (in *interp) guessBackquotes(text string, wrong map[int]bool) (repairs []repair) {
+func (in *interp) guessBackquotes(text string, g guesses) (repairs []repair) {
 	for at := closingBackquote(text); at < len(text); at += 1 + closingBackquote(text[at+1:]) {
 		size := closingBackquote(text[at+1:])
-		if wrong[at] || at+1+size == len(text) {
+		if g.wrong[at] || at+1+size == len(text) {
 			continue
 		}
 		mark := "<" + in.keep(&heredoc{body: text[at+1:][:size]})
@@ -114,18 +122,19 @@ func (in *interp) guessBackquotes(text string, wrong map[int]bool) (repairs []re
 
 // guessLines finds what looks like a here-document or like a comment that ends
 // in a backslash.
-func (in *interp) guessLines(text string, wrong map[int]bool) (repairs []repair) {
+func (in *interp) guessLines(text string, g guesses) (repairs []repair) {
 	if !strings.Contains(text, "<<") && !strings.Contains(text, "\\\n") {
 		return nil
 	}
 	var open []opener // waiting for the end of their line
+	var unended map[string]bool
 	for at := 0; at < len(text); {
 		line, _, ended := strings.Cut(text[at:], "\n")
 		end := at + len(line)
-		open = append(open, openers(line, at, wrong)...)
+		open = append(open, openers(line, at, g.wrong)...)
 		at = end + 1
 		continued := ended && oddBackslashes(line)
-		if continued && !wrong[end] && mayHoldComment(line) {
+		if continued && !g.wrong[end] && mayHoldComment(line) {
 			mark := repairMark + "c" + strconv.Itoa(end)
 			repairs = append(repairs, repair{at: end, marks: []string{"#" + mark}, edits: []edit{{at: end, text: " " + mark}}})
 			continued = false
@@ -134,9 +143,17 @@ func (in *interp) guessLines(text string, wrong map[int]bool) (repairs []repair)
 			continue
 		}
 		for _, o := range open {
-			var r repair
-			r, at = in.lift(text, o, min(at, len(text)))
-			repairs = append(repairs, r)
+			from := min(at, len(text))
+			if unended[o.delimiter] {
+				continue
+			}
+			end, next := o.bodyEnd(text, from)
+			in.spend((next - from) / 64)
+			if end == len(text) && !g.endless {
+				put(&unended, o.delimiter, true)
+				continue
+			}
+			repairs, at = append(repairs, in.lift(o, text[from:end], from, next)), next
 		}
 		open = nil
 	}
