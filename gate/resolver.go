@@ -1,14 +1,13 @@
 package gate
 
 import (
-	"io"
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/disk"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
 )
@@ -47,13 +46,7 @@ func (r *resolver) ReadFile(path string) (string, bool) {
 		func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
 		return "", false
 	}
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // in case it has just become a FIFO
-	if err != nil {
-		return "", false
-	}
-	defer f.Close()
-	text := make([]byte, info.Size())
-	_, err = io.ReadFull(f, text)
+	text, err := disk.Read(path)
 	return string(text), err == nil
 }
 

@@ -7,7 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
+
+	"github.com/shgate/shgate/gate/disk"
 )
 
 // MaxSize is the size in bytes of the largest policy file that is read.
@@ -91,7 +92,7 @@ func (e Env) Dir(variable, inHome string) string {
 // layer lays a file over p, if it exists.
 func (p *Policy) layer(file string, memory Memory) (found bool, fault *Error) {
 	text, err := read(file)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if disk.Absent(err) {
 		return false, nil
 	}
 	below := *p
@@ -137,5 +138,5 @@ func read(file string) ([]byte, error) {
 	case info.Size() > MaxSize:
 		return nil, errors.New("it is larger than 256 KiB")
 	}
-	return os.ReadFile(file)
+	return disk.Read(file)
 }

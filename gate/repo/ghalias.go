@@ -3,12 +3,12 @@ package repo
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/disk"
 )
 
 // GHAliases implements [action.Lookup]. It reads gh's file, since gh itself
@@ -18,8 +18,8 @@ func (f *Finder) GHAliases(vars []call.Var) (map[string]string, error) {
 	dir := cmp.Or(env.Get("GH_CONFIG_DIR"), filepath.Join(cmp.Or(env.Dir("XDG_CONFIG_HOME", ".config"), "/"), "gh"))
 	file := filepath.Join(dir, "config.yml")
 	return f.aliases.get(file, func() (map[string]string, error) {
-		text, err := os.ReadFile(file)
-		if absent(err) {
+		text, err := disk.Read(file)
+		if disk.Absent(err) {
 			return nil, nil
 		}
 		if err != nil {

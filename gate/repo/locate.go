@@ -2,14 +2,13 @@ package repo
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+
+	"github.com/shgate/shgate/gate/disk"
 )
 
 // locate finds the repository as git does, from the same files and variables.
@@ -58,7 +57,7 @@ func (r *Repo) locateGiven(gitDir string) error {
 func (r *Repo) open(path string) (found bool, err error) {
 	info, err := os.Stat(path)
 	switch {
-	case absent(err):
+	case disk.Absent(err):
 		return false, nil
 	case err != nil:
 		return false, err
@@ -114,7 +113,7 @@ func physical(path string) (existing, missing string, err error) {
 		}
 		path = under(cwd, path)
 	}
-	if existing, err = filepath.EvalSymlinks(path); !absent(err) {
+	if existing, err = filepath.EvalSymlinks(path); !disk.Absent(err) {
 		return existing, "", err
 	}
 	if clean := filepath.Clean(path); clean != path {
@@ -132,11 +131,7 @@ func under(dir, path string) string {
 	return dir + "/" + path
 }
 
-func absent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
-}
-
 func readLine(file string) (string, error) {
-	data, err := os.ReadFile(file)
+	data, err := disk.Read(file)
 	return strings.TrimRight(string(data), "\r\n"), err
 }

@@ -1,6 +1,6 @@
 // Package repo finds repositories, asks the real git about them and keeps the
 // gate's state in them. Finding one starts no process. Of this module it imports
-// gate/call, gate/action and gate/config.
+// gate/call, gate/action, gate/config and gate/disk.
 package repo
 
 import (

@@ -14,6 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
+
+	"github.com/shgate/shgate/gate/disk"
 )
 
 // Version is the format of everything that this release stores.
@@ -75,8 +77,8 @@ func (s Store) Text(name string) (string, error) {
 	if s.Dir == "" {
 		return "", nil
 	}
-	data, err := os.ReadFile(s.Path(name))
-	if absent(err) {
+	data, err := disk.Read(s.Path(name))
+	if disk.Absent(err) {
 		return "", nil
 	}
 	if err != nil {
@@ -169,7 +171,7 @@ func (s Store) Remove(name string) error {
 	case s.ReadOnly:
 		return ErrReadOnly
 	}
-	if err := os.Remove(s.Path(name)); !absent(err) {
+	if err := os.Remove(s.Path(name)); !disk.Absent(err) {
 		return err
 	}
 	return nil

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -72,7 +71,7 @@ func readStdin(limit int64) (string, error) {
 	const short, long = 2 << 10, 3 << 19
 	data := make([]byte, short)
 	n, err := io.ReadFull(os.Stdin, data)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns them bare
 		return string(data[:n]), nil
 	}
 	text := bytes.NewBuffer(append(make([]byte, 0, long), data[:n]...))

@@ -1,0 +1,64 @@
+// Package disk reads the small files that the gate looks at before each command.
+// [os.ReadFile] would set up the runtime's poller for them, which a process that
+// lives for two milliseconds can feel, and would wait for ever on a FIFO. It
+// imports nothing of this module.
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"syscall"
+)
+
+// Read returns the bytes of a regular file. Errors are of type [*fs.PathError].
+func Read(path string) ([]byte, error) {
+	data, err := read(path)
+	for errno(err) == syscall.EINTR {
+		data, err = read(path)
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return data, nil
+}
+
+func read(path string) ([]byte, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer syscall.Close(fd)
+	var stat syscall.Stat_t
+	if err := syscall.Fstat(fd, &stat); err != nil {
+		return nil, err
+	}
+	if stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
+		return nil, errors.New("not a regular file")
+	}
+	data := make([]byte, stat.Size)
+	for done := 0; done < len(data); {
+		n, err := syscall.Read(fd, data[done:])
+		if n <= 0 {
+			return data[:done], err
+		}
+		done += n
+	}
+	return data, nil
+}
+
+// Absent reports whether err says that there is no such file.
+func Absent(err error) bool {
+	n := errno(err)
+	return n == syscall.ENOENT || n == syscall.ENOTDIR || n == syscall.ENAMETOOLONG
+}
+
+// errno spares the usual errors [errors.Is], whose first use builds type tables.
+func errno(err error) syscall.Errno {
+	if n, ok := err.(syscall.Errno); ok { //nolint:errorlint // see above
+		return n
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return errno(failed.Err)
+	}
+	return 0
+}
