@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/shgate/shgate/fuzz/gen"
@@ -27,10 +28,15 @@ func setting(t *testing.T, name string, fallback int) int {
 	return n
 }
 
+// SHGATE_GEN_CONSTRUCTS, a list of names, narrows this test to new constructs.
 func TestLabelsOfEachFormHoldInRealShells(t *testing.T) {
 	t.Parallel()
 	o := oracletest.Open(t, oracle.Options{})
+	only := strings.Fields(os.Getenv("SHGATE_GEN_CONSTRUCTS"))
 	cases, _ := gen.EveryAlternative()
+	cases = slices.DeleteFunc(cases, func(c *gen.Case) bool {
+		return len(only) > 0 && !slices.Contains(only, c.Constructs[0].Name)
+	})
 	stride := max(1, len(cases)/setting(t, "SHGATE_GEN_CASES", 120))
 	for i := setting(t, "SHGATE_GEN_SEED", 1) % stride; i < len(cases); i += stride {
 		if fault := wrongLabel(t, o, cases[i]); fault != "" {

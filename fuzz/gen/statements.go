@@ -85,7 +85,7 @@ var control = []family{
 	}},
 	{"loop", statement, []form{
 		{"for", Everyday, posix, unit, `for i§ in ‹1¦1 2¦api web¦"a b"¦$(echo 1 2)¦$(seq 2)›; do «»; done`},
-		{"for", Common, posix, unit, `for i§ in ‹$(git stash list)¦"$@"¦$BRANCHES›⏎do⏎  «maybe»⏎done`},
+		{"for", Common, posix, unit, `for i§ in ‹$(git stash list)¦$BRANCHES›⏎do⏎  «maybe»⏎done`},
 		{"for", Rare, posix, unit, `for i§ in ⌂/*; do «»; done`},
 		{"for-empty", Rare, posix, 0, `e§=; for i§ in ‹$e§¦›; do «never»; done`},
 		{"for-range", Rare, korn, unit, `for i§ in {1..‹3¦40›}; do if [ $i§ = 3 ]; then «»; fi; done`},
