@@ -64,7 +64,7 @@ var corners = []family{
 	}},
 	{"variable", word, []form{
 		{"variable-declared", Exotic, bash | dash | zsh, 0, `d§=export; ‹$d§¦"export"¦\export› x§=⟨bare⟩; «→"$x§"»`},
-		{"variable-declared", Exotic, bash, 0, `x§=⟨left⟩; ‹builtin declare x§+=⟨right⟩¦declare "x§+=⟨right⟩"¦x§+=⟨right⟩; export -n x§¦x§+=⟨right⟩; declare -p x§›; «→"$x§"»`},
+		{"variable-declared", Exotic, bash, 0, `x§=⟨left⟩; ‹builtin export x§+=⟨right⟩¦export "x§+=⟨right⟩"¦x§+=⟨right⟩; export -n x§¦x§+=⟨right⟩; declare -p x§›; «→"$x§"»`},
 		{"variable-declared", Exotic, korn, 0, `typeset -u y§; y§=⟨bare⟩; x§=; [ "$y§" = ⟨upper⟩ ] && x§=⟨bare⟩; «→"$x§"»`},
 		{"variable-integer", Exotic, korn, 0, `typeset -i n§; n§=8+8; n§+=1; «→⟨is 17⟩$n§»`},
 		{"variable-indirect", Exotic, ksh, 0, `y§=⟨word⟩; nameref x§=y§; «→"$x§"»`},
