@@ -61,8 +61,9 @@ func (s *Sandbox) start(ctx context.Context, c *contents, confine confinement) e
 	}
 	socket := os.NewFile(uintptr(fd), Socket)
 	cmd := &exec.Cmd{
-		Dir:        "/",
-		Env:        []string{"GOMAXPROCS=1"},
+		Dir: "/",
+		// With no processor to spare, Go would wake a thread at each system call that waits.
+		Env:        []string{"GOMAXPROCS=2"},
 		Stderr:     &s.stderr,
 		ExtraFiles: []*os.File{socket},
 		// Its own session keeps it from the terminal, and Ctrl-C from it.

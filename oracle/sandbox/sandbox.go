@@ -117,8 +117,10 @@ type Result struct {
 // Environ returns the variables that every job starts with, besides PATH and PWD.
 func Environ() []string { return environ("") }
 
+// environ sets only the locale's character set. LANG would add nothing, and
+// make each shell open a dozen more files.
 func environ(root string) []string {
-	return []string{"HOME=" + root + Home, "TMPDIR=" + root + "/tmp", "USER=agent", "SHELL=/bin/sh", "LANG=C.UTF-8", "TERM=dumb"}
+	return []string{"HOME=" + root + Home, "TMPDIR=" + root + "/tmp", "USER=agent", "SHELL=/bin/sh", "LC_CTYPE=C.UTF-8", "TERM=dumb"}
 }
 
 // settings is the first message to the supervisor.

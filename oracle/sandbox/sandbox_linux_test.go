@@ -122,7 +122,7 @@ func TestSystemIsReadOnly(t *testing.T) {
 func TestEachJobStartsClean(t *testing.T) {
 	t.Setenv("SECRET", "1")
 	inBoth(t, sandbox.Config{}, func(t *testing.T, s *sandbox.Sandbox) {
-		wantOutput(t, s, "HOME LANG PATH PWD SHELL SHLVL TERM TMPDIR USER _ ", `env | cut -d= -f1 | LC_ALL=C sort | tr '\n' ' '`)
+		wantOutput(t, s, "HOME LC_CTYPE PATH PWD SHELL SHLVL TERM TMPDIR USER _ ", `env | cut -d= -f1 | LC_ALL=C sort | tr '\n' ' '`)
 		wantOutput(t, s, "made\n", `touch a ~/b "$TMPDIR/c" && mkdir -p d/e && chmod 0 d/e d ~ .. && echo made`)
 		wantOutput(t, s, "", `find . ~ "$TMPDIR" -mindepth 1 2>&1`)
 		if s.Full() {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path"
+	"runtime"
 
 	"golang.org/x/sys/unix"
 
@@ -21,7 +22,9 @@ func init() {
 	if len(os.Args) != 1 || path.Base(os.Args[0]) != supervisorName {
 		return
 	}
-	if err := supervise(); !errors.Is(err, io.EOF) {
+	done := make(chan error)
+	go func() { done <- supervise() }() // off the thread that init is tied to
+	if err := <-done; !errors.Is(err, io.EOF) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -51,6 +54,8 @@ func supervise() error {
 		if err := responses.Encode(&r); err != nil {
 			return err
 		}
+		// Go's monitor wakes up all the time for a goroutine that never yields.
+		runtime.Gosched()
 		var job Job
 		if err := requests.Decode(&job); err != nil {
 			return err
