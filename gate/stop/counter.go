@@ -48,20 +48,17 @@ func (s *run) conclude() host.Answer {
 	limit := s.policy.Stop.MaxBlocks
 	outcome, headline := host.Warn, "the agent may stop."
 	switch {
-	case len(s.blocks) > 0 && limit > 0 && s.count.Blocks >= limit:
-		s.count.Hatch = s.tree.stamp
+	case len(s.blocks) > 0 && limit > 0 && s.count.Blocks >= limit,
+		len(s.faults) > 0 && s.count.Hatch != "":
+		s.openHatch()
 		headline = fmt.Sprintf("the agent is stuck after %d blocks at one commit, and may stop. The branch is not finished.", s.count.Blocks)
-		audit.Log{Store: s.repo.State()}.Append(audit.Record{
-			Event: audit.Hatch, Via: "stop", Agent: claim.Owner(s.repo.Finder().Env, s.session),
-			Dir: s.repo.WorkTree, Reason: strings.Join(s.blocks, "\n"),
-		})
 	case len(s.blocks) > 0:
 		s.count.Blocks++
 		outcome, headline = host.Block, "the branch is not finished."
 	case len(s.faults) > 0:
 		outcome, headline = host.Fault, "not every stop gate could be checked."
 	default:
-		s.count.Blocks = 0
+		s.count.Blocks, s.count.Hatch = 0, ""
 	}
 	if err := s.saveCounter(); err != nil {
 		// Without a count the hatch would never open, so this cannot block.
@@ -73,6 +70,16 @@ func (s *run) conclude() host.Answer {
 		return host.Answer{}
 	}
 	return host.Answer{Outcome: outcome, Text: "shgate: " + headline + text}
+}
+
+func (s *run) openHatch() {
+	if s.count.Hatch == "" {
+		audit.Log{Store: s.repo.State()}.Append(audit.Record{
+			Event: audit.Hatch, Via: "stop", Agent: claim.Owner(s.repo.Finder().Env, s.session),
+			Dir: s.repo.WorkTree, Reason: strings.Join(s.blocks, "\n"),
+		})
+	}
+	s.count.Hatch = s.tree.stamp
 }
 
 func bullets(prefix string, items []string) string {

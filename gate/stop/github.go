@@ -79,6 +79,9 @@ func (s *run) requirePullRequest() {
 	}
 	settings := s.policy.Stop
 	patience := min(settings.CITimeout, time.Until(s.deadline)-30*time.Second)
+	if s.count.Hatch != "" {
+		patience = 0 // the agent may stop whatever the checks say
+	}
 	for end := time.Now().Add(patience); ; {
 		awaited := s.pollOnce()
 		switch {

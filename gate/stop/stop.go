@@ -68,9 +68,6 @@ func Run(event host.Event, env []string) host.Answer {
 	if s.count, err = loadCounter(r, s.tree); err != nil {
 		return fault(err)
 	}
-	if s.count.Hatch != "" {
-		return host.Answer{Outcome: host.Warn, Text: "shgate: the agent is stuck, and may stop until HEAD or the work tree changes. The branch may be unfinished."}
-	}
 	s.gates()
 	return s.conclude()
 }
