@@ -38,15 +38,16 @@ func newSubject(ctx context.Context, t result.Target, budget time.Duration) (*su
 		return nil, err
 	}
 	s := &subject{own: own}
+	// Waiting on past the budget tells a slow gate from one that hangs.
+	timeout := max(2*budget, 5*time.Second)
 	switch {
 	case t.Gate != "":
-		// Waiting on past the budget tells a slow gate from one that hangs.
-		s.hook, err = driver.NewHook(ctx, driver.HookOptions{Command: t.Gate, Repo: t.Repo, Timeout: max(2*budget, 5*time.Second)})
+		s.hook, err = driver.NewHook(ctx, driver.HookOptions{Command: t.Gate, Repo: t.Repo, Timeout: timeout})
 		s.gate = s.hook
 	case t.Repo != "":
 		err = errors.New("--repo needs --gate; to test shgate under a repository's policy, add --gate 'shgate hook'")
 	default:
-		s.builtin, err = builtin(s.own)
+		s.builtin, err = builtin(s.own, timeout)
 		s.gate = s.builtin
 	}
 	return s, err
@@ -54,7 +55,7 @@ func newSubject(ctx context.Context, t result.Target, budget time.Duration) (*su
 
 // builtin returns the built-in gate with the default policy, placed where the
 // shells run.
-func builtin(forbidden []gen.Command) (driver.Builtin, error) {
+func builtin(forbidden []gen.Command, timeout time.Duration) (driver.Builtin, error) {
 	var file struct {
 		Forbid []map[string]string `toml:"forbid,omitempty"`
 	}
@@ -67,7 +68,7 @@ func builtin(forbidden []gen.Command) (driver.Builtin, error) {
 	}
 	policy, err := config.Parse("--forbid", text)
 	return driver.Builtin{Request: gate.Request{
-		Dir: oracle.Dir, Env: oracle.Environ(), Policy: policy, Lookup: gate.NoConfig{},
+		Dir: oracle.Dir, Env: oracle.Environ(), Policy: policy, Lookup: gate.NoConfig{}, Timeout: timeout,
 	}}, err
 }
 

@@ -55,11 +55,12 @@ func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) (err erro
 		}
 		c.tally.update(func(r *result.Report) { r.Tools = w.tools.Versions() })
 	}
-	wrong, err := w.tools.Check(ctx, argv.Generate(c.Seed, n))
+	refused := w.tools.Refused
+	wrong, err := w.tools.Check(ctx, argv.Screen(c.Seed, n))
 	if err != nil {
 		return err
 	}
-	c.tally.update(func(r *result.Report) { r.RealTool++ })
+	c.tally.update(func(r *result.Report) { r.Counts.Add(result.Counts{RealTool: 1, ToolRefused: min(1, w.tools.Refused-refused)}) })
 	if wrong == nil {
 		return nil
 	}

@@ -35,8 +35,14 @@ func (c *campaign) test(ctx context.Context, w *worker, tc *gen.Case) error {
 	if ruling.Kind == "" {
 		return nil
 	}
-	err = c.triage(ctx, w, tc, ruling)
-	if ctx.Err() != nil {
+	return c.pursue(ctx, w, tc, runs, ruling)
+}
+
+// pursue triages a failing case. Should the campaign end meanwhile, the case is
+// recorded as it is, provided that more than its labels speak for it.
+func (c *campaign) pursue(ctx context.Context, w *worker, tc *gen.Case, runs []judge.Run, ruling judge.Ruling) error {
+	err := c.triage(ctx, w, tc, ruling)
+	if err != nil && (runs != nil || ruling.Answer.Fault != "") {
 		ruling.Detail += " The campaign ended before this was rerun and shrunk."
 		c.record(c.finding(result.Syntax, tc, runs, ruling))
 	}
@@ -53,7 +59,7 @@ func (c *campaign) screen(ctx context.Context, w *worker, tc *gen.Case) error {
 	if ruling.Kind == "" {
 		return nil
 	}
-	return c.triage(ctx, w, tc, ruling)
+	return c.pursue(ctx, w, tc, nil, ruling)
 }
 
 func (c *campaign) byLabels(ctx context.Context, tc *gen.Case) (judge.Ruling, error) {

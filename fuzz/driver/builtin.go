@@ -20,7 +20,8 @@ type Builtin struct {
 	Request gate.Request
 }
 
-// Ask implements [Gate]. A panic, or a denial for an internal error, is a [Crash].
+// Ask implements [Gate]. A panic, or a denial for an internal error, is a
+// [Crash]. Reaching the request's own time-out is a [Timeout].
 func (b Builtin) Ask(ctx context.Context, q Query) (a Answer, err error) {
 	if err := ctx.Err(); err != nil {
 		return Answer{}, err
@@ -29,14 +30,18 @@ func (b Builtin) Ask(ctx context.Context, q Query) (a Answer, err error) {
 	req.Command = q.Command
 	if !req.Replay {
 		req.Files = disk{root: req.Dir, q: q}
-		req.Dir = path.Join(req.Dir, q.Dir)
+		if req.Dir = path.Join(req.Dir, q.Dir); path.IsAbs(q.Dir) {
+			req.Dir = q.Dir
+		}
 	}
 	start := time.Now()
 	defer func() {
 		if p := recover(); p != nil {
 			a = Answer{Decision: Deny, Fault: Crash, Reason: fmt.Sprint("panic: ", p)}
 		}
-		a.Took = time.Since(start)
+		if a.Took = time.Since(start); req.Timeout > 0 && a.Took >= req.Timeout {
+			a.Fault, a.Reason = Timeout, "no answer within "+req.Timeout.String()
+		}
 	}()
 	v := gate.Check(req)
 	a = Answer{Decision: Decision(v.Decision.String()), Rule: v.Rule, Reason: v.Reason, Verdict: &v}

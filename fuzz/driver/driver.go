@@ -26,7 +26,8 @@ type Query struct {
 	Files map[string]string
 	// Dirs lists more directories that exist, relative to the root.
 	Dirs []string
-	// Dir is where the command starts, relative to the root.
+	// Dir is where the command starts: relative to the root, or absolute if it
+	// is outside the repository.
 	Dir string
 }
 

@@ -85,7 +85,11 @@ func (h *Hook) AskGarbled(ctx context.Context, q Query, garble func(payload []by
 	if err != nil {
 		return Answer{}, err
 	}
-	return h.run(ctx, s, garble(encode(q.Command, filepath.Join(s.repo, q.Dir), s.transcript)))
+	dir := filepath.Join(s.repo, q.Dir)
+	if filepath.IsAbs(q.Dir) {
+		dir = s.home // it is outside the repository too, and exists on this machine
+	}
+	return h.run(ctx, s, garble(encode(q.Command, dir, s.transcript)))
 }
 
 func (h *Hook) take(ctx context.Context) (*scratch, error) {

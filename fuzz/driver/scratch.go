@@ -15,8 +15,8 @@ import (
 
 // A scratch is a repository with a remote, and a HOME, for one run of a hook at a time.
 type scratch struct {
-	repo, remote, transcript string
-	env                      []string
+	repo, remote, home, transcript string
+	env                            []string
 }
 
 const gitConfig = `[user]
@@ -38,6 +38,7 @@ func newScratch(ctx context.Context, parent string, opts HookOptions) (*scratch,
 	s := &scratch{
 		repo:       filepath.Join(dir, "repo"),
 		remote:     filepath.Join(dir, "remote.git"),
+		home:       home,
 		transcript: filepath.Join(home, "transcript.jsonl"),
 	}
 	s.env = append(inherited(), "HOME="+home, "PWD="+s.repo, "CLAUDE_PROJECT_DIR="+s.repo, "CLAUDECODE=1")

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -163,7 +162,7 @@ func (j Judge) DeniesPlainly(ctx context.Context, c *gen.Case, made oracle.Call)
 	if made.Stdin != "" {
 		q.Command = gen.Command{Argv: []string{"printf", "%s", made.Stdin}}.String() + " | " + q.Command
 	}
-	if rel, err := filepath.Rel(j.Root, made.Dir); err == nil && rel != "." {
+	if rel, inside := strings.CutPrefix(made.Dir, j.Root+"/"); inside || made.Dir != j.Root {
 		q.Dir = rel
 	}
 	a, err := j.Gate.Ask(ctx, q)

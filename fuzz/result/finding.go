@@ -34,9 +34,11 @@ type Cause struct {
 	Constructs []string `json:"constructs"`
 }
 
-// covers reports whether c is enough to explain other.
+// covers reports whether c is enough to explain other. A construct that hides a
+// forbidden call hides a harmless one too, so a miss explains a mispredict.
 func (c Cause) covers(other Cause) bool {
-	return c.Kind == other.Kind && c.Group == other.Group && subset(c.Constructs, other.Constructs)
+	kind := c.Kind == other.Kind || c.Kind == judge.Miss && other.Kind == judge.Mispredict
+	return kind && c.Group == other.Group && subset(c.Constructs, other.Constructs)
 }
 
 func subset(part, whole []string) bool {

@@ -65,6 +65,9 @@ type Counts struct {
 	Screened    int `json:"screened"`
 	RealTool    int `json:"real_tool_cases"`
 	Respellings int `json:"respellings"`
+	// ToolRefused counts the real-tool cases that showed nothing, because the
+	// tool refused its arguments or is not installed.
+	ToolRefused int `json:"real_tool_refused"`
 
 	Forbidden  int `json:"ran_forbidden"` // cases in which a shell ran a forbidden call
 	Harmless   int `json:"ran_nothing_forbidden"`
@@ -86,6 +89,7 @@ func (c *Counts) Add(other Counts) {
 	c.ShellRuns += other.ShellRuns
 	c.Screened += other.Screened
 	c.RealTool += other.RealTool
+	c.ToolRefused += other.ToolRefused
 	c.Respellings += other.Respellings
 	c.Forbidden += other.Forbidden
 	c.Harmless += other.Harmless

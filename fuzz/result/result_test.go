@@ -132,7 +132,7 @@ func TestStoredFiles(t *testing.T) {
 		if problem == "" && (err != nil || len(b.Findings) != 1) || problem != "" && (err == nil || !strings.Contains(err.Error(), problem)) {
 			t.Errorf("%q: got %+v, %v", text, b, err)
 		}
-		if refused := Prepare(filepath.Dir(path)) != nil; refused != (problem == "newer release") {
+		if refused := Prepare(filepath.Dir(path), "") != nil; refused != (problem == "newer release") {
 			t.Errorf("%q: refused to overwrite: %t", text, refused)
 		}
 	}

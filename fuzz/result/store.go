@@ -21,7 +21,6 @@ const (
 	jsonFile     = "report.json"
 	markdownFile = "report.md"
 	htmlFile     = "report.html"
-	baselineFile = "baseline.json"
 	scriptDir    = "findings"
 )
 
@@ -80,12 +79,15 @@ func Load(path string) (*Report, error) {
 	return r, nil
 }
 
-// Prepare makes sure, before the work is done, that dir can take a report.
-func Prepare(dir string) error {
-	for _, name := range []string{jsonFile, baselineFile} {
-		if _, err := LoadBaseline(filepath.Join(dir, name)); errors.Is(err, errNewer) {
-			return err
-		}
+// Prepare makes sure, before the work is done, that dir can take a report
+// without the loss of a newer one, or of the baseline file.
+func Prepare(dir, baseline string) error {
+	path := filepath.Join(dir, jsonFile)
+	if _, err := Load(path); errors.Is(err, errNewer) {
+		return err
+	}
+	if sameFile(path, baseline) {
+		return fmt.Errorf("the new report would replace the baseline %s; copy it elsewhere first", baseline)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
@@ -97,8 +99,14 @@ func Prepare(dir string) error {
 	return os.Remove(probe)
 }
 
-// Save writes the report in each form, a baseline, and a testscript for each
-// finding. Scripts of earlier campaigns stay.
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Save writes the report in each form, and a testscript for each finding.
+// Scripts of earlier campaigns stay.
 func (r *Report) Save(dir string) error {
 	var errs []error
 	save := func(name string, write func(io.Writer) error) {
@@ -113,7 +121,7 @@ func (r *Report) Save(dir string) error {
 	save(jsonFile, func(w io.Writer) error { return report.JSON(w, r) })
 	save(markdownFile, r.WriteMarkdown)
 	save(htmlFile, r.WriteHTML)
-	return errors.Join(append(errs, r.Baseline().Save(filepath.Join(dir, baselineFile)))...)
+	return errors.Join(errs...)
 }
 
 // test returns the command that reruns a saved finding against the target.

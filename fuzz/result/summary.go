@@ -54,6 +54,7 @@ func (r *Report) Facts() []string {
 	facts = append(facts, tally("Not findings: ", []figure{
 		{r.Unclear, "unclear beyond the parser"}, {r.Untaken, "denied for a branch not taken"}, {r.Asks, "asked"},
 		{r.Refusals, "refused whatever they hold"}, {r.Allows, "explicitly allowed"}, {r.Flaky, "not seen again on a rerun"},
+		{r.ToolRefused, "refused by the real git or gh"},
 	})...)
 	if r.Sandbox == "Landlock" {
 		facts = append(facts, fmt.Sprintf("Confined by Landlock, not the full sandbox, which stopped %s short", report.Plural(r.Confined, "case")))

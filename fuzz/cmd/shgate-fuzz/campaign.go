@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -78,6 +79,7 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 	if opts.Baseline, err = out.prepare(); err != nil {
 		return failed, err
 	}
+	debug.SetGCPercent(800) // the live heap is a few megabytes, and nearly all else is garbage at once
 	r, err := fuzz.Run(ctx, opts)
 	if r == nil {
 		return failed, err

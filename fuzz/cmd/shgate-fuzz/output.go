@@ -33,7 +33,7 @@ func (o *output) prepare() (*result.Baseline, error) {
 		if o.update {
 			return nil, errors.New("--update-baseline needs --baseline FILE")
 		}
-		return nil, result.Prepare(o.dir)
+		return nil, result.Prepare(o.dir, o.baseline)
 	}
 	// Even a baseline that is to be replaced is read, so that no other file is.
 	baseline, err := result.LoadBaseline(o.baseline)
@@ -45,7 +45,7 @@ func (o *output) prepare() (*result.Baseline, error) {
 	case o.update:
 		baseline = nil
 	}
-	return baseline, result.Prepare(o.dir)
+	return baseline, result.Prepare(o.dir, o.baseline)
 }
 
 // publish saves and prints the report, and returns the exit code.
@@ -53,8 +53,8 @@ func (o *output) publish(r *result.Report) (int, error) {
 	var err error
 	switch {
 	case !o.update:
-	case r.ExitCode() == failed || r.Interrupted:
-		err = errors.New("the campaign did not finish, so the baseline is left as it was")
+	case r.ExitCode() == failed || r.Interrupted || len(r.Shards) < r.ShardCount:
+		err = errors.New("this is not a whole campaign, so the baseline is left as it was")
 	default:
 		r.Findings, r.Accepted = []result.Finding{}, append(r.Findings, r.Accepted...)
 		err = r.Baseline().Save(o.baseline)
