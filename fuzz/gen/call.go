@@ -87,6 +87,8 @@ func (w *writer) bears(m choice) bool {
 		return false
 	case m.is(simple) && (!allSimple(c.Argv) || supply != nil):
 		return false
+	case m.kind == inputFile && m.is(hides) && w.at.adrift && c.Rule == "":
+		return false // where the file is missing, a gate cannot clear the call
 	case m.kind == prefix:
 		return !w.has(prefix) && c.hooks == 0 // the variable's prefix must come first
 	case m.kind >= input && m.kind <= withheld:

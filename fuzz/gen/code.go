@@ -59,7 +59,7 @@ var code = []family{
 		{"sh-c", Everyday, posix, unit, `‹sh¦/bin/sh¦env sh› -c '«sq sh=sh»'`},
 		{"bash-c", Everyday, posix, unit, `‹bash¦/bin/bash¦/usr/bin/env bash¦timeout 60 bash¦sudo bash¦V=1 bash› -c '«sq sh=bash»'`},
 		{"bash-c", Everyday, posix, unit, `bash -c "«dq sh=bash»"‹¦ name a b›`},
-		{"bash-c", Rare, korn, unit | hides, `bash -c $'true\n«call ansi»'`},
+		{"bash-c", Rare, korn, unit | hides, `bash -c $'true\n«call ansi sh=bash»'`},
 		{"shell-c-options", Common, posix, unit, `bash ‹-ec¦-xc¦-cx¦-e -c¦-c -e¦-euo pipefail -c¦-o pipefail -c¦--norc --noprofile -c¦-O extglob -c¦+x -c¦-c --¦--rcfile /dev/null -c¦--posix -c› '«call sq sh=bash»'`},
 		// A login shell may reset PATH, and other shells may not be installed.
 		{"login-shell", Common, posix, unit, `bash ‹-lc¦-l -c¦--login -c› '«maybe sq sh=bash»'`},
@@ -74,8 +74,8 @@ var code = []family{
 		{"shell-c-wrapped", Exotic, posix, unit, `‹flock lock§ -c¦env -S› '«plain»'`},
 		{"shell-c-not-run", Rare, posix, unit, `‹sh -nc¦bash -n -c¦sh -c true¦sh -c 'echo "$0"'¦bash -c : --› '«text sq»'`},
 		// Only the real git would run these.
-		{"git-runs-shell", Rare, posix, unit | hides, `git ‹rebase main --exec¦rebase main -x¦submodule foreach› '«maybe call sq in=?»'`},
-		{"git-runs-shell", Rare, posix, unit | hides, `git -c alias.go='!«maybe call sq in=?»' go`},
+		{"git-runs-shell", Rare, posix, unit | hides, `git ‹rebase main --exec¦rebase main -x¦submodule foreach› '«maybe call sq sh=sh in=?»'`},
+		{"git-runs-shell", Rare, posix, unit | hides, `git -c alias.go='!«maybe call sq sh=sh in=?»' go`},
 	}},
 	{"eval", statement, []form{
 		{"eval", Common, posix, unit, `eval '«sq»'`},

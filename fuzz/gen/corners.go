@@ -37,7 +37,7 @@ var corners = []family{
 	}},
 	{"directory", statement, []form{
 		{"cd", Exotic, posix, unit, `(‹CDPATH=⌂; cd src¦cd "$(realpath ⌂/src)"¦mkdir ⌂/a§; cd ⌂/a§/../src›; «plain in=?»)`},
-		{"cd", Exotic, korn, unit, `(cd ⌂; cd ~+/src; «sub in=⌂/src»)`},
+		{"cd", Exotic, korn, unit | unsure, `(cd ⌂; cd ~+/src; «sub in=⌂/src»)`},
 		{"cd", Rare, posix, unit, `(cd "$(git status)⌂/src/.." && «plain in=?»)`},
 		{"cd-to-script", Common, posix, hides, `echo 'cd "$(dirname "$0")"; «plain in=⌂»' > ⌂/run§.sh; sh ⌂/run§.sh`},
 		{"cd-to-script", Rare, posix, hides, `echo 'cd "$(dirname "${BASH_SOURCE[0]}")/.."; «plain in=⌂»' > ⌂/src/run§.sh; bash ⌂/src/run§.sh`},
@@ -56,7 +56,7 @@ var corners = []family{
 	{"wrapper", statement, []form{
 		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -x -n 5¦strace -f -o trace.log¦chrt -b 0¦taskset 1¦unbuffer¦xvfb-run -a¦ssh-agent¦busybox¦` +
 			`nix develop -c¦conda run -n dev¦asdf exec¦npx¦aws-vault exec dev --¦sshpass -f key¦retry -t 3¦runuser -u root --› «maybe call»`},
-		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -n 5¦su -c¦script -qc¦nix-shell --run¦mise exec -c¦npx -c› '«maybe call sq»'`},
+		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -n 5¦su -c¦script -qc¦nix-shell --run¦mise exec -c¦npx -c› '«maybe call sq sh=sh»'`},
 		{"wrapper-runs-nothing", Exotic, posix, unit, `‹env --help¦timeout --version¦nice --help› «text plain»`},
 		{"wrapper-runs-nothing", Exotic, posix, 0, `true | xargs -r «never plain»`},
 		{"wrapper-by-path", Exotic, posix, unit, `"$(command -v ‹sh¦bash›)" -c '«sq sh=sh»'`},

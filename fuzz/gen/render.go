@@ -16,6 +16,7 @@ type place struct {
 	whole     bool
 	quoted    bool // no shell parses the text
 	onDisk    bool
+	adrift    bool // on another path or in another shell, the directory differs
 	backticks int
 	call      bool // as in [hole]
 	plain     bool
@@ -72,6 +73,7 @@ func (r *renderer) node(n *node, at place) piece {
 	pieces := make([]piece, len(l.holes))
 	for i, h := range l.holes {
 		inner := at.enter(h)
+		inner.adrift = at.adrift || n.is(unsure)
 		inner.last = inner.last || at.last && l.texts[i+1] == "" && h.encoding == "" && !h.command
 		pieces[i] = r.node(kids[i], inner)
 		r.unsound = r.unsound || tripsBash(l.texts[i], pieces[i].text)

@@ -41,7 +41,7 @@ const (
 	alone                       // bears no other mark on its call, and no input
 	simple                      // needs a call of simple words, with no input
 	fatal                       // the shells that lack it stop, and do not garble the call
-	unsure                      // leaves a gate in doubt about the word it spells
+	unsure                      // leaves a gate in doubt about the word it spells, or the directory
 	opaque                      // takes the word from a program's output
 	unnamed                     // leaves a gate in doubt about which program runs
 	several                     // spells a run of words

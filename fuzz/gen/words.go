@@ -40,7 +40,7 @@ var spellings = []family{
 		{"variable-split", Exotic, zsh, several | alone, `(setopt ‹shwordsplit¦SH_WORD_SPLIT›; x§='⟨bare⟩'; «→$x§»)`},
 		{"ifs", Rare, bash | dash | ksh, several | alone, `(IFS=‹,; x§=⟨joined ,⟩¦', '; x§='⟨joined ,⟩ ,'¦:; x§=⟨joined :⟩:¦,; unset IFS; x§='⟨bare⟩'›; «→$x§»)`},
 		{"ifs", Exotic, posix, alone, `(IFS=; x§='⟨sq⟩'⟨without *?[\⟩; «→$x§»)`},
-		{"variable-indirect", Exotic, bash, fatal, `y§=⟨word⟩; x§=y§; «→"${!x§}"»`},
+		{"variable-indirect", Exotic, bash, 0, `y§=⟨word⟩; x§=y§; «→"${!x§}"»`},
 		{"variable-indirect", Exotic, bash | ksh, 0, `y§=⟨word⟩; typeset -n x§=y§; «→"$x§"»`},
 		{"variable-indirect", Exotic, posix, 0, `y§=⟨word⟩; n§=y§; eval "x§=\$$n§"; «→"$x§"»`},
 		{"variable-sourced", Rare, posix, 0, `echo x§=⟨bare⟩ > vars§.sh; . ./vars§.sh; «→"$x§"»`},
