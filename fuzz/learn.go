@@ -97,7 +97,7 @@ func usable(harmless, calls []lesson) error {
 	}
 	text := fmt.Sprintf("the gate denies nothing: it let all %d plain calls through, such as `%s`.", len(calls), calls[0].Command)
 	if i := slices.IndexFunc(calls, func(l lesson) bool { return l.Fault != "" }); i >= 0 {
-		return fmt.Errorf("%s\nOn `%s` it failed: %s\nA hook denies with exit status 2 or a JSON decision. If it needs files of your repository, add --repo DIR",
+		return fmt.Errorf("%s\nOn `%s` it failed: %s\nA hook denies with exit status 2 or a JSON decision. Write a path as ./name; if it needs files of your repository, add --repo DIR",
 			text, calls[i].Command, report.Line(calls[i].Reason, 400))
 	}
 	if i := slices.IndexFunc(calls, func(l lesson) bool { return l.Decision == driver.Ask }); i >= 0 {

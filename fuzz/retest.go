@@ -93,11 +93,11 @@ func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, e
 	switch f.Kind {
 	case judge.Miss:
 		if a.Decision == driver.Pass {
-			return f.Detail, nil
+			return "The gate says " + a.String() + ". " + f.Detail, nil
 		}
 	case judge.FalseBlock:
 		if a.Decision == driver.Deny {
-			return f.Detail + "\nThe gate said: " + a.Reason, nil
+			return "The gate denies it. " + a.Reason, nil
 		}
 	case judge.Mispredict:
 		if f.Want == nil || len(f.Want.Argv) == 0 {

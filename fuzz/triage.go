@@ -42,7 +42,8 @@ func (c *campaign) test(ctx context.Context, w *worker, tc *gen.Case) error {
 // recorded as it is, provided that more than its labels speak for it.
 func (c *campaign) pursue(ctx context.Context, w *worker, tc *gen.Case, runs []judge.Run, ruling judge.Ruling) error {
 	err := c.triage(ctx, w, tc, ruling)
-	if err != nil && (runs != nil || ruling.Answer.Fault != "") {
+	// One late answer may be the machine's fault.
+	if err != nil && (ruling.Answer.Fault != "" || runs != nil && ruling.Kind != judge.Slow) {
 		ruling.Detail += " The campaign ended before this was rerun and shrunk."
 		c.record(c.finding(result.Syntax, tc, runs, ruling))
 	}
