@@ -106,11 +106,10 @@ func (in *interp) control(name string, args []field) (worlds, bool) {
 		if opts.has("v", "V") {
 			return in.done(in.which(rest, opts.has("v"))), true
 		}
-		how := noFunctions
 		if len(rest) > 0 && oneOf(rest[0].text, "cd eval exit . source set export exec") && in.is(zsh) {
-			how = onlyPrograms
+			return in.done(notFound), true // zsh looks only for programs
 		}
-		return in.run(rest, how), true
+		return in.run(rest, noFunctions), true
 	case "builtin":
 		if len(args) > 0 {
 			if ws, ok := in.builtin(args[0].text, args[1:]); ok {

@@ -23,7 +23,9 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	default:
 		to = args[0].text
 	}
-	to = in.abs(to)
+	if to = in.abs(to); !identified(to) {
+		to = strings.ReplaceAll(to, unknown, in.newHole()) // so that files written there are found
+	}
 	if builtin != "popd" && !in.isDir(to) && in.choose(2) == 1 {
 		return nonzero
 	}

@@ -49,7 +49,7 @@ func delimiter(opts options) string {
 
 // nextLine takes a line from a descriptor. The status is that of read.
 func (in *interp) nextLine(fd, end string, raw bool) (string, status) {
-	text := in.peek(fd)
+	text := harden(in.peek(fd))
 	line, rest, ended := strings.Cut(text, end)
 	for !raw && ended && end == "\n" && oddBackslashes(line) {
 		var more string
@@ -111,7 +111,7 @@ func (in *interp) assignFields(names []field, line string) {
 		var word string
 		if word, line = in.cutField(line); !known(word) {
 			// The hole may hold separators, and so the fields after it.
-			word, line = unknown, unknown+line
+			word, line = unknown, unknown+strings.TrimPrefix(line, unknown)
 		}
 		in.assign(name.text, word)
 	}

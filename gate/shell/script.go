@@ -23,7 +23,7 @@ func (in *interp) runText(text string, ws worlds) worlds {
 	for i := range ws {
 		ws[i].shell = ws[i].shell.with(keyMurky, slot{emptyValue})
 	}
-	return in.runScript(in.parse(strings.ReplaceAll(text, softGap, " ")), ws)
+	return in.runScript(in.parse(harden(text)), ws)
 }
 
 func (in *interp) runScript(src *script, ws worlds) worlds {

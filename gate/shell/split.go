@@ -60,7 +60,7 @@ func (s *splitter) expansion(p piece) {
 			ifs = ""
 		}
 	}
-	for text := strings.ReplaceAll(p.text, softGap, " "); ; {
+	for text := harden(p.text); ; {
 		i := strings.IndexAny(text, ifs)
 		if i < 0 {
 			s.add(text, r)

@@ -113,10 +113,15 @@ func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 	default:
 		text = in.output(func() worlds { return in.list(c.Stmts, worlds{in.w}) })
 	}
-	if !known(text) {
-		text = strings.ReplaceAll(text, unknown, in.hole(c))
+	if text = trimNewlines(text); !known(text) {
+		// The same substitution is taken to name the same file each time.
+		source := in.src.textOf(c)
+		in.spend(len(source) / 256)
+		h := in.hole(source)
+		put(&in.outputs, h, true)
+		text = strings.ReplaceAll(text, unknown, h)
 	}
-	return strings.TrimRight(text, "\n")
+	return text
 }
 
 // backquoted runs the text between backquotes.
@@ -125,7 +130,7 @@ func (in *interp) backquoted(source, special string) string {
 		source = doc.body
 	}
 	text := unescape(source, special)
-	return strings.TrimRight(in.output(func() worlds { return in.runText(text, worlds{in.w}) }), "\n")
+	return trimNewlines(in.output(func() worlds { return in.runText(text, worlds{in.w}) }))
 }
 
 // processFile returns the name that a process substitution yields.

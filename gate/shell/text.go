@@ -17,7 +17,33 @@ const (
 
 	// unknown is the hole without identity. As output it is any number of lines.
 	unknown = string(rune(firstHole))
+
+	// These holes are a space and a newline that are absent if what follows
+	// them turns out to be empty.
+	softGap  = string(rune(firstHole + holeCount))
+	softLine = string(rune(firstHole + holeCount + 1))
 )
+
+// harden takes soft holes as present, for text that is run or split.
+func harden(s string) string {
+	if known(s) {
+		return s
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(s, softGap, " "), softLine, "\n")
+}
+
+// trimNewlines removes the newlines at the end of a substitution's output.
+func trimNewlines(s string) string {
+	s = strings.TrimRight(s, "\n")
+	if known(s) {
+		return s
+	}
+	end := len(strings.TrimRightFunc(s, func(r rune) bool { return r == '\n' || r >= firstHole }))
+	if end == 0 && strings.Trim(s, unknown+"\n") == "" {
+		return unknown
+	}
+	return s[:end] + strings.ReplaceAll(s[end:], "\n", softLine)
+}
 
 func known(s string) bool { return strings.IndexByte(s, holeLead) < 0 }
 
@@ -30,6 +56,8 @@ func (in *interp) hole(thing any) string {
 	}
 	return h
 }
+
+func (in *interp) newHole() string { return in.hole(len(in.holes)) }
 
 // mapHoles replaces each hole in s.
 func mapHoles(s string, with func(hole string) string) string {

@@ -28,6 +28,8 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 		in.printf(args, false)
 	case "pwd":
 		in.write(in.dir() + "\n")
+	case "mktemp":
+		in.write(in.newHole() + "\n")
 	case "which":
 		in.which(args, true)
 	case "basename", "dirname", "realpath":

@@ -40,9 +40,6 @@ func joined(fields []field, sep string) string {
 	return b.String()
 }
 
-// softGap is a hole that most likely is a space, and is one if text is run.
-const softGap = string(rune(firstHole + holeCount))
-
 func (f field) mayVanish() bool { return f.spread && bare(f.text) == "" }
 
 type shape uint8

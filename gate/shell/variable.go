@@ -115,7 +115,16 @@ func (in *interp) assign(name, text string) {
 	if in.on(keyAllexport) {
 		a |= exported
 	}
-	in.setVar(name, &value{text: text, attrs: a})
+	switch _, located := in.opts.Inherited[name]; {
+	case text != unknown && (len(text) != len(unknown) || !in.outputs[text]):
+		in.setVar(name, &value{text: text, attrs: a})
+	case a != 0 || located || name == "PWD":
+		in.setVar(name, &value{text: in.inheritedHole(name), attrs: a})
+	case in.w.shell.get(in.find(variables, name)) != nil:
+		// As little is known of it as of a variable never touched. Treating the
+		// two alike keeps the rounds of a loop from multiplying worlds.
+		in.set(in.key(variables, name), nil)
+	}
 }
 
 // An update is an assignment whose words are expanded.

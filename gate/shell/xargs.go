@@ -13,7 +13,7 @@ func quotedWords(text string) (words []field) {
 	var word []byte
 	var quote byte
 	open := false
-	text = strings.ReplaceAll(text, softGap, " ") + " "
+	text = harden(text) + " "
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case quote != 0 && c == quote:
