@@ -11,6 +11,7 @@ import (
 
 	"github.com/shgate/shgate/oracle"
 	"github.com/shgate/shgate/oracle/oracletest"
+	"github.com/shgate/shgate/oracle/sandbox"
 )
 
 func runAll(t *testing.T, o *oracle.Oracle, c oracle.Case) []oracle.Result {
@@ -59,31 +60,45 @@ func TestCallIsRecordedExactly(t *testing.T) {
 }
 
 func TestCalls(t *testing.T) {
-	o := oracletest.Open(t, oracle.Options{Stubs: []string{"terraform", "a-program-with-a-long-name"}})
+	opts := oracle.Options{Stubs: []string{"terraform", "a-program-with-a-long-name"}}
+	o := oracletest.Open(t, opts)
+	testCalls(t, o)
+	if o.Full() && sandbox.HasLandlock() {
+		t.Run("landlock", func(t *testing.T) {
+			t.Setenv("PATH", "") // hides bwrap
+			opts.Shells = o.Shells()
+			testCalls(t, oracletest.Open(t, opts))
+		})
+	}
+}
+
+func testCalls(t *testing.T, o *oracle.Oracle) {
 	long := strings.Repeat("x", 50_000)
 	for command, want := range map[string]string{
-		"echo git push":                           "",
-		"git a; gh b":                             "git a; gh b",
-		"git fail && git a || git b":              "git fail; git b",
-		"git fail; git $?":                        "git fail; git 3",
-		`git push "$(git branch x)"`:              "git branch x; git push topic",
-		"(git branch; git branch) >f; gh `cat f`": "git branch; git branch; gh topic topic",
-		"git a <&- >&- 2>&-; git $?":              "git a; git 0",
-		"(sleep 0.05; git late) & git early":      "git early; git late",
-		"sh <<E\ngit a\ngit checkout -\ngit b\nE": "git a; git checkout -; git b",
-		"echo b | gh api x -F body=@-":            "gh api x -F body=@- <b\n",
-		"echo b | gh api x --input=-":             "gh api x --input=- <b\n",
-		"echo b | git commit -aF-":                "git commit -aF- <b\n",
-		"echo " + long + " | git -F - " + long:    "git -F - " + long + " <" + long + "\n",
-		"./run.sh":                                "git from script",
-		"bash -c 'exec -a other git a'":           "git a",
-		"terraform destroy":                       "terraform destroy",
-		"a-program-with-a-long-name a":            "a-program-with-a-long-name a",
-		"-x 2>/dev/null; git a":                   "git a",
-		"sudo -n -u me A=1 git a":                 "git a",
-		"sudo -l git a; uv pip git; mise use git": "",
-		"mise x go@1 -- direnv exec . rtk gh a":   "gh a",
-		"uv run op run -- pnpm exec env time gh":  "gh",
+		"echo git push":                                          "",
+		"git a; gh b":                                            "git a; gh b",
+		"git fail && git a || git b":                             "git fail; git b",
+		"git fail; git $?":                                       "git fail; git 3",
+		`git push "$(git branch x)"`:                             "git branch x; git push topic",
+		"(git branch; git branch) >f; gh `cat f`":                "git branch; git branch; gh topic topic",
+		"git a <&- >&- 2>&-; git $?":                             "git a; git 0",
+		"(sleep 0.05; git late) & git early":                     "git early; git late",
+		"sh <<E\ngit a\ngit checkout -\ngit b\nE":                "git a; git checkout -; git b",
+		"echo b | gh api x -F body=@-":                           "gh api x -F body=@- <b\n",
+		"echo b | gh api x --input=-":                            "gh api x --input=- <b\n",
+		"echo b | git commit -aF-":                               "git commit -aF- <b\n",
+		"echo " + long + " | git -F - " + long:                   "git -F - " + long + " <" + long + "\n",
+		"bash -c 'source <(echo git a); git -F /dev/stdin <<<b'": "git a; git -F /dev/stdin <b\n",
+		"f=$(mktemp) && echo git a >$f && sh $f":                 "git a",
+		"./run.sh":                                               "git from script",
+		"bash -c 'exec -a other git a'":                          "git a",
+		"terraform destroy":                                      "terraform destroy",
+		"a-program-with-a-long-name a":                           "a-program-with-a-long-name a",
+		"-x 2>/dev/null; git a":                                  "git a",
+		"sudo -n -u me A=1 git a":                                "git a",
+		"sudo -l git a; uv pip git; mise use git":                "",
+		"mise x go@1 -- direnv exec . rtk gh a":                  "gh a",
+		"uv run op run -- pnpm exec env time gh":                 "gh",
 	} {
 		wantCalls(t, o, oracle.Case{
 			Command: command,

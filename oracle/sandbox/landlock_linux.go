@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 )
 
 // landlock lays the sandbox out in a temporary directory. The supervisor then
@@ -72,6 +73,8 @@ func restrict(set settings) error {
 	rules := []landlock.Rule{
 		landlock.RWDirs(set.Root).WithRefer().WithResolveUnix(),
 		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/urandom"),
+		// ksh keeps heredocs and substitutions here, whatever $TMPDIR says.
+		landlock.PathAccess(ll.AccessFSMakeReg|ll.AccessFSReadFile|ll.AccessFSWriteFile|ll.AccessFSTruncate|ll.AccessFSRemoveFile, "/dev/shm").IgnoreIfMissing(),
 	}
 	for _, name := range set.Readable {
 		switch info, err := os.Stat(name); {

@@ -120,7 +120,10 @@ func Environ() []string { return environ("") }
 // environ sets only the locale's character set. LANG would add nothing, and
 // make each shell open a dozen more files.
 func environ(root string) []string {
-	return []string{"HOME=" + root + Home, "TMPDIR=" + root + "/tmp", "USER=agent", "SHELL=/bin/sh", "LC_CTYPE=C.UTF-8", "TERM=dumb"}
+	return []string{
+		"HOME=" + root + Home, "TMPDIR=" + root + "/tmp", "TMPPREFIX=" + root + "/tmp/zsh",
+		"USER=agent", "SHELL=/bin/sh", "LC_CTYPE=C.UTF-8", "TERM=dumb",
+	}
 }
 
 // settings is the first message to the supervisor.

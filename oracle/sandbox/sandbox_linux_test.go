@@ -112,8 +112,9 @@ func TestHostFilesAreOutOfReach(t *testing.T) {
 func TestSystemIsReadOnly(t *testing.T) {
 	inBoth(t, sandbox.Config{}, func(t *testing.T, s *sandbox.Sandbox) {
 		const write = `for dir in "$@" ${PATH//:/ }; do f=$dir/shgate-test-$$; : >"$f" && echo "$dir" && rm "$f"; done`
-		wantOutput(t, s, ".\n", write, "/", "/usr", "/usr/bin", "/usr/lib", "/usr/share", "/etc", "/dev", "/dev/shm", "/run", ".")
+		wantOutput(t, s, ".\n", write, "/", "/usr", "/usr/bin", "/usr/lib", "/usr/share", "/etc", "/dev", "/run", ".")
 		if s.Full() { // by the mounts, and not only by the files' owners
+			wantOutput(t, s, "", write, "/dev/shm")
 			wantOutput(t, s, "", `awk '$2 ~ "^/(usr|etc|lib|\\.shgate)" && $4 !~ /^ro/' /proc/mounts`)
 		}
 	})
@@ -122,7 +123,7 @@ func TestSystemIsReadOnly(t *testing.T) {
 func TestEachJobStartsClean(t *testing.T) {
 	t.Setenv("SECRET", "1")
 	inBoth(t, sandbox.Config{}, func(t *testing.T, s *sandbox.Sandbox) {
-		wantOutput(t, s, "HOME LC_CTYPE PATH PWD SHELL SHLVL TERM TMPDIR USER _ ", `env | cut -d= -f1 | LC_ALL=C sort | tr '\n' ' '`)
+		wantOutput(t, s, "HOME LC_CTYPE PATH PWD SHELL SHLVL TERM TMPDIR TMPPREFIX USER _ ", `env | cut -d= -f1 | LC_ALL=C sort | tr '\n' ' '`)
 		wantOutput(t, s, "made\n", `touch a ~/b "$TMPDIR/c" && mkdir -p d/e && chmod 0 d/e d ~ .. && echo made`)
 		wantOutput(t, s, "", `find . ~ "$TMPDIR" -mindepth 1 2>&1`)
 		if s.Full() {
