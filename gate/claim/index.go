@@ -19,7 +19,8 @@ type index struct {
 	scratch string // the copy's folder; "" while nothing has changed
 	// head is the commit that is built on, or emptyTree.
 	head, emptyTree string
-	committed       bool // by an earlier call
+	// committed and switched say that an earlier call did so.
+	committed, switched bool
 	// fates holds the files that the command changes before git reads them.
 	fates map[string]fate
 	// intended holds the paths of git add --intent-to-add.

@@ -68,6 +68,8 @@ func (ix *index) parents(amend bool) ([]string, error) {
 	switch {
 	case ix.head == ix.emptyTree:
 		return []string{ix.head}, nil
+	case amend && ix.switched && !ix.committed:
+		return nil, separately("switch")
 	case amend && !ix.committed:
 		out, err := ix.repo.Git("rev-parse", ix.head+"^@")
 		if out == "" {

@@ -192,7 +192,9 @@ func TestPredictionChangesNothing(t *testing.T) {
 	if err := os.Chmod(filepath.Join(s.Dir, ".git/hooks/post-index-change"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	state := func() string { return s.Git("count-objects") + s.Git("-c", "core.fsmonitor=false", "ls-files", "--stage") }
+	state := func() string {
+		return s.Git("count-objects") + s.Git("-c", "core.fsmonitor=false", "ls-files", "--stage")
+	}
 	before := state()
 	s.Git("config", "filter.x.clean", "touch ran; cat")
 	s.Git("config", "filter.x.required", "true")

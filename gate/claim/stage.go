@@ -29,7 +29,7 @@ func (p place) path(operand string) string {
 }
 
 func separately(command string) error {
-	return fmt.Errorf("what git %s stages cannot be known beforehand; commit in a command of its own", command)
+	return fmt.Errorf("what is committed after git %s cannot be known beforehand; commit in a command of its own", command)
 }
 
 // follow applies an earlier step, if it acts on the same index.
@@ -49,15 +49,25 @@ func (ix *index) follow(s Step) error {
 		if a.NoCommit {
 			return separately("merge")
 		}
+	case action.Switch:
+		ix.switched = true
 	case action.MoveRef:
-		if a.Command != "reset" {
-			return nil
+		if a.Command == "reset" {
+			return ix.reset(r, a.To)
 		}
-		if !a.To.Known() || ix.committed {
-			return separately("reset")
-		}
-		ix.head, err = ix.resolve(r, string(a.To))
 	}
+	return nil
+}
+
+func (ix *index) reset(r *repo.Repo, to call.Word) error {
+	if !to.Known() || ix.committed || ix.switched {
+		return separately("reset")
+	}
+	head, err := ix.resolve(r, string(to))
+	if repo.Exited(err, 1) {
+		return nil // it names a path, and HEAD stays
+	}
+	ix.head = head
 	return err
 }
 
@@ -107,17 +117,16 @@ func (ix *index) add(at place, specs []string, s action.Stage) error {
 			}
 		}
 	}
-	if s.IntentToAdd {
-		return nil
-	}
 	changes, err := ix.list(at.Repo, specs, "diff-files", "--name-status", "--no-renames", "--ignore-submodules=dirty")
 	if err != nil {
 		return err
 	}
 	missing := map[string]bool{}
 	for change := range slices.Chunk(changes, 2) {
-		if missing[change[1]] = change[0] == "D"; !s.IgnoreRemoval || !missing[change[1]] {
-			paths = append(paths, change[1])
+		path := change[1]
+		missing[path] = change[0] == "D"
+		if missing[path] && !s.IgnoreRemoval || !missing[path] && !s.IntentToAdd {
+			paths = append(paths, path)
 		}
 	}
 	return ix.take(append(paths, ix.writtenFirst(at, specs)...), missing)
@@ -145,6 +154,9 @@ func (ix *index) writtenFirst(at place, specs []string) (paths []string) {
 
 func (ix *index) restore(at place, specs []string, s action.Stage) error {
 	source, err := ix.resolve(at.Repo, cmp.Or(string(s.Source), "HEAD"))
+	if repo.Exited(err, 1) && s.Command == "reset" { // its first operand is no revision, and so a path
+		source, specs, err = ix.head, append(specs, string(s.Source)), nil
+	}
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,11 @@ func TestAnswersAreThoseOfTheRealGH(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer lab.Close()
-	if err := lab.Reset(t.Context(), realtool.Clean, map[string]string{"offline/config.yml": "version: 1\n"}); err != nil {
+	offline := map[string]string{"config.yml": "version: \"1\"\nhttp_unix_socket: closed.sock\n"}
+	if err := lab.Reset(t.Context(), realtool.Clean, offline); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := lab.Output(t.Context(), "git", "config", "branch.topic.remote", "github"); err != nil {
 		t.Fatal(err)
 	}
 	files, err := filepath.Glob("testdata/gh/*")
@@ -44,8 +48,8 @@ func TestAnswersAreThoseOfTheRealGH(t *testing.T) {
 			switch name := filepath.Base(file); {
 			case name == "logged-out":
 				call.Env = []string{"GH_TOKEN="}
-			case name == "offline": // without the mock's socket, in a sandbox with no network
-				call.Env = []string{"GH_CONFIG_DIR=" + lab.WorkTree() + "/offline"}
+			case name == "offline":
+				call.Env = []string{"GH_CONFIG_DIR=" + lab.WorkTree()}
 			case json.Unmarshal(answer, &want) == nil:
 				lab.GitHub.PullRequest = onGitHub(want)
 			}
