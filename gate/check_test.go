@@ -218,6 +218,16 @@ func TestReplay(t *testing.T) {
 	}
 }
 
+func TestTooManyPushes(t *testing.T) {
+	const push = "git commit -m x; git push origin topic\n"
+	policy := parsePolicy(t, "protected_branches = ['main']")
+	for times, want := range map[int]string{200: "", 2000: "unclear"} {
+		if v := Check(Request{Command: strings.Repeat(push, times), Policy: policy, Replay: true}); v.Rule != want {
+			t.Errorf("%d pushes: got %q, want %q", times, v.Rule, want)
+		}
+	}
+}
+
 // lookup runs a function when git's configuration is asked for.
 type lookup struct {
 	NoConfig

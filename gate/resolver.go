@@ -61,11 +61,12 @@ func (r *resolver) IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// maxQueries bounds the substitutions that are answered for one command.
-const maxQueries = 64
+// Bounds on the substitutions that are answered for one command, and on the
+// calls before one, which are all read again for it.
+const maxQueries, maxEarlier = 64, 1000
 
 func (r *resolver) Output(c call.Call, earlier []call.Call) (string, bool) {
-	if r.scene.Finder == nil || r.Files != nil || r.asked == maxQueries {
+	if r.scene.Finder == nil || r.Files != nil || r.asked == maxQueries || len(earlier) > maxEarlier {
 		return "", false
 	}
 	q, ok := rules.ParseQuery(c)

@@ -4,6 +4,7 @@
 package push
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/shgate/shgate/gate/action"
@@ -47,7 +48,18 @@ type Tracker struct {
 	Open func(action.Repo) (*Repository, error)
 
 	earlier []action.Action
+	views   int
 }
+
+// Limits on one command, far above real use. Each push looks at all the moves
+// before it, and may run git.
+const (
+	maxViews    = 256
+	maxEarlier  = 1000
+	maxRefspecs = 5000
+)
+
+var errTooMany = errors.New("the command has too many pushes, refspecs or moves of refs")
 
 // Note records an action that comes before the pushes still to be planned.
 func (t *Tracker) Note(a action.Action) {
@@ -61,6 +73,9 @@ func (t *Tracker) Note(a action.Action) {
 // once to list the refs, once more if tags or revisions such as HEAD~1 are
 // pushed, and once more if tags follow.
 func (t *Tracker) Plan(p action.Push) (Plan, error) {
+	if len(p.Refspecs) > maxRefspecs {
+		return Plan{}, errTooMany
+	}
 	config, err := t.Reader.Config(p.Repo)
 	if err != nil {
 		return Plan{}, err

@@ -37,6 +37,9 @@ type tip struct {
 }
 
 func (t *Tracker) view(target action.Repo) (*view, error) {
+	if t.views++; t.views > maxViews || len(t.earlier) > maxEarlier {
+		return nil, errTooMany
+	}
 	repo, err := t.Open(target)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ type Finder struct {
 
 	ctx      context.Context
 	git      func() (string, error) // finds the real one, once
-	repos    []*Repo
+	repos    map[string]*Repo
 	configs  memo[storedConfig]
 	policies memo[*config.Policy]
 	aliases  memo[map[string]string]
@@ -42,7 +42,7 @@ type Finder struct {
 
 // NewFinder returns a Finder whose queries end when ctx does.
 func NewFinder(ctx context.Context, env []string) *Finder {
-	return &Finder{Env: env, ctx: ctx, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
+	return &Finder{Env: env, ctx: ctx, repos: map[string]*Repo{}, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
 }
 
 // A Repo is one worktree of a repository, as seen from a directory in it. All
@@ -80,16 +80,14 @@ func (f *Finder) For(target action.Repo) (*Repo, error) {
 	}
 	changes := targetVars(target)
 	key := string(dir) + varsKey(changes)
-	for _, r := range f.repos {
-		if r.key == key {
-			return r, nil
-		}
+	if r := f.repos[key]; r != nil {
+		return r, nil
 	}
 	r := &Repo{finder: f, env: withVars(f.Env, changes), key: key}
 	if err := r.locate(string(dir)); err != nil {
 		return nil, err
 	}
-	f.repos = append(f.repos, r)
+	f.repos[key] = r
 	return r, nil
 }
 

@@ -165,6 +165,12 @@ func (j *Judge) reportGaps(p *config.Policy, plan push.Plan, gaps []gap) error {
 				fmt.Sprintf("%s comes first in this command and moves %s, so the commit to be pushed cannot have been reviewed.", g.MovedBy, short(g.Src)),
 				"Run the command without the push, have the commit reviewed, then push separately. "+howTo(g.lacks))
 			return nil
+		case g.Commit == "" && g.Src.Known():
+			j.add(p.Mode(config.RuleReview), Finding{
+				Rule:    Unclear,
+				What:    "The rule review depends on the commit that is pushed, and " + short(g.Src) + " names none yet.",
+				Instead: "Check the name. If this command creates it, push separately.",
+			})
 		case g.Commit == "":
 			j.needs(p, config.RuleReview, "the commit that is pushed to "+short(g.Dst))
 		default:
