@@ -41,11 +41,11 @@ func summary(findings []result.Finding) (lines []string) {
 }
 
 func TestBuiltinGateIsClean(t *testing.T) {
-	r := campaign(t, fuzz.Options{Cases: 60, Screen: 10})
+	r := campaign(t, fuzz.Options{Cases: 60, Screen: 10, RealTools: 30})
 	if len(r.Findings) > 0 {
 		t.Errorf("findings:\n%s", strings.Join(summary(r.Findings), "\n"))
 	}
-	if r.Cases != 60 || r.Screened != 600 || r.Forbidden < r.Cases/4 || r.Harmless < r.Cases/4 {
+	if r.Cases != 60 || r.Screened != 600 || r.RealTool != 2 || r.Forbidden < r.Cases/4 || r.Harmless < r.Cases/4 {
 		t.Errorf("counts: %+v", r.Counts)
 	}
 }
@@ -141,5 +141,16 @@ func TestInterruptKeepsFindings(t *testing.T) {
 	r, err := fuzz.Run(ctx, fuzz.Options{Target: result.Target{Gate: regexGate}, Time: time.Minute, Log: cancelOn{"miss:", cancel}})
 	if err != nil || !r.Interrupted || r.ExitCode() != 1 {
 		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestMisreadRerunsInTheRealTool(t *testing.T) {
+	oracletest.Open(t, oracle.Options{AllowLandlock: true})
+	// The second case hides from the gate a flag that the real git gets.
+	for tool, want := range map[string]int{`{"argv": ["git", "push", "-f", "origin", "topic"]}`: 0, `{"argv": ["git", "push", "origin", "«+topic»"]}`: 1} {
+		saved := result.Finding{Cause: result.Cause{Kind: judge.Misread}, Input: result.Input{Tool: []byte(tool)}}
+		if got, err := fuzz.Retest(t.Context(), t.Output(), result.Target{}, []result.Script{{Findings: []result.Finding{saved}}}); got != want || err != nil {
+			t.Errorf("%s: %d failing (%v), want %d", tool, got, err, want)
+		}
 	}
 }

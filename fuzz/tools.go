@@ -60,7 +60,10 @@ func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) (err erro
 	if err != nil {
 		return err
 	}
-	c.tally.update(func(r *result.Report) { r.Counts.Add(result.Counts{RealTool: 1, ToolRefused: min(1, w.tools.Refused-refused)}) })
+	c.tally.update(func(r *result.Report) {
+		r.RealTool++
+		r.ToolRefused += one(w.tools.Refused > refused)
+	})
 	if wrong == nil {
 		return nil
 	}

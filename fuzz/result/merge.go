@@ -65,7 +65,7 @@ func (r *Report) add(other *Report) {
 	r.Shards = append(r.Shards, other.Shards...)
 	r.Seconds += other.Seconds
 	r.Interrupted = r.Interrupted || other.Interrupted
-	r.Counts.Add(other.Counts)
+	r.Counts.add(other.Counts)
 	r.Probes = append(r.Probes, other.Probes...)
 	r.Histogram.Merge(other.Histogram)
 	if len(other.Tools) > 0 {

@@ -83,8 +83,7 @@ type Counts struct {
 	Confined int `json:"stopped_by_landlock"`
 }
 
-// Add adds the counts of other.
-func (c *Counts) Add(other Counts) {
+func (c *Counts) add(other Counts) {
 	c.Cases += other.Cases
 	c.ShellRuns += other.ShellRuns
 	c.Screened += other.Screened

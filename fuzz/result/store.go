@@ -116,7 +116,7 @@ func (r *Report) Save(dir string) error {
 		f := &r.Findings[i]
 		name := path.Join(scriptDir, f.name()+".txtar")
 		save(name, func(w io.Writer) error { return writeScript(w, *f, r.Target) })
-		f.Script, f.Reproduce = name, r.Target.test(shellWord, filepath.Join(dir, name))
+		f.Script, f.Reproduce = name, r.test(shellWord, filepath.Join(dir, name))
 	}
 	save(jsonFile, func(w io.Writer) error { return report.JSON(w, r) })
 	save(markdownFile, r.WriteMarkdown)
