@@ -19,7 +19,11 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected files in scripts")
 
+// realGH is the gh that the stub hides, or "" if none is installed.
+var realGH string
+
 func TestMain(m *testing.M) {
+	realGH, _ = exec.LookPath("gh")
 	testscript.Main(m, map[string]func(){"gh": ghstub.Main})
 }
 
@@ -99,6 +103,7 @@ func setUp(env *testscript.Env, checkout, bin string) error {
 		"GIT_CONFIG_NOSYSTEM=1",
 		"GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 		"GIT_TERMINAL_PROMPT=0",
+		"SHGATE_FUZZ_GH="+realGH, // the campaign runs it in the sandbox, against a mock
 		"CHECKOUT="+checkout,
 		"SAMPLES="+filepath.Join(checkout, "replay", "testdata", "samples"),
 	)

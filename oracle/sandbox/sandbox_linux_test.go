@@ -187,8 +187,16 @@ func TestLimits(t *testing.T) {
 
 func TestKernelBoundsProcesses(t *testing.T) {
 	// The kernel refuses a fork at once here, unless it sees the sandbox's user as root.
-	s := oracletest.Sandbox(t, sandbox.Config{})
-	wantOutput(t, s, "512\nrefused\n", `ulimit -u; (ulimit -u 1; exec sh -c '/bin/true; /bin/true') || echo refused`)
+	s := oracletest.Sandbox(t, sandbox.Config{Limits: sandbox.Limits{Processes: 16}})
+	wantOutput(t, s, "64\nrefused\n", `ulimit -u; (ulimit -u 1; exec sh -c '/bin/true; /bin/true') || echo refused`)
+	if t.Failed() {
+		return
+	}
+	name := marker()
+	if r := run(t, s, `f() { f | f & sleep 5; }; f`, name); r.Exceeded != sandbox.Processes || isRunning(name) {
+		t.Errorf("endless forking exceeded %q; still running: %v", r.Exceeded, isRunning(name))
+	}
+	wantOutput(t, s, "ok\n", "echo ok")
 }
 
 func TestBackgroundChildren(t *testing.T) {
