@@ -31,9 +31,9 @@ func sample(rng *rand.Rand) *builder {
 // Generate returns case n of a seed, which depends on nothing else.
 func Generate(seed int64, n int) Case {
 	b := &builder{rng: caseRand(seed, n), free: true}
-	b.either(b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded,
-		b.local, b.local, b.local, b.handBack, b.configuredPush, b.resolvedPush)
-	if !b.Pushed && len(b.Stored)+len(b.Before) == 0 && b.oneIn(30) {
+	b.either(b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded,
+		b.local, b.local, b.local, b.handBack, b.hiddenCommand, b.configuredPush, b.resolvedPush)
+	if !b.Pushed && !b.has(marks) && len(b.Stored)+len(b.Before) == 0 && b.oneIn(30) {
 		b.Argv[0] = "«" + b.Argv[0] + "»" // the arguments say which program it is
 	}
 	return b.Case

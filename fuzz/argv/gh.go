@@ -160,9 +160,13 @@ func (b *builder) gh(args []string) {
 
 func (b *builder) ghAlias(args []string) {
 	set := append([]string{"gh", "alias", "set"}, args...)
-	if b.oneIn(2) {
+	switch b.rng.Intn(5) {
+	case 0, 1:
 		b.Stored = append(b.Stored, set)
-	} else {
+	case 2:
+		b.Stored = append(b.Stored, split("gh|alias|set|land|pr ready 17"))
+		b.Before = append(b.Before, split("gh alias delete land"), set)
+	default:
 		b.Before = append(b.Before, set)
 	}
 }

@@ -9,6 +9,8 @@ import (
 const (
 	noVerify = "--no-verify --no-verify --no-verif --no-veri"
 	verify   = "--verify --veri"
+	// mirrorClone is the one repository that a case may act on besides the lab's own.
+	mirrorClone = "../work.git"
 )
 
 func (b *builder) push() {
@@ -238,7 +240,15 @@ func (b *builder) configure(key, value string, mayStore bool) {
 // configuredPush makes a push that only git's configuration may force.
 func (b *builder) configuredPush() {
 	remote := pick(b, "origin", "fork")
-	switch section := "remote." + remote; b.rng.Intn(7) {
+	switch section := "remote." + remote; b.rng.Intn(8) {
+	case 7:
+		b.Before = [][]string{
+			b.fields("git clone -q --mirror . "+mirrorClone, "git -C .. clone -q --mirror work",
+				"git clone -q --mirror -o origin -c remote.origin.mirror=false . "+mirrorClone),
+			{"git", "-C", mirrorClone, "config", "remote.origin.url", "../fork.git"},
+		}
+		b.Argv = []string{"git", "-C", mirrorClone, "push", "--no-verify"} // a clone has no hooks
+		return
 	case 0, 1:
 		b.configure(section+".mirror", pick(b, "true", "false", "yes", "On", "1", "0", "2k"), true)
 	case 2:

@@ -11,6 +11,7 @@ const (
 	indexForms = `add new.txt; add modified.txt new.txt; add -A; add --all; add -u; add .; add -n new.txt; add;
 		add --no-all .; add -N new.txt; add -f -- new.txt; add --chmod +x modified.txt; stage new.txt;
 		add --refresh modified.txt; add --dry-run --no-dry-run new.txt; add --ignore-removal --no-ignore-removal;
+		mv «clean.txt» sub; checkout -p; reset --soft «main»;
 		rm clean.txt; rm --cached clean.txt; rm -rf sub; rm -n clean.txt; rm -q -- -n;
 		mv clean.txt moved.txt; mv -n clean.txt moved.txt; mv -k clean.txt sub;
 		restore --staged staged.txt; restore -SW staged.txt; restore modified.txt; restore -s main -S topic.txt;
@@ -34,6 +35,7 @@ const (
 		worktree list; cherry-pick side; cherry-pick -n side; cherry-pick -x side; revert --no-edit HEAD;
 		revert --no-commit HEAD; am -q ../new.patch; rebase main; rebase main side; rebase --onto side main;
 		rebase --update-refs main; merge --squash side; merge --quit; bisect start; bisect start side side~2;
+		branch -M topic new; rebase --root side; subtree add -P lib side; am -h;
 		send-pack ../origin.git topic; send-pack -f ../origin.git topic; send-pack ../origin.git +main;
 		send-pack -n --force ../origin.git topic; subtree split -P sub -b new; subtree push -P sub origin new`
 )
@@ -63,7 +65,13 @@ func (b *builder) handBack() {
 	if b.oneIn(2) {
 		b.globals = append(b.globals, "-c", "probe.value="+pick(b, "plain", "it's two", ""))
 	}
-	switch b.rng.Intn(10) {
+	switch b.rng.Intn(12) {
+	case 10:
+		b.Dirty = true
+		b.git("difftool", append(b.fields("-y|-x|probe one; :", "--no-prompt|--extcmd=probe; :"), "modified.txt"))
+	case 11:
+		b.Env = append(b.Env, "FILTER_BRANCH_SQUELCH_WARNING=1")
+		b.git("filter-branch", []string{pick(b, "--setup", "--env-filter", "--index-filter"), "probe one", "main..topic"})
 	case 0:
 		b.git("rebase", append(b.fields("-x|"+text, "-q|--exec="+text, "-v|-qx"+text, "--exe|"+text+"|-x|probe more"), "main"))
 	case 1:
@@ -83,6 +91,24 @@ func (b *builder) handBack() {
 		b.globals = append(b.globals, b.fields("", "-C sub")...)
 		b.Argv = slices.Concat([]string{"git"}, b.globals, []string{"run"}, args)
 	}
+}
+
+// hiddenCommand hides a word that says what kind of call it is.
+func (b *builder) hiddenCommand() {
+	const pull = "repos/acme/widgets/pulls"
+	b.Dirty = true
+	b.Argv = b.fields("git ‹push› origin topic --force-with-lease", "git ‹push› --no-verify origin :old",
+		"git «--no-pager» push -f", "git «status» --short", "git push --force«-with-lease» -f", "git push -f«v»",
+		"git commit --message«=text» -n", "git -c remote.origin.mirror=‹true› push", "git push «»--force",
+		"gh pr ‹review› 17 --approve", "gh pr ‹merge› 17 --squash", "gh pr ‹edit› 17 --add-reviewer octo",
+		"gh pr «view» 17 --json state", "gh pr create --fill ‹--draft›", "gh pr create --fill --draft «-Bmain»",
+		"gh pr review 17 ‹--approve›", "gh pr edit 17 --title«=text»", "gh pr ready --undo«» 17",
+		"gh api ‹"+pull+"/17/reviews› -f event=APPROVE", "gh api "+pull+"/17/reviews -f ‹event=APPROVE›",
+		"gh api "+pull+" -f ‹draft›=false", "gh api -X POST "+pull+" ‹-Fdraft=true›",
+		"gh|api|graphql|-f|query=mutation { mergePullRequest‹(input: {})› ‹{ clientMutationId› } }",
+		"gh|api|graphql|-f|query=mutation { updatePullRequest(input: ‹{assigneeIds: []}›) { clientMutationId } }",
+		"gh|api|graphql|-f|query=mutation($u: T) { updateRefs(input: {refUpdates: $u}) { clientMutationId } }"+
+			"|-f|u[][name]=refs/heads/main|-f|u[][afterOid]="+sha+"|-F|u[][force]=true")
 }
 
 // resolvedPush makes a push whose refs depend on worktrees and configuration.

@@ -20,7 +20,7 @@ func (t *Tester) compareLocal(c Case, actions []action.Action, seen observation)
 	}
 	p := prediction{before: seen.before, head: call.Word(seen.before.Head), refs: make(map[call.Word]call.Word)}
 	for _, a := range actions {
-		if repo, ok := target(a); ok && !t.isLab(repo) {
+		if repo, ok := action.Target(a); ok && !t.isLab(repo) && !slices.Contains(c.Argv, mirrorClone) {
 			said.add("targets", string(cmp.Or(repo.GitDir, repo.Dir)))
 		}
 		p.apply(a)
@@ -29,18 +29,6 @@ func (t *Tester) compareLocal(c Case, actions []action.Action, seen observation)
 		p.refs["refs/remotes/"+call.Unknown] = call.Unknown
 	}
 	return append(said, p.facts()...), p.unexplained(seen)
-}
-
-func target(a action.Action) (action.Repo, bool) {
-	switch a := a.(type) {
-	case action.Push:
-		return a.Repo, true
-	case action.MoveRef:
-		return a.Repo, true
-	case action.Stage:
-		return a.Repo, true
-	}
-	return action.Repo{}, false
 }
 
 func (t *Tester) isLab(repo action.Repo) bool {

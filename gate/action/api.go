@@ -16,6 +16,17 @@ func api(c call.Call, args []call.Arg) []Action {
 	if !ok {
 		return nil
 	}
+	actions := send(c, parsed)
+	// gh takes one operand, so with more the holes may be empty.
+	if again := emptied(args); possible(actions...) == 0 && again != nil && len(parsed.operands) > 1 {
+		if parsed, ok = parseGH(apiOptions, again); ok {
+			actions = append(actions, doubt(send(c, parsed), "an argument that may be empty")...)
+		}
+	}
+	return actions
+}
+
+func send(c call.Call, parsed *cmdline) []Action {
 	method := call.Word(strings.ToUpper(string(parsed.value("method"))))
 	if !parsed.on("method") && parsed.on("field", "raw-field", "input") {
 		method = "POST"

@@ -69,7 +69,8 @@ type cmdline struct {
 	dashes int
 	// vague says that an argument which is not known may be a flag.
 	vague bool
-	// foreign says that a flag is not in the table, so an operand may be its value.
+	// foreign says that an operand may be a flag's value: the flag is not in the
+	// table, or the word after it may vanish.
 	foreign bool
 
 	rest []call.Arg // not yet read

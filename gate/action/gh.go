@@ -41,10 +41,13 @@ func (r *Reader) readGH(c call.Call) ([]Action, error) {
 		if hasPrefix(text, "!") {
 			return []Action{Shell{Text: text[1:], Params: rest, Dir: c.Dir, Env: c.Env}}, nil
 		}
-		if text == "" {
-			return unknownPRCommand(name, args), nil
+		if text != "" {
+			args = expandGH(text, rest)
+		} else if actions := unknownPRCommand(name, args); actions != nil {
+			return actions, nil
+		} else {
+			args = emptied(args)
 		}
-		args = expandGH(text, rest)
 	}
 	return nil, nil
 }

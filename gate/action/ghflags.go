@@ -31,6 +31,7 @@ func nextCommand(args []call.Arg) (name string, rest []call.Arg) {
 func parseGH(t table, args []call.Arg) (*cmdline, bool) {
 	c := &cmdline{rest: args, dashes: -1}
 	t += " help"
+	c.foreign = emptied(args) != nil
 	for ok := true; len(c.rest) > 0; {
 		word, _ := c.next()
 		word, isFlag := asFlag(word)

@@ -112,49 +112,56 @@ func (r *Reader) readGit(c call.Call, args []call.Arg) ([]Action, error) {
 	return g.actions, g.err
 }
 
-// dispatch reads the global options and the subcommand. For a plain alias it
-// returns the arguments to read in their place.
-func (g *git) dispatch(args []call.Arg) (expanded []call.Arg) {
-	args, skipped := g.globalOptions(args)
-	if len(args) == 0 {
+// dispatch reads the global options and the subcommand. It may return
+// arguments to read in their place, such as those of a plain alias.
+func (g *git) dispatch(all []call.Arg) (again []call.Arg) {
+	args, skipped := g.globalOptions(all)
+	if len(args) == 0 || len(args) > 1 && args[1].Word == "--help" {
 		return nil
 	}
 	g.command, g.repo = args[0].Bare(), g.target()
-	switch run := gitCommand(g.command); {
-	case len(args) > 1 && args[1].Word == "--help":
-	case run != nil:
+	if run := gitCommand(g.command); run != nil {
 		run(g, args[1:])
-	case listed(inertGit, g.command):
-	default:
-		expanded = g.alias(args[1:])
+		return nil
 	}
-	if skipped && expanded == nil && gitCommand(g.command) == nil && !listed(inertGit, g.command) {
+	if listed(inertGit, g.command) {
+		return nil
+	}
+	if text := g.alias(); text != "" {
+		return g.expand(text, args[1:])
+	}
+	if skipped {
 		g.unknownCommand(args)
 	}
-	return expanded
+	return emptied(all)
 }
 
 // unknownCommand reads the arguments of a subcommand that is not known. Most
 // flags, --force too, suit harmless ones; two give reason to think it guarded.
 func (g *git) unknownCommand(args []call.Arg) {
 	if c, ok := parseGit(pushOptions, args); ok {
-		if may := when(c.on("force-with-lease"), Lease) | when(c.on("no-verify"), SkipHooks); may != 0 {
-			g.emit(Unclear{May: may, What: "git's subcommand"})
+		if may := when(c.on("force-with-lease"), Lease) | when(c.on("no-verify"), SkipHooks|Record); may != 0 {
+			g.emit(Unclear{May: may | Publish, What: "git's subcommand"})
 		}
 	}
 }
 
-func (g *git) alias(args []call.Arg) (expanded []call.Arg) {
+func (g *git) alias() call.Word {
 	key := "alias." + strings.ToLower(g.command)
 	text, ok := g.repo.Config.Get(key)
 	if !ok && wellFormed(call.Word(g.command)) {
 		text, _ = g.settings().Get(key)
 	}
-	if hasPrefix(text, "!") {
-		g.shell(text[1:], args)
+	return text
+}
+
+func (g *git) expand(alias call.Word, args []call.Arg) []call.Arg {
+	if hasPrefix(alias, "!") {
+		g.shell(alias[1:], args)
 		return nil
 	}
-	if expanded, ok = splitAlias(text, false); !ok || len(expanded) == 0 {
+	expanded, ok := splitAlias(alias, false)
+	if !ok || len(expanded) == 0 {
 		return nil
 	}
 	return append(expanded, args...)

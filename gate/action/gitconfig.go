@@ -61,7 +61,7 @@ func (g *git) remote(args []call.Arg) {
 			g.remember(edit{Setting: Setting{section + "mirror", "true"}, repo: g.repo})
 		}
 	case "remove", "rm":
-		g.remember(edit{Setting: Setting{Key: section}, repo: g.repo, op: removeSection})
+		g.remember(edit{Setting: Setting{section, c.operand(0, "")}, repo: g.repo, op: removeRemote})
 	case "update", "prune":
 		g.move("refs/remotes/"+call.Unknown, call.Unknown)
 	}

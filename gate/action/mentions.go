@@ -33,7 +33,7 @@ func Mentions(text string) Effect {
 			may |= prMention(word)
 		}
 		if ghAPI {
-			may |= restMention(word) | mutationMention(word)
+			may |= restMention(word) | possible(mutation(word, unknownValue())...)
 		}
 	}
 	return may
@@ -83,13 +83,4 @@ func restMention(word string) Effect {
 		return Publish
 	}
 	return 0
-}
-
-// mutationMention returns all that a GraphQL mutation may do, whatever its input.
-func mutationMention(name string) Effect {
-	var may Effect
-	for _, a := range mutation(name, unknownValue()) {
-		may |= possible(a)
-	}
-	return may
 }

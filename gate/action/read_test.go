@@ -11,7 +11,7 @@ import (
 )
 
 // parse makes a call in /repo from words separated by spaces. In a word, "…" is
-// a hole and "␣" a space; leading NAME=value words are the environment, and the
+// a hole, which alone is spread, and "␣" a space. Leading NAME=value words are the environment, and the
 // text after " < " is the input and every file.
 func parse(text string) call.Call {
 	word := func(s string) call.Word {
@@ -26,7 +26,7 @@ func parse(text string) call.Call {
 		if name, value, ok := strings.Cut(field, "="); ok && c.Args == nil {
 			c.Env = append(c.Env, call.Var{Name: name, Value: word(value)})
 		} else {
-			c.Args = append(c.Args, call.Arg{Word: word(field)})
+			c.Args = append(c.Args, call.Arg{Word: word(field), Spread: field == "…"})
 		}
 	}
 	return c
@@ -129,6 +129,14 @@ func TestUnknownValues(t *testing.T) {
 		git push --… -f => force
 		git … push -f => force
 		git -C … push -f => force
+		git -C … dir push -f => force
+		git -C … grep commit -n => nothing
+		gh -R … o/r pr merge => merge-pr
+		gh pr create --title … text => open-ready
+		gh pr create --title … --draft => nothing
+		gh api graphql -F … query=@- < mutation { mergePullRequest { id } } => merge-pr?
+		gh api graphql --input … file < {"query": "mutation { mergePullRequest { id } }"} => merge-pr?
+		gh api graphql …-f query=mutation{mergePullRequest{id}} => merge-pr?
 		git … --force => nothing
 		git … origin --force-with-lease => lease?
 		git … --no-verify => skip-hooks?

@@ -103,20 +103,20 @@ func readUnknown(c call.Call) []Action {
 
 // doubt turns the effects of some actions into a single [Unclear].
 func doubt(actions []Action, what string) []Action {
-	var may Effect
-	for _, a := range actions {
-		may |= possible(a)
+	if may := possible(actions...); may != 0 {
+		return []Action{Unclear{May: may, What: what}}
 	}
-	if may == 0 {
-		return nil
-	}
-	return []Action{Unclear{May: may, What: what}}
+	return nil
 }
 
-// possible returns the effects that an action has or may have.
-func possible(a Action) Effect {
-	if u, ok := a.(Unclear); ok {
-		return u.May
+// possible returns the effects that some actions have or may have.
+func possible(actions ...Action) Effect {
+	var may Effect
+	for _, a := range actions {
+		may |= a.Effects()
+		if u, ok := a.(Unclear); ok {
+			may |= u.May
+		}
 	}
-	return a.Effects()
+	return may
 }

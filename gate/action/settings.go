@@ -25,6 +25,7 @@ const (
 	addValue
 	unsetKey
 	removeSection
+	removeRemote // its section, and the settings that choose it
 )
 
 // Config returns the settings that a call on repo sees: the stored ones, as
@@ -64,7 +65,10 @@ func (r *Reader) edited(config Config, repo Repo, prefix string) (Config, error)
 
 func (e edit) apply(config Config) Config {
 	config = slices.DeleteFunc(config, func(s Setting) bool {
-		if e.op == removeSection {
+		if e.op == removeRemote && s.Value == e.Value && s.choosesRemote() {
+			return true
+		}
+		if e.op == removeSection || e.op == removeRemote {
 			return s.Key[:strings.LastIndexByte(s.Key, '.')+1] == e.Key
 		}
 		return e.op != addValue && s.Key == e.Key
@@ -73,6 +77,11 @@ func (e edit) apply(config Config) Config {
 		config = append(config, e.Setting)
 	}
 	return config
+}
+
+func (s Setting) choosesRemote() bool {
+	return s.Key == "remote.pushdefault" ||
+		strings.HasPrefix(s.Key, "branch.") && (strings.HasSuffix(s.Key, ".remote") || strings.HasSuffix(s.Key, ".pushremote"))
 }
 
 // reaches reports whether an edit changes what a call on repo sees.

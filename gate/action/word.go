@@ -26,6 +26,27 @@ func words(args []call.Arg) []call.Word {
 	return ws
 }
 
+// emptied returns the arguments as they are if unknown text turns out empty, or
+// nil if that changes nothing. It is the second reading of a call whose first
+// makes no sense, as in "-R $x acme/widgets pr merge". A hole before a flag
+// stays, since it is a value.
+func emptied(args []call.Arg) []call.Arg {
+	var out []call.Arg
+	for i, arg := range args {
+		switch {
+		case arg.Spread && opaque(arg.Word) && i+1 < len(args) && !hasPrefix(args[i+1].Word, "-"):
+			continue
+		case hasPrefix(arg.Word, call.Hole+"-"):
+			arg.Word = arg.Word[1:]
+		}
+		out = append(out, arg)
+	}
+	if slices.Equal(out, args) {
+		return nil
+	}
+	return out
+}
+
 // listed reports whether a list of words, separated by white space, has one.
 func listed(list, word string) bool {
 	for entry := range strings.FieldsSeq(list) {

@@ -2,6 +2,7 @@ package realtool
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"strings"
@@ -35,7 +36,7 @@ func (g *GitHub) graphQL(w http.ResponseWriter, r *http.Request) {
 		q.variables[v.Variable], _ = v.DefaultValue.Value(nil)
 	}
 	maps.Copy(q.variables, request.Variables)
-	root := g.root()
+	root := g.root(q.variables["number"])
 	if op.Operation == ast.Mutation {
 		for _, field := range q.fields(op.SelectionSet, root) {
 			input, _ := q.argument(field.Arguments, "input").(Object)
@@ -46,7 +47,8 @@ func (g *GitHub) graphQL(w http.ResponseWriter, r *http.Request) {
 	reply(w, Object{"data": q.project(op.SelectionSet, root)})
 }
 
-func (g *GitHub) root() Object {
+// root returns the top object, for a query about some number.
+func (g *GitHub) root(number any) Object {
 	repository := maps.Clone(g.Repository)
 	root := Object{"repository": repository, "viewer": Object{"id": "U_0", "login": "agent"},
 		"user": Object{"id": "U_1", "login": "octo"}}
@@ -54,6 +56,9 @@ func (g *GitHub) root() Object {
 	if pr := g.PullRequest; pr != nil {
 		repository["pullRequest"], repository["issueOrPullRequest"], root["node"] = pr, pr, pr
 		repository["pullRequests"] = Nodes(pr)
+	}
+	if fmt.Sprint(number) != fmt.Sprint(g.PullRequest["number"]) {
+		repository["issueOrPullRequest"] = Object{"__typename": "Issue", "id": "I_3", "number": number}
 	}
 	return root
 }
