@@ -147,10 +147,13 @@ func (c *command) peak() (float64, error) {
 
 // run gives the process plain files, so that nothing else is timed with it.
 func (c *command) run(argv []string, extra *os.File) (time.Duration, error) {
-	stdin, err1 := os.Open(c.stdin)
+	stdin, err := os.Open(c.stdin)
+	if err != nil {
+		return 0, err
+	}
 	defer stdin.Close()
-	out, err2 := os.CreateTemp(c.lab.root, "")
-	if err := errors.Join(err1, err2); err != nil {
+	out, err := os.CreateTemp(c.lab.root, "")
+	if err != nil {
 		return 0, err
 	}
 	defer os.Remove(out.Name())
