@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // readLine is the read builtin.
 func (in *interp) readLine(args []field) status {
@@ -14,10 +17,7 @@ func (in *interp) readLine(args []field) status {
 	if !ok {
 		fd = "0"
 	}
-	line, s := in.nextLine(fd, delimiter(opts), opts.has("r"))
-	if opts.has("n", "N", "k", "t", "p") {
-		line, s = unknown, either
-	}
+	line, s := in.limitedLine(fd, opts)
 	arrayName, isArray := opts.value("a")
 	if opts.has("A") && len(names) > 0 {
 		arrayName, isArray = names[0].text, true
@@ -37,6 +37,27 @@ func (in *interp) readLine(args []field) status {
 		in.assignFields(names, line)
 	}
 	return s
+}
+
+// limitedLine reads a line, or as much of one as -n or -N allow.
+func (in *interp) limitedLine(fd string, opts options) (string, status) {
+	count, limited := opts.value("n", "N")
+	if opts.has("k") || (limited || opts.has("p")) && in.is(zsh) || opts.has("p") && in.is(ksh) {
+		return unknown, either // these mean other things there
+	}
+	if limited {
+		text, n := in.peek(fd), decimal(count)
+		head := text[:max(min(n.n, int64(len(text))), 0)]
+		if !n.sure || len(head) != utf8.RuneCountInString(head) || !known(head) {
+			in.leave(fd, unknown)
+			return unknown, either
+		}
+		if int64(len(head)) == n.n && (opts.has("N") || !strings.Contains(head, delimiter(opts))) {
+			in.leave(fd, text[len(head):])
+			return head, success
+		}
+	}
+	return in.nextLine(fd, delimiter(opts), opts.has("r"))
 }
 
 func delimiter(opts options) string {

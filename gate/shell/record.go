@@ -18,7 +18,7 @@ func (in *interp) watches(program string, all bool) bool {
 }
 
 func (in *interp) wanted(argv []field) bool {
-	base := argv[0].text[strings.LastIndexByte(argv[0].text, '/')+1:]
+	base := baseName(argv[0].text)
 	return !known(base) || in.watches(base, true)
 }
 

@@ -142,7 +142,7 @@ func (in *interp) executable(argv []field) (worlds, bool) {
 	for word := range strings.FieldsSeq(interpreter) {
 		words = append(words, field{text: word})
 	}
-	if len(words) == 0 || !slices.ContainsFunc(words, func(f field) bool { return shellNamed(path.Base(f.text)) != 0 }) {
+	if len(words) == 0 || !slices.ContainsFunc(words, func(f field) bool { return shellNamed(baseName(f.text)) != 0 }) {
 		return in.done(in.opaque(argv)), true
 	}
 	return in.run(slices.Concat(words, argv), onlyPrograms), true

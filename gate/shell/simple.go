@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -90,20 +89,10 @@ func (in *interp) run(argv []field, how lookup) worlds {
 	return in.program(argv)
 }
 
-// zshWords reads =command as the command, and {command} as a group.
-func zshWords(argv []field) []field {
-	argv = slices.Clone(argv)
-	if last := &argv[len(argv)-1]; argv[0].text[0] == '{' {
-		last.text = strings.TrimSuffix(last.text, "}")
-	}
-	argv[0].text = argv[0].text[1:]
-	return argv
-}
-
 // program runs an executable file.
 func (in *interp) program(argv []field) worlds {
 	name := argv[0].text
-	base := name[strings.LastIndexByte(name, '/')+1:]
+	base := baseName(name)
 	if !known(base) {
 		return in.unknownProgram(argv)
 	}
@@ -135,7 +124,7 @@ func (in *interp) unknownProgram(argv []field) worlds {
 		return in.run(argv[1:], anyCommand)
 	}
 	in.record(argv)
-	if rest := bare(argv[0].text); rest != "" && known(path.Base(rest)) && in.watches(path.Base(rest), false) {
+	if rest := bare(argv[0].text); in.watches(baseName(rest), false) {
 		in.record(slices.Concat([]field{{text: rest}}, argv[1:]))
 	}
 	if len(argv) > 1 {

@@ -150,6 +150,7 @@ func (in *interp) processFile(p *syntax.ProcSubst) string {
 func (in *interp) readProcess(p *syntax.ProcSubst, input string) {
 	w := in.w
 	in.subshell(p, worlds{w}, func() worlds {
+		in.set(keyStdout, nil)
 		saved := in.feed("0", input)
 		return in.list(p.Stmts, worlds{in.w}).restore(saved)
 	})

@@ -67,18 +67,24 @@ func (in *interp) pathTool(name string, args []field) string {
 	if trimmed := strings.TrimRight(file, "/"); trimmed != "" {
 		file = trimmed
 	}
-	switch dir, base := path.Split(file); {
-	case name == "realpath":
+	switch name {
+	case "realpath":
 		return in.abs(file) + "\n"
-	case name == "basename" && base != "":
-		return cmp.Or(strings.TrimSuffix(base, suffix), base) + "\n"
-	case dir == "":
-		return ".\n"
-	case strings.Trim(dir, "/") == "":
-		return "/\n"
-	default:
-		return strings.TrimRight(dir, "/") + "\n"
+	case "basename":
+		return cmp.Or(strings.TrimSuffix(baseName(file), suffix), baseName(file), "/") + "\n"
 	}
+	return dirName(file) + "\n"
+}
+
+func baseName(file string) string { return file[strings.LastIndexByte(file, '/')+1:] }
+
+// dirName is like [path.Dir], but leaves the path as it is spelled.
+func dirName(file string) string {
+	dir, _ := path.Split(file)
+	if dir == "" {
+		return "."
+	}
+	return cmp.Or(strings.TrimRight(dir, "/"), "/")
 }
 
 // inputs returns the text of the files that a filter names, or else of its input.

@@ -67,6 +67,8 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 		return nil, false
 	case "xargs", "gxargs":
 		return in.xargs(args), true
+	case "parallel":
+		return in.parallel(args), true
 	case "find", "gfind":
 		return in.findExec(args), true
 	case "nix":
@@ -98,7 +100,7 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 // taken to start at the first word that names a watched program or a shell.
 func (in *interp) userWrapper(args []field) worlds {
 	i := slices.IndexFunc(args, func(f field) bool {
-		base := f.text[strings.LastIndexByte(f.text, '/')+1:]
+		base := baseName(f.text)
 		return in.watches(base, false) || shellNamed(base) != 0
 	})
 	return in.runWrapped(&wrapper{assigns: true, talks: true}, args[max(i, 0):])

@@ -129,6 +129,32 @@ func (in *interp) runAll(commands [][]field, vague bool) worlds {
 	return ws.ending(either)
 }
 
+// parallel runs GNU parallel's command, which is shell text, on each word
+// after ":::" or each line of input.
+func (in *interp) parallel(args []field) worlds {
+	_, args = getopt(args, "ajnNPS", "arg-file jobs max-args joblog halt timeout delay")
+	command, inputs := args, []field(nil)
+	if i := slices.IndexFunc(args, func(f field) bool { return f.text == ":::" }); i >= 0 {
+		command, inputs = args[:i], args[i+1:]
+	} else {
+		for line := range strings.Lines(harden(in.drain("0"))) {
+			inputs = append(inputs, field{text: strings.TrimSuffix(line, "\n")})
+		}
+	}
+	template := joined(command, " ")
+	if !strings.Contains(template, "{}") {
+		template += " {}"
+	}
+	var commands [][]field
+	for _, input := range inputs {
+		if len(command) > 0 {
+			input.text = singleQuote(input.text)
+		}
+		commands = append(commands, in.filled([]field{{text: "sh"}, {text: "-c"}, {text: template}}, "{}", input.text))
+	}
+	return in.apart(func() worlds { return in.runAll(commands, true) })
+}
+
 // findExec runs the commands of find's -exec and its like.
 func (in *interp) findExec(args []field) worlds {
 	ws := in.done(in.opaque(nil))

@@ -1,0 +1,213 @@
+package shell_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell"
+)
+
+// disk is a machine with some files, on which git prints a branch name.
+type disk map[string]string
+
+func (d disk) ReadFile(path string) (string, bool) {
+	text, ok := d[path]
+	return text, ok
+}
+
+func (d disk) IsDir(path string) bool { return path == "/repo" || path == "/repo/web" }
+
+func (d disk) Output(c call.Call, earlier []call.Call) (string, bool) {
+	return "topic\n", c.String() == "git branch --show-current" && len(earlier) == 0
+}
+
+func options() shell.Options {
+	return shell.Options{
+		Dir:       "/repo",
+		Inherited: map[string]string{"HOME": "/home/me"},
+		Wrappers:  []string{"sandbox"},
+		Watch:     func(program string) bool { return program == "git" || program == "gh" },
+		Resolver: disk{
+			"/repo/ship.sh":   "#!/usr/bin/env bash\n. \"$(dirname \"$0\")/lib.sh\"\ncase $1 in go) ship;; *) git status;; esac\n",
+			"/repo/lib.sh":    "ship() { git push -f; }\n",
+			"/repo/tool.py":   "#!/usr/bin/env python3\ngit push -f\n",
+			"/repo/broken.sh": "git log\n((git push -f); (:))\n",
+			"/repo/loop.sh":   "echo " + strings.Repeat("{a,b}", 40) + "\n",
+			"/repo/body.json": "{}",
+		},
+	}
+}
+
+// distinct lists each different call once, as show describes it.
+func distinct(r shell.Result, show func(call.Call) string) string {
+	var out []string
+	for _, c := range slices.Concat(r.Readings...) {
+		if s := show(c); !slices.Contains(out, s) {
+			out = append(out, s)
+		}
+	}
+	return strings.Join(out, "; ")
+}
+
+func check(t *testing.T, show func(call.Call) string, cases [][2]string) {
+	t.Helper()
+	for _, c := range cases {
+		r := shell.Analyse(c[0], options())
+		if got := distinct(r, show); got != c[1] || len(r.Unread) > 0 {
+			t.Errorf("%q\n got: %s\nwant: %s\nunread: %q", c[0], got, c[1], r.Unread)
+		}
+		every := options()
+		every.EveryShell = true
+		if got := distinct(shell.Analyse(c[0], every), show); got != c[1] {
+			t.Errorf("%q read once for every shell\n got: %s\nwant: %s", c[0], got, c[1])
+		}
+	}
+}
+
+func TestWords(t *testing.T) {
+	check(t, call.Call.String, [][2]string{
+		{`git log "" a""b a\ b "a\b" ~/x`, `git log '' ab 'a b' 'a\b' /home/me/x`},
+		{`x=a.b.c; git log ${x%.*} ${x%%.*} ${x#*.} ${x##*.} ${#x}`, `git log a.b a b.c c 5`},
+		{`x=a.b.c; git log ${x//./-} ${x:2:1} $((2*(3+4)))`, `git log a-b-c b 14`},
+		{`git push origin "$(./branch)" "v$n"`, `git push origin … v…`},
+		{`git push ${flag:--u}`, `git push …; git push -u`},
+		{`IFS=,; set -- $(echo a,,b); git log "$@"`, `git log a '' b`},
+		{`git add *.go +refs/*:refs/*`, `git add '*.go' '+refs/*:refs/*'; git add ….go '+refs/*:refs/*'`},
+		{`git push origin $(git branch --show-current)`, `git branch --show-current; git push origin topic`},
+		{`git switch x; git push origin $(git branch --show-current)`, `git switch x; git branch --show-current; git push origin …`},
+		{"git log a\r\xff", `git log "a\r\xff"`},
+	})
+}
+
+func TestDialects(t *testing.T) {
+	check(t, call.Call.String, [][2]string{
+		{`x='log -1'; git $x`, `git log -1; git 'log -1'`},
+		{`git log {a,b}`, `git log a b; git log '{a,b}'`},
+		{`a=(x y); git log ${a[1]}`, `git log y; git log x`},
+		{`x=a; echo b | read x; git log $x`, `git log a; git log b`},
+		{`git log &>/dev/null git diff`, `git log git diff; git log; git diff`},
+		{`x=a; f() { local x=b; git log $x; }; f`, `git log b; git log a`},
+		{"alias git='git -p'\ngit log", `git log; git -p log`},
+		{`bash -c 'git log {a,b}'`, `git log a b`},
+	})
+}
+
+func TestPaths(t *testing.T) {
+	check(t, call.Call.String, [][2]string{
+		{`f() { git push -f; }`, ``},
+		{`if a; then s=push f=-u; else s=checkout f=-f; fi; git $s $f`, `git push -u; git checkout -f`},
+		{`x=a; (x=b); git log $x`, `git log a`},
+		{`a || exit; git log; exit; git diff`, `git log`},
+		{`i=0; while [ $i -lt 2 ]; do i=$((i+1)); git log -$i; done`, `git log -1; git log -2`},
+		{"while read a b; do git $a $b; done <<E\nlog -1\ndiff\nE", `git log -1; git diff`},
+		{`x=; eval "$(a)"; [ -n "$x" ] && git log`, `…; git log`},
+		{`while :; do sleep 1; done; git log`, `git log`},
+		{`trap 'git log $x' EXIT; x=last`, `git log last`},
+		{`f() { a && f; git log; }; f`, `git log`},
+		{`f=$(mktemp); g=$(mktemp); echo git log >$f; echo git diff >$g; sh $f`, `git log`},
+		{`cd "$(a)" && echo git log >x && sh x`, `git log`},
+	})
+}
+
+func TestWrappers(t *testing.T) {
+	check(t, call.Call.String, [][2]string{
+		{`sudo -u me env A=1 timeout -k 1 5 nice -n 1 git log`, `git log`},
+		{`mise exec go@1 -- direnv exec . rtk git log`, `git log`},
+		{`sandbox --profile x git log`, `git log`},
+		{`sudo -l git log; command -v git; bash -n -c 'git log'`, ``},
+		{`echo a b c | xargs -n2 git log`, `git log a b; git log c`},
+		{`parallel gh pr view ::: 1 2`, `gh pr view 1; gh pr view 2`},
+		{`find . -exec git add {} + -exec git log \;`, `git add …; git log`},
+	})
+}
+
+func TestScriptsOnDisk(t *testing.T) {
+	check(t, func(c call.Call) string { return c.String() + " from " + c.Script }, [][2]string{
+		{`./ship.sh go`, `git push -f from /repo/lib.sh`},
+		{`bash ship.sh`, `git status from /repo/ship.sh`},
+		{`cat lib.sh | sh; ./tool.py`, ``},
+		{`eval "$(cat lib.sh)"; ship`, `git push -f from /repo/lib.sh`},
+		{`bash broken.sh`, `git log from /repo/broken.sh`},
+		{`bash loop.sh; git log`, `git log from `},
+	})
+}
+
+func TestSurroundings(t *testing.T) {
+	check(t, func(c call.Call) string { return c.Dir.String() }, [][2]string{
+		{`cd web; git log; cd ..; git log`, `/repo/web; /repo`},
+		{`cd gone; git log`, `/repo/gone; /repo`},
+		{`cd gone && git log`, `/repo/gone`},
+		{`mkdir new; cd new; git log`, `/repo/new`},
+		{`(cd web); git log`, `/repo`},
+		{`env -C "$d/x" git log`, `…/x`},
+	})
+	check(t, func(c call.Call) string {
+		v, _ := c.Lookup("GIT_DIR")
+		return "=" + v.Value.String()
+	}, [][2]string{
+		{`GIT_DIR=a git log; git log`, `=a; =`},
+		{`GIT_DIR=a; git log; export GIT_DIR; sh -c 'git log'`, `=; =a`},
+	})
+	check(t, func(c call.Call) string { return c.Stdin.String() + "|" + c.File(c.Args[1].Word).String() }, [][2]string{
+		{`printf a | gh /dev/stdin`, `a|a`},
+		{`gh body.json <body.json`, `{}|{}`},
+		{`printf b >body.json; gh body.json`, `…|b`},
+		{`gh <(printf c)`, `…|c`},
+	})
+	check(t, func(c call.Call) string { return c.String() + map[bool]string{true: "?"}[c.Guess] }, [][2]string{
+		{`"$runner" git log`, `… git log; git log?`},
+		{`$sudo git log`, `… git log; git log?; git log`},
+	})
+}
+
+// A push in a loop may follow the commit of the round before.
+func TestLoopOrder(t *testing.T) {
+	var got []string
+	for _, c := range shell.Analyse(`while a; do git push; git commit; done`, options()).Readings[0] {
+		got = append(got, c.String())
+	}
+	if last := slices.Index(got, "git commit"); last < 0 || !slices.Contains(got[last:], "git push") {
+		t.Errorf("no push after the commit in %q", got)
+	}
+}
+
+const push = "git push -f"
+
+func nested(open, shut string, levels int) string {
+	return strings.Repeat(open, levels) + push + strings.Repeat(shut, levels)
+}
+
+func TestWithinLimits(t *testing.T) {
+	for name, text := range map[string]string{
+		"substitutions": nested(`echo "${x:-$(`, `)}"`, shell.MaxNesting),
+		"subshells":     nested("( ", " )", shell.MaxNesting),
+		"loops":         nested("for i in $x; do ", "; done", shell.MaxNesting),
+		"evals":         nested("eval ", "", shell.MaxNesting),
+		"chain":         strings.Repeat("true && ", 1<<17) + push,
+		"heredoc":       "cat <<'E'\n" + strings.Repeat("sixteen bytes..\n", 1<<16) + "E\n" + push,
+		"shifts":        strings.Repeat("echo 'a << b' $((1<<2))\n", 100) + push,
+	} {
+		r := shell.Analyse(text, options())
+		if got := distinct(r, call.Call.String); got != push || len(r.Unread) > 0 {
+			t.Errorf("%s: got %q and %d unread", name, got, len(r.Unread))
+		}
+	}
+}
+
+func TestPastLimits(t *testing.T) {
+	for name, text := range map[string]string{
+		"long":         strings.Repeat(" ", shell.MaxText) + push,
+		"parentheses":  strings.Repeat("(", 150_000) + push,
+		"nested":       nested("echo $(", ")", 5000),
+		"braces":       "echo " + strings.Repeat("{a,b}", 40) + ";" + push,
+		"doubling":     "a=xx;" + strings.Repeat("a=$a$a;", 60) + push,
+		"alternatives": push + strings.Repeat(" ${x:-a}", 20),
+	} {
+		r := shell.Analyse(text, options())
+		if len(r.Unread) == 0 || !strings.Contains(r.Unread[0].Text, push) {
+			t.Errorf("%s: the push is not among the unread text", name)
+		}
+	}
+}

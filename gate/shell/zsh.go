@@ -1,0 +1,64 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// zshSuffix reads what zsh takes as part of a parameter without braces: the
+// subscript of $a[1] and the modifier of $x:h. It returns the text after it.
+func (in *interp) zshSuffix(p *syntax.ParamExp, next []syntax.WordPart) (text, rest string, ok bool) {
+	if !p.Short || p.Index != nil || p.Param == nil || len(next) == 0 {
+		return "", "", false
+	}
+	lit, ok := next[0].(*syntax.Lit)
+	if !ok || len(lit.Value) < 2 {
+		return "", "", false
+	}
+	if lit.Value[0] == ':' && strings.IndexByte("aAcehlPqQrtu", lit.Value[1]) >= 0 && in.is(zsh) {
+		return modified(in.named(p.Param.Value).text(), lit.Value[1]), lit.Value[2:], true
+	}
+	index, rest, closed := strings.Cut(lit.Value[1:], "]")
+	if lit.Value[0] != '[' || !closed || !in.is(zsh) {
+		return "", "", false
+	}
+	if v := in.lookup(p.Param.Value); v != nil && v.shape == array {
+		return in.element(v, subscript{in.arithText(index).String()}).text(), rest, true
+	}
+	return unknown, rest, true
+}
+
+// modified applies one of zsh's history modifiers.
+func modified(text string, modifier byte) string {
+	if !known(text) || strings.HasSuffix(text, "/") {
+		return unknown
+	}
+	switch modifier {
+	case 'l':
+		return strings.ToLower(text)
+	case 'u':
+		return strings.ToUpper(text)
+	case 'r':
+		return strings.TrimSuffix(text, path.Ext(text))
+	case 'e':
+		return strings.TrimPrefix(path.Ext(text), ".")
+	case 't':
+		return baseName(text)
+	case 'h':
+		return dirName(text)
+	}
+	return unknown
+}
+
+// zshWords reads =command as the command, and {command} as a group.
+func zshWords(argv []field) []field {
+	argv = slices.Clone(argv)
+	if last := &argv[len(argv)-1]; argv[0].text[0] == '{' {
+		last.text = strings.TrimSuffix(last.text, "}")
+	}
+	argv[0].text = argv[0].text[1:]
+	return argv
+}
