@@ -79,6 +79,17 @@ func (ix *index) list(r *repo.Repo, pathspecs []string, args ...string) ([]strin
 	return repo.Fields(out), err
 }
 
+// tracked lists the entries that pathspecs match. With --error-unmatch it reads
+// them as commit and rm do, for which an exclusion that has matched one name
+// exactly excludes no later one.
+func (ix *index) tracked(r *repo.Repo, pathspecs []string, options ...string) ([]string, error) {
+	paths, err := ix.list(r, pathspecs, append([]string{"ls-files", "--full-name", "--error-unmatch"}, options...)...)
+	if repo.Exited(err, 1) { // one of them matches nothing yet
+		err = nil
+	}
+	return paths, err
+}
+
 // edit runs a command that changes the copy.
 func (ix *index) edit(input []string, args ...string) error {
 	if ix.scratch == "" {
@@ -113,6 +124,10 @@ func (ix *index) set(entries []string) error {
 	if len(entries) == 0 {
 		return nil
 	}
+	for _, entry := range entries {
+		_, path, _ := strings.Cut(entry, "\t")
+		delete(ix.intended, path)
+	}
 	return ix.edit(entries, "update-index", "-z", "--replace", "--index-info")
 }
 
@@ -121,6 +136,30 @@ func (ix *index) removal(path string) string { return "0 " + ix.emptyTree + "\t"
 // newContent makes an entry that differs from any real one.
 func (ix *index) newContent(path string) string {
 	return "100644 " + strings.Repeat("1", len(ix.emptyTree)) + "\t" + path
+}
+
+// intend tracks paths without staging their content.
+func (ix *index) intend(paths []string) error {
+	var entries []string
+	for _, path := range paths {
+		if ix.fates[path] != deleted {
+			entries = append(entries, ix.newContent(path))
+		}
+	}
+	err := ix.set(entries)
+	for _, path := range paths {
+		ix.intended[path] = true
+	}
+	return err
+}
+
+// dropIntended removes what a commit leaves out for lack of content.
+func (ix *index) dropIntended() error {
+	var entries []string
+	for path := range ix.intended {
+		entries = append(entries, ix.removal(path))
+	}
+	return ix.set(entries)
 }
 
 // take copies paths from the work tree. Missing holds those known to be gone.
@@ -134,6 +173,7 @@ func (ix *index) take(paths []string, missing map[string]bool) error {
 		case fate == deleted || missing[path]:
 			entries = append(entries, ix.removal(path))
 		default:
+			delete(ix.intended, path)
 			files = append(files, strings.TrimSuffix(path, "/")) // a nested repository ends in a slash
 		}
 	}

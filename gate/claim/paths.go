@@ -41,6 +41,9 @@ func Committed(f *repo.Finder, steps []Step) ([]string, error) {
 	if err := ix.commit(place{r, last.Call}, commit); err != nil {
 		return nil, err
 	}
+	if err := ix.dropIntended(); err != nil {
+		return nil, err
+	}
 	parents, err := ix.parents(commit.Amend)
 	if err != nil {
 		return nil, err

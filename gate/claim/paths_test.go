@@ -163,23 +163,34 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 	}
 	properties := gopter.NewProperties(parameters)
 	properties.Property("predicted paths are the commit's", prop.ForAllNoShrink(func(seed int64) *gopter.PropResult {
-		s := &scenario{Scratch: repotest.New(t), Rand: rand.New(rand.NewSource(seed))}
-		defer os.RemoveAll(s.Root)
-		s.prepare()
-		s.compose()
-		before := s.Git("status", "--short", "--ignored")
-		predicted, failed := s.predict()
-		for _, argv := range s.calls {
-			if _, err := s.Try(argv...); err != nil {
-				return &gopter.PropResult{Status: gopter.PropUndecided}
-			}
-		}
-		recorded := repo.Fields(s.Git("show", "-c", "-z", "--format=", "--name-only", "--no-renames"))
-		slices.Sort(recorded)
-		return gopter.NewPropResult(failed == nil && slices.Equal(predicted, recorded),
-			fmt.Sprintf("\n%s\ncalls %q\npredicted %q, %v\nrecorded  %q", before, s.calls, predicted, failed, recorded))
+		return compare(t, seed)
 	}, gen.Int64()))
 	properties.TestingRun(t)
+
+	// These once failed: add -N stages deletions, and an exclusion can lapse.
+	for _, seed := range []int64{-1731857655931165873, -6148779748191319196} {
+		if r := compare(t, seed); !r.Success() {
+			t.Error(seed, r.Labels)
+		}
+	}
+}
+
+func compare(t *testing.T, seed int64) *gopter.PropResult {
+	s := &scenario{Scratch: repotest.New(t), Rand: rand.New(rand.NewSource(seed))}
+	defer os.RemoveAll(s.Root)
+	s.prepare()
+	s.compose()
+	before := s.Git("status", "--short", "--ignored")
+	predicted, failed := s.predict()
+	for _, argv := range s.calls {
+		if _, err := s.Try(argv...); err != nil {
+			return &gopter.PropResult{Status: gopter.PropUndecided}
+		}
+	}
+	recorded := repo.Fields(s.Git("show", "-c", "-z", "--format=", "--name-only", "--no-renames"))
+	slices.Sort(recorded)
+	return gopter.NewPropResult(failed == nil && slices.Equal(predicted, recorded),
+		fmt.Sprintf("\n%s\ncalls %q\npredicted %q, %v\nrecorded  %q", before, s.calls, predicted, failed, recorded))
 }
 
 func TestPredictionChangesNothing(t *testing.T) {

@@ -87,7 +87,7 @@ func (ix *index) stage(at place, s action.Stage) error {
 	case s.Op == action.StageMove:
 		return ix.move(at, specs[:len(specs)-1], specs[len(specs)-1])
 	}
-	paths, err := ix.list(at.Repo, specs, "ls-files", "--full-name")
+	paths, err := ix.tracked(at.Repo, specs)
 	var entries []string
 	for _, path := range paths {
 		entries = append(entries, ix.removal(path))
@@ -100,22 +100,21 @@ func (ix *index) stage(at place, s action.Stage) error {
 
 func (ix *index) add(at place, specs []string, s action.Stage) error {
 	var paths []string
-	if !s.Update || len(ix.intended) > 0 {
-		args := []string{"ls-files", "--full-name", "--others"}
-		if !s.Force && !s.Update {
-			args = append(args, "--exclude-standard")
+	if !s.Update {
+		args := []string{"ls-files", "--full-name", "--others", "--exclude-standard"}
+		if s.Force {
+			args = args[:3]
 		}
-		others, err := ix.list(at.Repo, specs, args...)
-		if err != nil {
+		var err error
+		if paths, err = ix.list(at.Repo, specs, args...); err != nil {
 			return err
 		}
-		for _, path := range others {
-			if s.IntentToAdd {
-				ix.intended[path] = true
-			} else if !s.Update || ix.intended[path] {
-				paths = append(paths, path)
-			}
+	}
+	if s.IntentToAdd {
+		if err := ix.intend(paths); err != nil {
+			return err
 		}
+		paths = nil
 	}
 	changes, err := ix.list(at.Repo, specs, "diff-files", "--name-status", "--no-renames", "--ignore-submodules=dirty")
 	if err != nil {
@@ -177,7 +176,7 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 	if err := ix.set(entries); err != nil || !s.Worktree {
 		return err
 	}
-	paths, err := ix.list(at.Repo, specs, "ls-files", "--full-name")
+	paths, err := ix.tracked(at.Repo, specs)
 	for _, path := range paths {
 		ix.fates[path] = restored
 	}
@@ -185,11 +184,11 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 }
 
 func (ix *index) move(at place, sources []string, destination string) error {
-	tracked, err := ix.list(at.Repo, nil, "ls-files", "--full-name")
+	tracked, err := ix.tracked(at.Repo, nil)
 	if err != nil {
 		return err
 	}
-	var entries []string
+	var entries, intended []string
 	for _, source := range sources {
 		from, to := at.path(source), at.path(destination)
 		info, err := os.Stat(filepath.Join(at.Top(), to))
@@ -200,10 +199,13 @@ func (ix *index) move(at place, sources []string, destination string) error {
 			if rest, ok := strings.CutPrefix(path, from); ok && (rest == "" || rest[0] == '/') {
 				ix.fates[path], ix.fates[to+rest] = deleted, written
 				entries = append(entries, ix.removal(path), ix.newContent(to+rest))
+				if ix.intended[path] {
+					intended = append(intended, to+rest)
+				}
 			}
 		}
 	}
-	return ix.set(entries)
+	return cmp.Or(ix.set(entries), ix.intend(intended))
 }
 
 // commit makes the index that git would write the commit from.
@@ -217,7 +219,7 @@ func (ix *index) commit(at place, c action.Commit) error {
 	}
 	var paths []string
 	if len(specs) > 0 {
-		tagged, err := ix.list(at.Repo, specs, "ls-files", "--full-name", "-t", "--with-tree="+ix.head)
+		tagged, err := ix.tracked(at.Repo, specs, "-t", "--with-tree="+ix.head)
 		if err != nil {
 			return err
 		}
@@ -225,13 +227,6 @@ func (ix *index) commit(at place, c action.Commit) error {
 			if entry[0] != 'S' { // outside a sparse checkout
 				paths = append(paths, entry[2:])
 			}
-		}
-		if len(ix.intended) > 0 {
-			others, err := ix.list(at.Repo, specs, "ls-files", "--full-name", "--others")
-			if err != nil {
-				return err
-			}
-			paths = append(paths, slices.DeleteFunc(others, func(path string) bool { return !ix.intended[path] })...)
 		}
 	}
 	// What is not named, and what was not restored on disk, goes back to HEAD.

@@ -71,6 +71,7 @@ func TestFaults(t *testing.T) {
 		"wrappers = [\n\"a\"\n":                          "not valid TOML",
 		"\n\n[stop]\nenable = true":                      `f:4: unknown key "stop.enable" (did you mean "stop.enabled"?)`,
 		"[stop]\nbase_branch = 'x'":                      "f:2: unknown key \"stop.base_branch\" (base_branch belongs above the first table)",
+		"wrappers\u00a0= []":                             `in "wrappers\u00a0= []"`,
 		"[rule]\n":                                       `f:1: unknown table "rule" (did you mean "rules"?)`,
 		"[rules]\nforce-push = 'no'":                     `f:2: rules.force-push must be deny, ask or off, not "no"`,
 		"[rules]\nforce-push = false":                    "f:2: rules.force-push must be a string",

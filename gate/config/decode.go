@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +46,10 @@ func (p *Policy) decode(file string, text []byte) *Error {
 	}
 	if err, ok := errors.AsType[*unstable.ParserError](d.parser.Error()); ok {
 		// The highlight is a slice of the text, so the capacities give its offset.
-		d.fail(d.at(cap(d.parser.Data())-cap(err.Highlight)), "not valid TOML: "+err.Message)
+		at := d.at(cap(d.parser.Data()) - cap(err.Highlight))
+		// In ASCII, so that a no-break space or a curly quote shows.
+		line := strings.Split(string(d.parser.Data()), "\n")[at.Line-1]
+		d.fail(at, fmt.Sprintf("not valid TOML: %s, in %+.80q", err.Message, line))
 	}
 	d.addEntries()
 	return d.fault
