@@ -5,7 +5,7 @@ var code = []family{
 	{"substitution", statement, []form{
 		{"command-substitution", Everyday, posix, unit, `‹out§=$(¦echo $(¦: a$(¦export OUT§=$(›«sub»)`},
 		{"command-substitution", Everyday, posix, unit, `‹echo "¦out§="¦git commit -m "it's ¦printf '%s\n' "result: ›$(«sub»)"`},
-		{"command-substitution", Rare, posix, unit, `V="$(«sub»)" ¶`},
+		{"command-substitution", Rare, posix, unit, `V="$(«call»)" ¶`},
 		{"command-substitution", Rare, posix, unit, `: > "out$(«call»).log"`},
 		{"command-substitution", Rare, posix, unit, `for i§ in $(«sub»); do :; done`},
 		{"command-substitution", Rare, posix, unit, `case ‹"$(«sub»)" in *¦a in "$(«sub»)"›) ;; esac`},

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/rand"
 	"slices"
+	"strings"
 
 	"github.com/leanovate/gopter"
 )
@@ -222,7 +223,9 @@ func (g generator) command(forbidden bool) *Command {
 	}
 	if g.Sample != nil && g.rng.Intn(3) == 2 {
 		for range 8 {
-			if c := g.Sample(g.rng); forbidden == (c.Rule != "") {
+			// A stub cannot tell that an alias reads its input, and would leave it unread.
+			c := g.Sample(g.rng)
+			if forbidden == (c.Rule != "") && (c.Stdin == "" || !strings.Contains(c.String(), "alias.")) {
 				if c.simpler = commands[:min(3, len(commands))]; c.Stdin != "" {
 					c.Stdin = join(c.Stdin, "\n")
 				}
