@@ -130,7 +130,7 @@ func (c *check) loadPolicy() {
 
 // words returns the words of a forbid entry's command.
 func words(command string, inherited map[string]string) []string {
-	if !strings.ContainsAny(command, `"'\$~`) {
+	if !strings.ContainsAny(command, `"'\$~=`) {
 		return strings.Fields(command)
 	}
 	for _, calls := range shell.Analyse(command, shell.Options{Dir: call.Unknown, Inherited: inherited}).Readings {

@@ -147,7 +147,7 @@ func TestTitle(t *testing.T) {
 
 func TestForbid(t *testing.T) {
 	policy := "wrappers = ['via']\n"
-	for _, command := range []string{"terraform destroy", "rm -rf ~", "kubectl --context prod delete", "git reset --hard", "shutdown", `./deploy.sh "eu west"`, "npm publish"} {
+	for _, command := range []string{"terraform destroy", "rm -rf ~", "kubectl --context prod delete", "git reset --hard", "shutdown", `./deploy.sh "eu west"`, "npm publish", "sudo reboot", "helm uninstall prod-* *", "CI=1 make release", "sh wipe.sh"} {
 		policy += "[[forbid]]\ncommand = '" + command + "'\n"
 	}
 	expect(t, policy, map[string]string{
@@ -177,6 +177,12 @@ func TestForbid(t *testing.T) {
 		"./deploy.sh 'eu west'":                        "forbid",
 		"./deploy.sh eu west":                          "",
 		"npm --registry https://example.com publish .": "forbid",
+		"sudo -n reboot":                               "forbid",
+		"sudo ls":                                      "",
+		"helm uninstall prod-eu":                       "forbid",
+		"helm uninstall dev-eu":                        "",
+		"make -j4 release":                             "forbid",
+		"sh wipe.sh":                                   "forbid",
 		"npm run publish":                              "",
 		"npm publish --dry-run":                        "",
 	})

@@ -61,7 +61,7 @@ func (r *Review) fields() []field {
 }
 
 func (f *Forbid) fields() []field {
-	return []field{{"forbid.command", &f.Command, checkFilled}, {"forbid.reason", &f.Reason, nil}}
+	return []field{{"forbid.command", &f.Command, checkCommand}, {"forbid.reason", &f.Reason, nil}}
 }
 
 func find(fields []field, key string) (field, bool) {
@@ -140,6 +140,14 @@ func checkFilled(s string) error {
 		return errors.New("must not be blank")
 	}
 	return nil
+}
+
+// checkCommand refuses a pipeline or list, which no single call could match.
+func checkCommand(s string) error {
+	if !strings.ContainsAny(s, `"'\`) && strings.ContainsAny(s, "|&;<>") {
+		return errors.New("must be one command, with no |, &, ; or redirection")
+	}
+	return checkFilled(s)
 }
 
 func checkName(s string) error {

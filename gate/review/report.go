@@ -77,7 +77,7 @@ func readTranscript(path string) (t transcript, err error) {
 		line, err = lines.ReadString('\n')
 		t.read(line)
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return t, err
 	}
 	if t.start.IsZero() {

@@ -20,9 +20,15 @@ type Forbid struct {
 	path, rest []string
 }
 
-// NewForbid prepares an entry, given the words of its command.
+// NewForbid prepares an entry, given the words of its command. A "*" in an
+// argument stands for any text, and one on its own asks for nothing.
 func NewForbid(entry config.Forbid, words []string) Forbid {
-	args := words[1:]
+	var args []string
+	for _, word := range words[1:] {
+		if word = strings.ReplaceAll(word, "*", call.Hole); word != call.Hole {
+			args = append(args, word)
+		}
+	}
 	i := slices.IndexFunc(args, isOption)
 	if i < 0 {
 		i = len(args)
@@ -81,7 +87,7 @@ func startsWith(args []call.Arg, words []string) bool {
 		switch word := string(a.Word); {
 		case len(words) == 0:
 			return true
-		case word == words[0]:
+		case call.Word(words[0]).Covers(word):
 			words, mayBeValue = words[1:], false
 		case isOption(word):
 			mayBeValue = !strings.Contains(word, "=") && word != "--"
@@ -99,7 +105,7 @@ func startsWith(args []call.Arg, words []string) bool {
 func hasValue(args []call.Arg, value string) bool {
 	return slices.ContainsFunc(args, func(a call.Arg) bool {
 		word := string(a.Word)
-		return word == value || isOption(word) && strings.HasSuffix(word, "="+value)
+		return call.Word(value).Covers(word) || isOption(word) && call.Word(call.Hole+"="+value).Covers(word)
 	})
 }
 
@@ -108,8 +114,8 @@ func hasOption(args []call.Arg, option string) bool {
 	var letters string
 	for i, a := range args {
 		word := string(a.Word)
-		if word == option || !valued && strings.HasPrefix(word, option+"=") && word != option+"=false" ||
-			valued && word == name && i+1 < len(args) && string(args[i+1].Word) == value {
+		if call.Word(option).Covers(word) || !valued && strings.HasPrefix(word, option+"=") && word != option+"=false" ||
+			valued && word == name && i+1 < len(args) && call.Word(value).Covers(string(args[i+1].Word)) {
 			return true
 		}
 		if isCluster(word) {

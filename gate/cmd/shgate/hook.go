@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,7 +34,7 @@ const deadline = 8 * time.Second
 func runHook(args []string) error {
 	var err error
 	if len(args) > 0 {
-		if err = parseOptions(newFlags("hook", hookUsage), args); err == exitCode(0) {
+		if err = parseOptions(newFlags("hook", hookUsage), args); errors.Is(err, exitCode(0)) {
 			return err
 		}
 	}
