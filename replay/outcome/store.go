@@ -27,8 +27,16 @@ const (
 // Prepare makes sure, before the work is done, that dir can take a report.
 func Prepare(dir string) error {
 	path := filepath.Join(dir, JSONFile)
-	if old, err := os.ReadFile(path); err == nil && gjson.GetBytes(old, "version").Int() > Version {
-		return fmt.Errorf("%s was written by a newer release, so it is left alone; choose another --out", path)
+	if old, err := os.Open(path); err == nil {
+		defer old.Close()
+		// The version comes first, and the rest can be large.
+		head, err := io.ReadAll(io.LimitReader(old, 1<<20))
+		if err != nil {
+			return err
+		}
+		if gjson.GetBytes(head, "version").Int() > Version {
+			return fmt.Errorf("%s was written by a newer release, so it is left alone; choose another --out", path)
+		}
 	}
 	return os.MkdirAll(dir, 0o777)
 }
