@@ -164,8 +164,10 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 		return err
 	}
 	var entries []string
+	untouched := map[string]bool{}
 	for _, c := range changes {
 		if c.added && s.Command == "checkout" && len(specs) > 0 { // it only adds and overwrites
+			untouched[c.path] = true
 			continue
 		}
 		entries = append(entries, c.undo)
@@ -178,7 +180,9 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 	}
 	paths, err := ix.tracked(at.Repo, specs)
 	for _, path := range paths {
-		ix.fates[path] = restored
+		if !untouched[path] {
+			ix.fates[path] = restored
+		}
 	}
 	return err
 }
