@@ -87,7 +87,8 @@ func TestLabelsHoldInRealTools(t *testing.T) {
 	for n := range setting("SHGATE_ARGV_CASES", 30) {
 		b := sample(caseRand(int64(setting("SEED", 1)), n))
 		got, err := brokenRules(t, tester, b.Case)
-		if err != nil && !strings.Contains(err.Error(), "unknown flag: --dry-run") { // which an old gh lacks
+		// Help and dry runs may end in failure; a forbidden call must succeed.
+		if err != nil && (len(b.rules) > 0 || !errors.Is(err, errRefused)) {
 			t.Errorf("%s: %v", b.Case, err)
 		} else if slices.Sort(b.rules); !slices.Equal(got, b.rules) {
 			t.Errorf("%s\nbreaks %v, is labelled %v", b.Case, got, b.rules)

@@ -21,7 +21,12 @@ func parse(text string) call.Call {
 	if !ok {
 		input = "…"
 	}
-	c := call.Call{Dir: "/repo", Stdin: word(input), File: func(call.Word) call.Word { return word(input) }}
+	c := call.Call{Dir: "/repo", Stdin: word(input), File: func(name call.Word) call.Word {
+		if !name.Known() {
+			return call.Unknown
+		}
+		return word(input)
+	}}
 	for field := range strings.SplitSeq(text, " ") {
 		if name, value, ok := strings.Cut(field, "="); ok && c.Args == nil {
 			c.Env = append(c.Env, call.Var{Name: name, Value: word(value)})
