@@ -93,7 +93,7 @@ func (in *interp) invoke(zero field, inv invocation) worlds {
 	case len(args) > 0 && !inv.stdin:
 		begin(args[0], args[1:])
 		in.self = args[0].text
-		return in.follow(in.abs(args[0].text), run)
+		return in.follow(in.toRead(args[0].text), run)
 	default:
 		begin(zero, args)
 		text := in.drain("0")

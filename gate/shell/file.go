@@ -34,6 +34,21 @@ func absolute(dir, file string) string {
 	return path.Clean(file)
 }
 
+// toRead resolves the name of a file that is read.
+func (in *interp) toRead(name string) string { return in.readable(in.w.files, in.dir(), name) }
+
+// readable is [absolute], but takes a name's holes as empty if only then it
+// names a file that the command wrote.
+func (in *interp) readable(files *store, dir, name string) string {
+	file := absolute(dir, name)
+	if !known(name) && bare(name) != "" && files.get(in.find(paths, file)) == nil {
+		if without := absolute(dir, bare(name)); files.get(in.find(paths, without)) != nil {
+			return without
+		}
+	}
+	return file
+}
+
 // identified reports whether a path names the same file each time it is met.
 func identified(file string) bool { return !strings.Contains(file, unknown) }
 
@@ -167,7 +182,7 @@ func fileIn(arg string) string { return arg[strings.LastIndexAny(arg, "=@")+1:] 
 // pickFile settles on one text for a written file that an argument names.
 func (in *interp) pickFile(arg string) {
 	if in.w.files != nil && len(arg) < maxPath {
-		in.pick(&in.w.files, in.find(paths, in.abs(fileIn(arg))))
+		in.pick(&in.w.files, in.find(paths, in.toRead(fileIn(arg))))
 	}
 }
 
@@ -178,7 +193,7 @@ func (in *interp) namedFile(arg string) (string, bool) {
 	if in.w.files == nil || len(arg) >= maxPath {
 		return "", false
 	}
-	if s := in.w.files.get(in.find(paths, in.abs(fileIn(arg)))); len(s) == 1 && s[0] != nil {
+	if s := in.w.files.get(in.find(paths, in.toRead(fileIn(arg)))); len(s) == 1 && s[0] != nil {
 		return s[0].content(), true
 	}
 	return "", false
@@ -193,14 +208,14 @@ func (in *interp) fileReader(argv []field) func(call.Word) call.Word {
 			// The caller's holes have lost their identity; find it in the arguments.
 			i := slices.IndexFunc(argv, func(f field) bool {
 				name := fileIn(f.text)
-				return toWord(name) == asked && w.files.get(in.find(paths, absolute(dir, name))) != nil
+				return toWord(name) == asked && w.files.get(in.find(paths, in.readable(w.files, dir, name))) != nil
 			})
 			if i < 0 {
 				return call.Unknown
 			}
 			file = fileIn(argv[i].text)
 		}
-		return in.fileAt(w, absolute(dir, file))
+		return in.fileAt(w, in.readable(w.files, dir, file))
 	}
 }
 

@@ -263,6 +263,8 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 			}
 			return strconv.Itoa(len(s))
 		}
+	case p.Slice != nil && in.zshModifies(p.Slice):
+		change = func(s string) string { return modified(s, p.Slice.Offset.(*syntax.Word).Lit()[0]) }
 	case p.Slice != nil:
 		return in.slice(p, v)
 	case p.Repl != nil:

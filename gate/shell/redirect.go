@@ -156,7 +156,7 @@ func (in *interp) input(r *syntax.Redirect) string {
 	if doc := in.lifted(r.Word.Lit()); doc != nil {
 		return in.expandHeredoc(doc)
 	}
-	return in.contents(in.abs(in.text(r.Word)))
+	return in.contents(in.toRead(in.text(r.Word)))
 }
 
 // parsedHeredoc expands a here-document that was not lifted out of the text.

@@ -110,7 +110,7 @@ func (in *interp) source(args []field) worlds {
 		saved = []binding{in.save(keyParams)}
 		in.set(keyParams, list(args[1:]))
 	}
-	return in.follow(in.abs(args[0].text), func(text string) worlds {
+	return in.follow(in.toRead(args[0].text), func(text string) worlds {
 		in.sourced, in.self = true, args[0].text
 		return in.runText(text, worlds{in.w})
 	}).returned().restore(saved)
@@ -118,7 +118,7 @@ func (in *interp) source(args []field) worlds {
 
 // executable runs a file named by its path, if it is a shell script.
 func (in *interp) executable(argv []field) (worlds, bool) {
-	file := in.abs(argv[0].text)
+	file := in.toRead(argv[0].text)
 	text, ok := in.written(file)
 	if !ok && !systemProgram(file) {
 		text, ok = in.readDisk(file)

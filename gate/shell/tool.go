@@ -97,7 +97,7 @@ func (in *interp) inputs(files []field) string {
 		if f.text == "-" {
 			parts[i] = in.drain("0")
 		} else {
-			parts[i] = in.contents(in.abs(f.text))
+			parts[i] = in.contents(in.toRead(f.text))
 		}
 	}
 	return strings.Join(parts, "")

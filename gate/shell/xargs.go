@@ -42,7 +42,7 @@ func (in *interp) xargs(args []field) worlds {
 	}
 	var input string
 	if file, ok := opts.value("a", "arg-file"); ok {
-		input = in.contents(in.abs(file))
+		input = in.contents(in.toRead(file))
 	} else {
 		input = in.drain("0")
 	}

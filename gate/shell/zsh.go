@@ -18,7 +18,7 @@ func (in *interp) zshSuffix(p *syntax.ParamExp, next []syntax.WordPart) (text, r
 	if !ok || len(lit.Value) < 2 {
 		return "", "", false
 	}
-	if lit.Value[0] == ':' && strings.IndexByte("aAcehlPqQrtu", lit.Value[1]) >= 0 && in.is(zsh) {
+	if lit.Value[0] == ':' && strings.IndexByte(modifiers, lit.Value[1]) >= 0 && in.is(zsh) {
 		return modified(in.named(p.Param.Value).text(), lit.Value[1]), lit.Value[2:], true
 	}
 	index, rest, closed := strings.Cut(lit.Value[1:], "]")
@@ -29,6 +29,14 @@ func (in *interp) zshSuffix(p *syntax.ParamExp, next []syntax.WordPart) (text, r
 		return in.element(v, subscript{in.arithText(index).String()}).text(), rest, true
 	}
 	return unknown, rest, true
+}
+
+const modifiers = "aAcehlPqQrtu"
+
+// zshModifies reports whether ${x:h} holds a modifier, not a variable as offset.
+func (in *interp) zshModifies(s *syntax.Slice) bool {
+	w, ok := s.Offset.(*syntax.Word)
+	return ok && s.Length == nil && len(w.Lit()) == 1 && strings.Contains(modifiers, w.Lit()) && in.is(zsh)
 }
 
 // modified applies one of zsh's history modifiers.
