@@ -4,6 +4,7 @@ package gen
 var replies = []Reply{
 	{Prefix: []string{"git", "diff", "--quiet"}, Status: 1},
 	{Prefix: []string{"git", "log", "-1", "--format=%s"}, Stdout: "Add retry\n"},
+	{Prefix: []string{"git", "rev-parse", "--show-toplevel"}, Stdout: ".\n"},
 	{Prefix: []string{"git", "for-each-ref"}, Stdout: "topic\n"},
 	{Prefix: []string{"gh", "pr", "status", "--jq", ".number"}, Stdout: "17\n"},
 }

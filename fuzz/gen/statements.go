@@ -29,6 +29,7 @@ var control = []family{
 		{"shell-option", Rare, posix, 0, `(set -e; set +e; false; «sub»)`},
 		{"exported-variable", Common, posix, 0, `(export ‹GIT_DIR=.git¦GH_REPO=acme/widgets¦GIT_PAGER=cat GH_PAGER=›; «sub»)`},
 		{"deep-nesting", Exotic, posix, unit, nested("{ ( ", `«sub»`, " ); }", 12)},
+		{"deep-nesting", Exotic, posix, outermost, nested("if true; then ( ", `«plain»`, " ); fi", 49)},
 		{"long-list", Exotic, posix, 0, nested("true && ", `«cmd»`, "", 150)},
 	}},
 	{"pipeline", statement, []form{
