@@ -9,14 +9,14 @@ var claude = format{
 }
 
 func readClaude(s *stream, record *fastjson.Value) bool {
-	message := record.Get("message")
+	var message *fastjson.Value
 	switch string(record.GetStringBytes("type")) {
 	case "progress": // may wrap a whole record of a subagent
 		message = record.Get("data", "message", "message")
 	case "summary", "system", "attachment", "file-history-snapshot", "queue-operation":
 		return true
 	default:
-		if !message.Exists("content") || record.Exists("command") {
+		if message = record.Get("message"); !message.Exists("content") {
 			return record.Exists("type") && record.Exists("sessionId") && !record.Exists("command")
 		}
 	}

@@ -103,6 +103,10 @@ func (s *stream) record(line int, source []byte, multiline bool) bool {
 }
 
 func (s *stream) dispatch(record *fastjson.Value) {
+	// A field that is absent is the dearest to look up, so the likely format goes first.
+	if s.trying = s.format; s.format != nil && s.format != &plain && s.format.read(s, record) {
+		return
+	}
 	for _, s.trying = range formats {
 		if s.trying.read(s, record) {
 			s.format = s.trying
