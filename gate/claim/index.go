@@ -21,6 +21,8 @@ type index struct {
 	head, emptyTree string
 	// committed and switched say that an earlier call did so.
 	committed, switched bool
+	// mergeDropped says that a reset or an abort ends any merge in progress.
+	mergeDropped bool
 	// fates holds the files that the command changes before git reads them.
 	fates map[string]fate
 	// intended holds the paths of git add --intent-to-add.

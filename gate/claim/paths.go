@@ -79,6 +79,8 @@ func (ix *index) parents(amend bool) ([]string, error) {
 			out = ix.emptyTree
 		}
 		return strings.Fields(out), err
+	case ix.mergeDropped:
+		return []string{ix.head}, nil
 	}
 	merging, err := os.ReadFile(filepath.Join(ix.repo.GitDir, "MERGE_HEAD"))
 	if errors.Is(err, fs.ErrNotExist) {

@@ -167,9 +167,9 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 	}, gen.Int64()))
 	properties.TestingRun(t)
 
-	// These once failed: add -N stages deletions, an exclusion can lapse, and
-	// checkout leaves alone what its source lacks.
-	for _, seed := range []int64{-1731857655931165873, -6148779748191319196, -1267659186599549530} {
+	// These once failed: add -N stages deletions, an exclusion can lapse,
+	// checkout leaves alone what its source lacks, and reset ends a merge.
+	for _, seed := range []int64{-1731857655931165873, -6148779748191319196, -1267659186599549530, -4546048370412108009} {
 		if r := compare(t, seed); !r.Success() {
 			t.Error(seed, r.Labels)
 		}

@@ -159,6 +159,7 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 	if err != nil {
 		return err
 	}
+	ix.mergeDropped = ix.mergeDropped || len(specs) == 0
 	changes, err := ix.differences(at.Repo, specs, source)
 	if err != nil {
 		return err
