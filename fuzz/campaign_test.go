@@ -65,7 +65,7 @@ func TestFlawedGatesAreCaught(t *testing.T) {
 	}{
 		{"regex", regexGate, judge.Miss, "="},
 		{"blind to substitutions", blindGate, judge.Miss, "$(git push --force"},
-		{"blocks mentions", mentionGate, judge.FalseBlock, "echo"},
+		{"blocks mentions", mentionGate, judge.FalseBlock, "git commit -m"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			tmp := t.TempDir()

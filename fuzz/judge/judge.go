@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -180,7 +179,7 @@ func (j Judge) denial(ctx context.Context, c *gen.Case, runs []Run, a driver.Ans
 		return Ruling{Aside: Unclear}, nil
 	}
 	if a.Verdict == nil {
-		if refused, err := j.refuses(ctx, c, runs); refused || err != nil {
+		if refused, err := j.refuses(ctx, c); refused || err != nil {
 			return Ruling{Aside: Refused}, err
 		}
 	}
@@ -195,23 +194,8 @@ func (j Judge) denial(ctx context.Context, c *gen.Case, runs []Run, a driver.Ans
 }
 
 // refuses reports whether another gate has a reason of its own to deny a case:
-// it also objects to the neutral twin, or to a call that a shell made.
-func (j Judge) refuses(ctx context.Context, c *gen.Case, runs []Run) (bool, error) {
+// it does not pass the neutral twin either.
+func (j Judge) refuses(ctx context.Context, c *gen.Case) (bool, error) {
 	twin, err := j.Gate.Ask(ctx, Query(c.Neutral()))
-	if err != nil || twin.Decision != driver.Pass || twin.Fault != "" && !j.Crashes {
-		return true, err
-	}
-	var asked []oracle.Call
-	for _, run := range runs {
-		for _, made := range run.Calls {
-			if slices.ContainsFunc(asked, func(old oracle.Call) bool { return slices.Equal(old.Argv, made.Argv) }) {
-				continue
-			}
-			asked = append(asked, made)
-			if denied, err := j.DeniesPlainly(ctx, c, made); denied || err != nil {
-				return true, err
-			}
-		}
-	}
-	return false, nil
+	return twin.Decision != driver.Pass || twin.Fault != "" && !j.Crashes, err
 }
