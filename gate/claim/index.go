@@ -85,11 +85,25 @@ func (ix *index) list(r *repo.Repo, pathspecs []string, args ...string) ([]strin
 // them as commit and rm do, for which an exclusion that has matched one name
 // exactly excludes no later one.
 func (ix *index) tracked(r *repo.Repo, pathspecs []string, options ...string) ([]string, error) {
+	if slices.ContainsFunc(pathspecs, func(spec string) bool { return !excludes(spec) }) && slices.ContainsFunc(pathspecs, excludes) {
+		// ls-files misreads an exclusion outside the folder that the others
+		// share. This matches nothing, and leaves them no folder to share.
+		pathspecs = append(slices.Clip(pathspecs), ":/.git")
+	}
 	paths, err := ix.list(r, pathspecs, append([]string{"ls-files", "--full-name", "--error-unmatch"}, options...)...)
 	if repo.Exited(err, 1) { // one of them matches nothing yet
 		err = nil
 	}
 	return paths, err
+}
+
+func excludes(pathspec string) bool {
+	if long, ok := strings.CutPrefix(pathspec, ":("); ok {
+		magic, _, _ := strings.Cut(long, ")")
+		return slices.Contains(strings.Split(magic, ","), "exclude")
+	}
+	short, ok := strings.CutPrefix(pathspec, ":")
+	return ok && strings.IndexAny(strings.TrimLeft(short, "/"), "!^") == 0
 }
 
 // edit runs a command that changes the copy.

@@ -167,9 +167,13 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 	}, gen.Int64()))
 	properties.TestingRun(t)
 
-	// These once failed: add -N stages deletions, an exclusion can lapse,
-	// checkout leaves alone what its source lacks, and reset ends a merge.
-	for _, seed := range []int64{-1731857655931165873, -6148779748191319196, -1267659186599549530, -4546048370412108009} {
+	for _, seed := range []int64{
+		-1731857655931165873, // add -N stages deletions
+		-6148779748191319196, // an exclusion lapses after an exact match
+		-7103543840021693141, // an exclusion lies outside the other pathspecs' folder
+		-1267659186599549530, // checkout leaves alone what its source lacks
+		-4546048370412108009, // reset ends a merge
+	} {
 		if r := compare(t, seed); !r.Success() {
 			t.Error(seed, r.Labels)
 		}
