@@ -136,6 +136,9 @@ func (l *Lab) Run(ctx context.Context, c Call) (Result, error) {
 		script    = `: >"$LAB_LOG"; "$@"; status=$?; printf %s '` + separator + `'
 			while IFS= read -r line; do printf '%s\n' "$line"; done <"$LAB_LOG"; exit $status`
 	)
+	if c.Argv[0] == "gh" { // it opens a pull request only from a branch that tracks GitHub's
+		c.Env = append([]string{"GIT_CONFIG_PARAMETERS='branch.topic.remote=github'"}, c.Env...)
+	}
 	job := sandbox.Job{Argv: append([]string{"sh", "-c", script, "sh"}, c.Argv...), Env: c.Env, Stdin: c.Stdin, Keep: true}
 	ran, err := l.run(ctx, job, root+"/case/work")
 	if err != nil {
