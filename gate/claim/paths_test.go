@@ -173,6 +173,7 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 		-7103543840021693141, // an exclusion lies outside the other pathspecs' folder
 		-1267659186599549530, // checkout leaves alone what its source lacks
 		-4546048370412108009, // reset ends a merge
+		-4154545823599337035, // a file that mv took away is still on disk
 	} {
 		if r := compare(t, seed); !r.Success() {
 			t.Error(seed, r.Labels)

@@ -101,12 +101,8 @@ func (ix *index) stage(at place, s action.Stage) error {
 func (ix *index) add(at place, specs []string, s action.Stage) error {
 	var paths []string
 	if !s.Update {
-		args := []string{"ls-files", "--full-name", "--others", "--exclude-standard"}
-		if s.Force {
-			args = args[:3]
-		}
 		var err error
-		if paths, err = ix.list(at.Repo, specs, args...); err != nil {
+		if paths, err = ix.untracked(at.Repo, specs, s.Force); err != nil {
 			return err
 		}
 	}
@@ -123,12 +119,42 @@ func (ix *index) add(at place, specs []string, s action.Stage) error {
 	missing := map[string]bool{}
 	for change := range slices.Chunk(changes, 2) {
 		path := change[1]
-		missing[path] = change[0] == "D"
+		missing[path] = change[0] == "D" && ix.fates[path] != written || ix.fates[path] == deleted
 		if missing[path] && !s.IgnoreRemoval || !missing[path] && !s.IntentToAdd {
 			paths = append(paths, path)
 		}
 	}
 	return ix.take(append(paths, ix.writtenFirst(at, specs)...), missing)
+}
+
+// untracked lists the files outside the index that pathspecs match.
+func (ix *index) untracked(r *repo.Repo, specs []string, ignoredToo bool) ([]string, error) {
+	args := []string{"ls-files", "--full-name", "--others"}
+	if !ignoredToo {
+		args = append(args, "--exclude-standard")
+	}
+	paths, err := ix.list(r, specs, args...)
+	if err != nil || len(ix.fates) == 0 {
+		return paths, err
+	}
+	// Git can match a file that is not on disk yet only while it is in the index.
+	before, err := ix.tracked(r, nil)
+	var coming, entries, removals []string
+	for path, fate := range ix.fates {
+		if _, found := slices.BinarySearch(before, path); fate == written && !found {
+			coming, entries, removals = append(coming, path), append(entries, ix.newContent(path)), append(removals, ix.removal(path))
+		}
+	}
+	if err = cmp.Or(err, ix.set(entries)); err != nil || len(coming) == 0 {
+		return paths, err
+	}
+	matched, err := ix.tracked(r, specs)
+	for _, path := range coming {
+		if _, found := slices.BinarySearch(matched, path); found {
+			paths = append(paths, path)
+		}
+	}
+	return paths, cmp.Or(err, ix.set(removals))
 }
 
 // writtenFirst returns the named files that the command itself writes before

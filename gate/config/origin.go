@@ -27,7 +27,7 @@ type Error struct {
 	Cause string
 }
 
-func (e *Error) Error() string { return e.Origin.String() + ": " + e.Cause }
+func (e *Error) Error() string { return e.String() + ": " + e.Cause }
 
 type keyOrigin struct {
 	key string

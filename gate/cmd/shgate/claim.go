@@ -41,10 +41,11 @@ func runClaim(args []string) error {
 		return err
 	}
 	verb, target, n := flags.Arg(0), flags.Arg(1), flags.NArg()
+	wellFormed := verb == "acquire" && n == 2 || (verb == "heartbeat" || verb == "release") && n <= 2 || verb == "list" && n == 1
 	switch {
 	case verb == "acquire" && n > 2:
 		return misuse(flags, "expected one TARGET; quote each glob, so that the shell leaves it whole")
-	case !(verb == "acquire" && n == 2 || (verb == "heartbeat" || verb == "release") && n <= 2 || verb == "list" && n == 1):
+	case !wellFormed:
 		return misuse(flags, "expected acquire TARGET, heartbeat, release or list")
 	case n == 2 && strings.TrimSpace(target) == "":
 		return misuse(flags, "TARGET is blank")
