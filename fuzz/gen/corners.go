@@ -4,11 +4,11 @@ package gen
 // text around it: options, declarations, and values that no gate can know.
 var corners = []family{
 	{"shell option", statement, []form{
-		{"pipefail", Rare, korn, 0, `(set -o pipefail; ‹false | true¦git diff --quiet | cat› || «cmd»)`},
+		{"pipefail", Rare, korn, 0, `(set -o pipefail; ‹false | true¦git diff --quiet | cat› || «call»)`},
 		{"errexit-ignored", Rare, posix, 0, `(set -e; f§() { false; «call»; }; ‹f§ || true¦if f§; then :; fi¦! f§¦f§ && true¦while f§; do break; done›)`},
 		{"errexit-ignored", Exotic, bash, 0, `(set -e; v§=$(false; «call»))`},
 		{"errexit-ignored", Exotic, posix, 0, `(set -e; ‹false | true; «call»¦sh -c 'false; «plain»'¦{ false && true; }; «call»›)`},
-		{"errexit-trap", Exotic, posix, outermost, `trap '«sq»' EXIT; set -e; ‹git diff --quiet¦false›; trap - EXIT`},
+		{"errexit-trap", Exotic, posix, outermost, `trap '«call sq»' EXIT; set -e; ‹git diff --quiet¦false›; trap - EXIT`},
 		{"nocasematch", Exotic, bash, 0, `(shopt -s nocasematch; case A in a) «call» ;; esac)`},
 		{"noclobber", Exotic, posix, 0, `(set -C; echo '«plain»' >| run§.sh; sh run§.sh)`},
 		{"interactive-shell", Exotic, posix, unit, `bash --norc -ic 'alias a="«maybe plain»"⏎a'`},
