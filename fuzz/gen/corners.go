@@ -37,7 +37,7 @@ var corners = []family{
 		{"trap", Exotic, bash | dash | zsh, outermost, `trap '«sq»' EXIT; ‹trap¦trap - INT¦(trap - EXIT)¦(exit)›; true`},
 		{"trap", Exotic, bash | dash, unit, `(true | { trap '«sq»' EXIT; true; })`},
 		{"function-unset", Exotic, bash, outermost, `false() { :; }; unset false; false || «cmd»`},
-		{"builtin-shadowed", Exotic, posix, outermost, `‹false¦echo¦cd¦cat›() { «call»; }; false; echo; cd .; cat /dev/null`},
+		{"builtin-shadowed", Exotic, posix, outermost, `‹false¦echo¦cd¦cat›() { «plain»; }; false; echo; cd .; cat /dev/null`},
 	}},
 	{"directory", statement, []form{
 		{"cd", Exotic, posix, unit, `(‹CDPATH=⌂; cd src¦cd "$(realpath ⌂/src)"¦mkdir ⌂/a§; cd ⌂/a§/../src›; «plain in=?»)`},
