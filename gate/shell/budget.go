@@ -6,7 +6,7 @@ const (
 	maxWork = 5_000_000
 	// scriptWork is where scripts on disk stop, so that they cannot use up what
 	// the command's own text needs.
-	scriptWork = maxWork * 3 / 4
+	scriptWork = maxWork / 2
 	// maxDepth leaves room for the several statements and scripts that one
 	// level of nesting can take.
 	maxDepth = 6 * MaxNesting

@@ -122,7 +122,7 @@ func (in *interp) inherit() {
 		k := in.find(variables, name)
 		var passed slot
 		for _, v := range parent.get(k) {
-			if v != nil && (v.attrs&exported == 0 && v.shape != unset || v.shape >= array) {
+			if !v.handed() {
 				v = nil
 			}
 			passed = append(passed, v)

@@ -136,7 +136,7 @@ func (in *interp) declareName(d declaration, name string, assigned bool) {
 		local = false // only functions of the "function f" form have a scope
 	}
 	if local && (in.makeLocal(name) || assigned) && (assigned || !in.is(dash)) {
-		in.set(in.key(variables, name), &value{shape: unset, attrs: in.attrsOf(name) & exported})
+		in.setVar(name, &value{shape: unset, attrs: in.attrsOf(name) & exported})
 	}
 	if d.shape >= array {
 		if v := in.lookup(name); v == nil || v.shape < array {

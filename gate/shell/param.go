@@ -234,9 +234,13 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 		return nil, v
 	}
 	if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
-		text := flatten(operand())
+		pieces := operand()
+		text := flatten(pieces)
 		if p.Param != nil {
 			in.assign(p.Param.Value, text)
+		}
+		if text == "" && in.choose(2) == 1 {
+			return pieces, parameter{} // shells differ on whether ${x=''} is a word
 		}
 		return nil, single(text, success)
 	}

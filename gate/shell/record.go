@@ -2,6 +2,7 @@ package shell
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 	"sync"
 
@@ -65,16 +66,20 @@ func (in *interp) environment() (env []call.Var) {
 	for _, name := range in.names {
 		in.spend(1)
 		k := in.find(variables, name)
+		s := in.w.shell.get(k)
+		if !slices.ContainsFunc(s, (*value).handed) {
+			continue
+		}
 		// Following the alternatives of every variable would multiply them.
-		if s := in.w.shell.get(k); len(s) > 1 && !strings.HasPrefix(name, "G") && !strings.HasPrefix(name, "SHGATE_") {
+		if len(s) > 1 && !strings.HasPrefix(name, "G") && !strings.HasPrefix(name, "SHGATE_") {
 			env = append(env, call.Var{Name: name, Value: call.Unknown})
 			continue
 		}
 		switch v := in.get(k); {
-		case v == nil:
+		case !v.handed():
 		case v.shape == unset:
 			env = append(env, call.Var{Name: name, Unset: true})
-		case v.shape == scalar && v.attrs&exported != 0:
+		default:
 			env = append(env, call.Var{Name: name, Value: toWord(v.text)})
 		}
 	}

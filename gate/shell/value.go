@@ -110,6 +110,11 @@ func (v *value) fields() []field {
 	return out
 }
 
+// handed reports whether a variable changes the environment of a child process.
+func (v *value) handed() bool {
+	return v != nil && (v.shape == unset || v.shape == scalar && v.attrs&exported != 0)
+}
+
 // content returns a file's text with all that was appended to it.
 func (v *value) content() string {
 	if v.prev == nil {

@@ -64,7 +64,7 @@ func (in *interp) scalar(name string) string {
 }
 
 func (in *interp) setVar(name string, v *value) {
-	if (v.attrs&exported != 0 || v.shape == unset) && in.find(handed, name) == 0 {
+	if v.handed() && in.find(handed, name) == 0 {
 		in.key(handed, name)
 		in.names = append(in.names, name)
 	}

@@ -169,7 +169,9 @@ func (in *interp) envOptions(opts options, command []field) []field {
 		switch o.name {
 		case "i", "ignore-environment":
 			for _, name := range in.names {
-				in.unsetVar(name)
+				if slices.ContainsFunc(in.w.shell.get(in.find(variables, name)), (*value).handed) {
+					in.unsetVar(name)
+				}
 			}
 			in.turn(keyCleanEnv, true)
 		case "u", "unset":
