@@ -142,6 +142,8 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	}
 	anchored := r.Orig != nil && !r.All && strings.IndexAny(in.src.textOf(r.Orig), "#%") == 0
 	switch {
+	case glob == "" && in.is(zsh):
+		return func(text string) string { return with + text }
 	case glob == "":
 		return func(text string) string { return text }
 	case anchored && glob[0] == '#':
