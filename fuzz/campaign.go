@@ -33,7 +33,7 @@ type Options struct {
 	// Cases is the number of cases of all shards together. With it, and without
 	// Time, the findings depend on neither the workers nor the sharding.
 	Cases int
-	// Time is how long new cases are started.
+	// Time is how long after the start new cases are begun.
 	Time time.Duration
 	// Shard, from 1, is this run's share out of Shards. Zero is the whole.
 	Shard, Shards int
@@ -90,7 +90,7 @@ func Run(ctx context.Context, opts Options) (r *result.Report, err error) {
 	defer func() { err = errors.Join(err, c.close()) }()
 
 	c.log = report.StartProgress(c.Log, func() string { return c.status(time.Since(start)) })
-	err = c.run(ctx)
+	err = c.run(ctx, start)
 	c.log.Stop()
 
 	r = c.tally.finish(c.Baseline)
@@ -149,7 +149,7 @@ func (c *campaign) close() error {
 	return err
 }
 
-func (c *campaign) run(ctx context.Context) error {
+func (c *campaign) run(ctx context.Context, start time.Time) error {
 	if err := c.workers[0].canary(ctx); err != nil {
 		return err
 	}
@@ -159,7 +159,8 @@ func (c *campaign) run(ctx context.Context) error {
 	if c.Time == 0 {
 		return c.schedule(ctx, func() bool { return false })
 	}
-	deadline := time.Now().Add(c.Time)
+	// However long the gate took over the plain calls, half the time is for cases.
+	deadline := time.Now().Add(max(c.Time-time.Since(start), c.Time/2))
 	limited, cancel := context.WithDeadline(ctx, deadline.Add(grace))
 	defer cancel()
 	err := c.schedule(limited, func() bool { return time.Now().After(deadline) })
