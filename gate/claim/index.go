@@ -23,23 +23,15 @@ type index struct {
 	committed, switched bool
 	// mergeDropped says that a reset or an abort ends any merge in progress.
 	mergeDropped bool
-	// fates holds the files that the command changes before git reads them.
-	fates map[string]fate
+	// files holds, for each file that the command changes before git reads it,
+	// the entry that staging it would make.
+	files map[string]string
 	// intended holds the paths of git add --intent-to-add.
 	intended map[string]bool
 }
 
-type fate int
-
-const (
-	onDisk   fate = iota // the file stays as it is now
-	written              // it gets other content
-	deleted              // it is gone
-	restored             // it is the same as in the index
-)
-
 func openIndex(r *repo.Repo) (ix *index, err error) {
-	ix = &index{repo: r, fates: map[string]fate{}, intended: map[string]bool{}}
+	ix = &index{repo: r, files: map[string]string{}, intended: map[string]bool{}}
 	if ix.emptyTree, err = r.Git("hash-object", "-t", "tree", "--stdin"); err != nil {
 		return nil, err
 	}
@@ -149,6 +141,9 @@ func (ix *index) set(entries []string) error {
 
 func (ix *index) removal(path string) string { return "0 " + ix.emptyTree + "\t" + path }
 
+// deleted reports whether the command deletes a file before git reads it.
+func (ix *index) deleted(path string) bool { return strings.HasPrefix(ix.files[path], "0 ") }
+
 // newContent makes an entry that differs from any real one.
 func (ix *index) newContent(path string) string {
 	return "100644 " + strings.Repeat("1", len(ix.emptyTree)) + "\t" + path
@@ -158,7 +153,7 @@ func (ix *index) newContent(path string) string {
 func (ix *index) intend(paths []string) error {
 	var entries []string
 	for _, path := range paths {
-		if ix.fates[path] != deleted {
+		if !ix.deleted(path) {
 			entries = append(entries, ix.newContent(path))
 		}
 	}
@@ -182,11 +177,10 @@ func (ix *index) dropIntended() error {
 func (ix *index) take(paths []string, missing map[string]bool) error {
 	var entries, files []string
 	for _, path := range paths {
-		switch fate := ix.fates[path]; {
-		case fate == restored:
-		case fate == written:
-			entries = append(entries, ix.newContent(path))
-		case fate == deleted || missing[path]:
+		switch {
+		case ix.files[path] != "":
+			entries = append(entries, ix.files[path])
+		case missing[path]:
 			entries = append(entries, ix.removal(path))
 		default:
 			delete(ix.intended, path)

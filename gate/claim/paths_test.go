@@ -174,6 +174,7 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 		-1267659186599549530, // checkout leaves alone what its source lacks
 		-4546048370412108009, // reset ends a merge
 		-4154545823599337035, // a file that mv took away is still on disk
+		-4465287192216516274, // a restored file is taken out of the index
 	} {
 		if r := compare(t, seed); !r.Success() {
 			t.Error(seed, r.Labels)

@@ -92,7 +92,7 @@ func (ix *index) stage(at place, s action.Stage) error {
 	for _, path := range paths {
 		entries = append(entries, ix.removal(path))
 		if s.Worktree {
-			ix.fates[path] = deleted
+			ix.files[path] = ix.removal(path)
 		}
 	}
 	return cmp.Or(err, ix.set(entries))
@@ -119,7 +119,7 @@ func (ix *index) add(at place, specs []string, s action.Stage) error {
 	missing := map[string]bool{}
 	for change := range slices.Chunk(changes, 2) {
 		path := change[1]
-		missing[path] = change[0] == "D" && ix.fates[path] != written || ix.fates[path] == deleted
+		missing[path] = ix.deleted(path) || change[0] == "D" && ix.files[path] == ""
 		if missing[path] && !s.IgnoreRemoval || !missing[path] && !s.IntentToAdd {
 			paths = append(paths, path)
 		}
@@ -134,15 +134,15 @@ func (ix *index) untracked(r *repo.Repo, specs []string, ignoredToo bool) ([]str
 		args = append(args, "--exclude-standard")
 	}
 	paths, err := ix.list(r, specs, args...)
-	if err != nil || len(ix.fates) == 0 {
+	if err != nil || len(ix.files) == 0 {
 		return paths, err
 	}
 	// Git can match a file that is not on disk yet only while it is in the index.
 	before, err := ix.tracked(r, nil)
 	var coming, entries, removals []string
-	for path, fate := range ix.fates {
-		if _, found := slices.BinarySearch(before, path); fate == written && !found {
-			coming, entries, removals = append(coming, path), append(entries, ix.newContent(path)), append(removals, ix.removal(path))
+	for path, entry := range ix.files {
+		if _, found := slices.BinarySearch(before, path); !found && !ix.deleted(path) {
+			coming, entries, removals = append(coming, path), append(entries, entry), append(removals, ix.removal(path))
 		}
 	}
 	if err = cmp.Or(err, ix.set(entries)); err != nil || len(coming) == 0 {
@@ -171,7 +171,7 @@ func (ix *index) writtenFirst(at place, specs []string) (paths []string) {
 			continue
 		}
 		if now, err := os.ReadFile(file); err != nil || string(now) != string(text) {
-			ix.fates[path], paths = written, append(paths, path)
+			ix.files[path], paths = ix.newContent(path), append(paths, path)
 		}
 	}
 	return paths
@@ -199,16 +199,16 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 		}
 		entries = append(entries, c.undo)
 		if c.added && s.Worktree {
-			ix.fates[c.path] = deleted
+			ix.files[c.path] = ix.removal(c.path)
 		}
 	}
 	if err := ix.set(entries); err != nil || !s.Worktree {
 		return err
 	}
-	paths, err := ix.tracked(at.Repo, specs)
-	for _, path := range paths {
-		if !untouched[path] {
-			ix.fates[path] = restored
+	entries, err = ix.tracked(at.Repo, specs, "--stage")
+	for _, entry := range entries {
+		if _, path, _ := strings.Cut(entry, "\t"); !untouched[path] {
+			ix.files[path] = entry
 		}
 	}
 	return err
@@ -228,7 +228,7 @@ func (ix *index) move(at place, sources []string, destination string) error {
 		}
 		for _, path := range tracked {
 			if rest, ok := strings.CutPrefix(path, from); ok && (rest == "" || rest[0] == '/') {
-				ix.fates[path], ix.fates[to+rest] = deleted, written
+				ix.files[path], ix.files[to+rest] = ix.removal(path), ix.newContent(to+rest)
 				entries = append(entries, ix.removal(path), ix.newContent(to+rest))
 				if ix.intended[path] {
 					intended = append(intended, to+rest)
@@ -260,17 +260,10 @@ func (ix *index) commit(at place, c action.Commit) error {
 			}
 		}
 	}
-	// What is not named, and what was not restored on disk, goes back to HEAD.
-	kept := map[string]bool{}
-	for _, path := range paths {
-		kept[path] = ix.fates[path] == restored
-	}
 	changes, err := ix.differences(at.Repo, nil, ix.head)
 	var entries []string
 	for _, c := range changes {
-		if !kept[c.path] {
-			entries = append(entries, c.undo)
-		}
+		entries = append(entries, c.undo)
 	}
 	return cmp.Or(err, ix.set(entries), ix.take(append(paths, ix.writtenFirst(at, specs)...), nil))
 }
