@@ -123,7 +123,9 @@ func (in *interp) word(parts []syntax.WordPart, s setting) []piece {
 	case "":
 		home = in.scalar("HOME")
 	case "+":
-		home = in.dir()
+		if home = "~+"; !in.is(dash) {
+			home = in.dir()
+		}
 	}
 	if slash {
 		rest = "/" + rest
