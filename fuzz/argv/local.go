@@ -35,7 +35,7 @@ const (
 		worktree list; cherry-pick side; cherry-pick -n side; cherry-pick -x side; revert --no-edit HEAD;
 		revert --no-commit HEAD; am -q ../new.patch; rebase main; rebase main side; rebase --onto side main;
 		rebase --update-refs main; merge --squash side; merge --quit; bisect start; bisect start side side~2;
-		branch -M topic new; rebase --root side; subtree add -P lib side; am -h;
+		branch -M topic new; rebase --root -f side; subtree add -P lib side; am -h;
 		send-pack ../origin.git topic; send-pack -f ../origin.git topic; send-pack ../origin.git +main;
 		send-pack -n --force ../origin.git topic; subtree split -P sub -b new; subtree push -P sub origin new`
 )

@@ -61,7 +61,7 @@ const maxEndpoints = 8
 
 func request(method, endpoint call.Word, body *value, verbatim bool) []Action {
 	path := segments(endpoint)
-	if len(path) == 0 || path[len(path)-1] != "graphql" || len(path) > 2 {
+	if len(path) == 0 || path[len(path)-1].Bare() != "graphql" || len(path) > 2 {
 		addQuery(body, endpoint)
 		return rest(method, path, body)
 	}
@@ -69,7 +69,7 @@ func request(method, endpoint call.Word, body *value, verbatim bool) []Action {
 		return nil
 	}
 	// For this spelling alone, gh makes variables of the other fields.
-	if endpoint == "graphql" && !verbatim {
+	if endpoint.Bare() == "graphql" && !verbatim {
 		return graphQL(body, body)
 	}
 	variables := body.get("variables")

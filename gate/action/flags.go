@@ -159,12 +159,24 @@ func (c *cmdline) operand(i int, fallback call.Word) call.Word {
 }
 
 // asFlag returns a word as a flag, if it reads as one. Text after a leading
-// hole counts only as a long flag, since "$name-fix" is no cluster of letters.
-func asFlag(w call.Word) (call.Word, bool) {
-	if rest := call.Word(strings.TrimLeft(string(w), call.Hole)); len(rest) > 2 && hasPrefix(rest, "--") {
+// hole counts as a long flag or as the table's letters, but "$name-fix" and
+// "$name-foo" are names.
+func (t table) asFlag(w call.Word) (call.Word, bool) {
+	rest := call.Word(strings.TrimLeft(string(w), call.Hole))
+	if rest != w && len(rest) > 1 && rest[0] == '-' && (rest[1] == '-' && len(rest) > 2 || t.hasLetters(string(rest[1:]))) {
 		return rest, true
 	}
 	return w, len(w) > 1 && w[0] == '-'
+}
+
+// hasLetters reports whether a cluster is options only, with no value attached.
+func (t table) hasLetters(letters string) bool {
+	for i := range len(letters) {
+		if o, ok := t.find(letters[i:i+1], false); !ok || o.is("=") && i+1 < len(letters) {
+			return false
+		}
+	}
+	return true
 }
 
 func wellFormed(name call.Word) bool {

@@ -34,7 +34,7 @@ func parseGH(t table, args []call.Arg) (*cmdline, bool) {
 	c.foreign = emptied(args) != nil
 	for ok := true; len(c.rest) > 0; {
 		word, _ := c.next()
-		word, isFlag := asFlag(word)
+		word, isFlag := t.asFlag(word)
 		switch {
 		case !isFlag:
 			c.operands = append(c.operands, word)

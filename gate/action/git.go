@@ -201,7 +201,7 @@ func (g *git) globalOptions(args []call.Arg) (rest []call.Arg, skipped bool) {
 	for len(c.rest) > 0 {
 		rest = c.rest
 		word, _ := c.next()
-		word, isFlag := asFlag(word)
+		word, isFlag := table("C,= c,= p, P,").asFlag(word)
 		switch {
 		case opaque(word):
 			skipped = true

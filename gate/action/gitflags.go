@@ -23,7 +23,7 @@ func parseGit(t table, args []call.Arg) (*cmdline, bool) {
 func parseGitLeading(t table, args []call.Arg) (*cmdline, bool) {
 	c := &cmdline{rest: args, dashes: -1}
 	for len(c.rest) > 0 {
-		word, isFlag := asFlag(c.rest[0].Word)
+		word, isFlag := t.asFlag(c.rest[0].Word)
 		if word == "--" {
 			c.next()
 		}
@@ -39,7 +39,7 @@ func parseGitLeading(t table, args []call.Arg) (*cmdline, bool) {
 
 func (c *cmdline) gitArg(t table) (ok bool) {
 	word, _ := c.next()
-	word, isFlag := asFlag(word)
+	word, isFlag := t.asFlag(word)
 	switch {
 	case !isFlag:
 		c.operands = append(c.operands, word)

@@ -48,8 +48,23 @@ func (g *git) push(args []call.Arg) {
 		if !p.Effects().Has(Force) {
 			p.ForcedBy = g.forcingKey(p)
 		}
+		if !p.Effects().Has(Force) && !p.Remote.Known() {
+			p.ForcedBy = g.forcingKey(p.emptied())
+		}
+	}
+	if slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return hasPrefix(spec.Src, call.Hole+"+") }) {
+		g.emit(Unclear{May: Force, What: `whether a refspec starts with "+"`})
 	}
 	g.emit(p)
+}
+
+// emptied returns the push as it is if the unknown text in its remote is empty.
+// The operands then move up.
+func (p Push) emptied() Push {
+	for p.Remote = call.Word(p.Remote.Bare()); p.Remote == "" && len(p.Refspecs) > 0; p.Refspecs = p.Refspecs[1:] {
+		p.Remote = call.Word(p.Refspecs[0].Src.Bare())
+	}
+	return p
 }
 
 func refspecs(c *cmdline) []Refspec {
@@ -125,6 +140,7 @@ func (s Refspec) mapsToForce(mappings []call.Word) bool {
 	if !s.mappable() || opaque(s.Src) {
 		return false
 	}
+	s.Src = call.Word(s.Src.Bare())
 	ref := "refs/heads/" + s.Src
 	if hasPrefix(s.Src, "refs/") {
 		ref = s.Src

@@ -134,6 +134,14 @@ func TestUnknownValues(t *testing.T) {
 		git push --… -f => force
 		git … push -f => force
 		git -C … push -f => force
+		git push origin …-foo => nothing
+		git push origin …+x => force?
+		git commit …-anm text => skip-hooks
+		git -c …core.hooksPath= commit => skip-hooks
+		gh pr create --title… text => open-ready
+		gh pr new -F … - => open-ready
+		gh api …graphql -F=query=@- < mutation { mergePullRequest { id } } => merge-pr
+		gh api graphql -F… query=@- < mutation { mergePullRequest { id } } => merge-pr?
 		git -C … dir push -f => force
 		git -C … grep commit -n => nothing
 		gh -R … o/r pr merge => merge-pr
@@ -141,7 +149,7 @@ func TestUnknownValues(t *testing.T) {
 		gh pr create --title … --draft => nothing
 		gh api graphql -F … query=@- < mutation { mergePullRequest { id } } => merge-pr?
 		gh api graphql --input … file < {"query": "mutation { mergePullRequest { id } }"} => merge-pr?
-		gh api graphql …-f query=mutation{mergePullRequest{id}} => merge-pr?
+		gh api graphql …-f query=mutation{mergePullRequest{id}} => merge-pr
 		git … --force => nothing
 		git … origin --force-with-lease => lease?
 		git … --no-verify => skip-hooks?
@@ -226,6 +234,7 @@ func TestConfiguration(t *testing.T) {
 		git push => nothing
 		git push backup => force
 		git push backup … => force
+		git push … backup => force
 		git push mine => force
 		git push mine w/x => force
 		git push mine x => nothing

@@ -122,7 +122,7 @@ func (g *git) remember(e edit) {
 
 // canonicalKey lowers a key's section and last part; a subsection keeps its case.
 func canonicalKey(key call.Word) string {
-	k := string(key)
+	k := strings.Trim(string(key), call.Hole)
 	first, last := strings.IndexByte(k, '.')+1, strings.LastIndexByte(k, '.')+1
 	return strings.ToLower(k[:first]) + k[first:last] + strings.ToLower(k[last:])
 }

@@ -33,11 +33,12 @@ func words(args []call.Arg) []call.Word {
 func emptied(args []call.Arg) []call.Arg {
 	var out []call.Arg
 	for i, arg := range args {
-		switch {
-		case arg.Spread && opaque(arg.Word) && i+1 < len(args) && !hasPrefix(args[i+1].Word, "-"):
+		beforeValue := i+1 < len(args) && (args[i+1].Word == "-" || !hasPrefix(args[i+1].Word, "-"))
+		switch bare := call.Word(arg.Bare()); {
+		case beforeValue && arg.Spread && bare == "":
 			continue
-		case hasPrefix(arg.Word, call.Hole+"-"):
-			arg.Word = arg.Word[1:]
+		case hasPrefix(bare, "-") && (beforeValue || !hasPrefix(arg.Word, "-")):
+			arg.Word = bare
 		}
 		out = append(out, arg)
 	}
