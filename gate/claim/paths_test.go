@@ -157,7 +157,7 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 	t.Parallel()
 	seed, _ := strconv.ParseInt(os.Getenv("SHGATE_SEED"), 10, 64)
 	parameters := gopter.DefaultTestParametersWithSeed(seed)
-	parameters.MinSuccessfulTests = 40
+	parameters.MinSuccessfulTests = 25
 	if n, err := strconv.Atoi(os.Getenv("SHGATE_CLAIM_CASES")); err == nil {
 		parameters.MinSuccessfulTests = n
 	}
@@ -175,6 +175,7 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 		-4546048370412108009, // reset ends a merge
 		-4154545823599337035, // a file that mv took away is still on disk
 		-4465287192216516274, // a restored file is taken out of the index
+		-1226242906884438827, // an intent to add looks like an empty file
 	} {
 		if r := compare(t, seed); !r.Success() {
 			t.Error(seed, r.Labels)

@@ -260,12 +260,24 @@ func (ix *index) commit(at place, c action.Commit) error {
 			}
 		}
 	}
-	changes, err := ix.differences(at.Repo, nil, ix.head)
+	return cmp.Or(ix.backToHead(), ix.take(append(paths, ix.writtenFirst(at, specs)...), nil))
+}
+
+// backToHead unstages everything. Like git, it takes an intent to add for the
+// same as an empty file in HEAD, and leaves it.
+func (ix *index) backToHead() error {
+	changes, err := ix.differences(ix.repo, nil, ix.head)
+	emptyFile := ""
+	if err == nil && len(ix.intended) > 0 {
+		emptyFile, err = ix.repo.Git("hash-object", "--stdin")
+	}
 	var entries []string
 	for _, c := range changes {
-		entries = append(entries, c.undo)
+		if !ix.intended[c.path] || !strings.HasSuffix(c.undo, " "+emptyFile+"\t"+c.path) {
+			entries = append(entries, c.undo)
+		}
 	}
-	return cmp.Or(err, ix.set(entries), ix.take(append(paths, ix.writtenFirst(at, specs)...), nil))
+	return cmp.Or(err, ix.set(entries))
 }
 
 // A difference is a path where the index is not as in some commit.
