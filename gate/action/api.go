@@ -119,11 +119,20 @@ func requestBody(c call.Call, parsed *cmdline) (*value, bool) {
 		}
 	}
 	if name := parsed.value("input"); name != "" {
-		if body = parseJSON(read(c, name)); body == nil {
+		if body = parseJSON(readRequest(c, name)); body == nil {
 			body = new(value)
 		}
 	}
 	return body, true
+}
+
+// readRequest reads a file of a request. Where a hole only stands beside a
+// whole name, as in "$x"body.json, that name counts.
+func readRequest(c call.Call, name call.Word) call.Word {
+	if whole := call.Word(strings.Trim(string(name), call.Hole)); whole != "" && !hasPrefix(name, call.Hole+"/") {
+		name = whole
+	}
+	return read(c, name)
 }
 
 func typedField(c call.Call, text call.Word) *value {
@@ -131,7 +140,7 @@ func typedField(c call.Call, text call.Word) *value {
 	case text == "null":
 		return nil
 	case hasPrefix(text, "@"):
-		return scalar(read(c, text[1:]))
+		return scalar(readRequest(c, text[1:]))
 	}
 	return scalar(fillPlaceholders(text))
 }

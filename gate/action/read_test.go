@@ -142,6 +142,7 @@ func TestUnknownValues(t *testing.T) {
 		gh pr new -F … - => open-ready
 		gh api …graphql -F=query=@- < mutation { mergePullRequest { id } } => merge-pr
 		gh api graphql -F… query=@- < mutation { mergePullRequest { id } } => merge-pr?
+		gh api graphql -F …query=@-… < mutation { mergePullRequest { id } } => merge-pr
 		git -C … dir push -f => force
 		git -C … grep commit -n => nothing
 		gh -R … o/r pr merge => merge-pr

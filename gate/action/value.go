@@ -44,12 +44,11 @@ func (v *value) get(name string) *value {
 func (v *value) set(name call.Word, f *value) {
 	if !name.Known() {
 		v.open = true
-		return
 	}
 	if v.fields == nil {
 		v.fields = make(map[string]*value)
 	}
-	v.fields[string(name)] = f
+	v.fields[name.Bare()] = f
 }
 
 func (v *value) word() call.Word {
@@ -95,7 +94,7 @@ func (v *value) child(name call.Word, next string) *value {
 		}
 		return v.items[len(v.items)-1]
 	}
-	f := v.field(string(name))
+	f := v.field(name.Bare())
 	if f == nil {
 		f = new(value)
 		v.set(name, f)
