@@ -26,6 +26,8 @@ type index struct {
 	// files holds, for each file that the command changes before git reads it,
 	// the entry that staging it would make.
 	files map[string]string
+	// removed holds the files that git rm deletes.
+	removed []string
 	// intended holds the paths of git add --intent-to-add.
 	intended map[string]bool
 }

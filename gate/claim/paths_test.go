@@ -176,6 +176,7 @@ func TestCommittedAgreesWithGit(t *testing.T) {
 		-4154545823599337035, // a file that mv took away is still on disk
 		-4465287192216516274, // a restored file is taken out of the index
 		-1226242906884438827, // an intent to add looks like an empty file
+		6182745459883561763,  // rm removes the directory that mv would move into
 	} {
 		if r := compare(t, seed); !r.Success() {
 			t.Error(seed, r.Labels)

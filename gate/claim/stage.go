@@ -3,6 +3,7 @@ package claim
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,7 +93,7 @@ func (ix *index) stage(at place, s action.Stage) error {
 	for _, path := range paths {
 		entries = append(entries, ix.removal(path))
 		if s.Worktree {
-			ix.files[path] = ix.removal(path)
+			ix.files[path], ix.removed = ix.removal(path), append(ix.removed, path)
 		}
 	}
 	return cmp.Or(err, ix.set(entries))
@@ -222,8 +223,7 @@ func (ix *index) move(at place, sources []string, destination string) error {
 	var entries, intended []string
 	for _, source := range sources {
 		from, to := at.path(source), at.path(destination)
-		info, err := os.Stat(filepath.Join(at.Top(), to))
-		if err == nil && info.IsDir() || len(sources) > 1 || strings.HasSuffix(destination, "/") {
+		if ix.isDir(to) || len(sources) > 1 || strings.HasSuffix(destination, "/") {
 			to = filepath.Join(to, filepath.Base(from))
 		}
 		for _, path := range tracked {
@@ -237,6 +237,28 @@ func (ix *index) move(at place, sources []string, destination string) error {
 		}
 	}
 	return cmp.Or(ix.set(entries), ix.intend(intended))
+}
+
+// isDir reports whether a path is a directory by now. Git rm also removes the
+// directories that it empties.
+func (ix *index) isDir(dir string) bool {
+	inside := func(path string) bool { return strings.HasPrefix(path, dir+"/") }
+	for path := range ix.files {
+		if inside(path) && !ix.deleted(path) {
+			return true
+		}
+	}
+	disk := os.DirFS(ix.repo.Top())
+	if info, err := fs.Stat(disk, dir); err != nil || !info.IsDir() {
+		return false
+	}
+	// The walk ends with an error at the first file that stays.
+	return !slices.ContainsFunc(ix.removed, inside) || fs.WalkDir(disk, dir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && !ix.deleted(path) {
+			err = fs.ErrExist
+		}
+		return err
+	}) != nil
 }
 
 // commit makes the index that git would write the commit from.
