@@ -29,14 +29,14 @@ type lab struct {
 }
 
 func newLab(bin string) (*lab, error) {
-	root, err1 := os.MkdirTemp("", "shgate-bench-")
-	bin, err2 := filepath.Abs(bin)
-	l := &lab{root: root, bin: bin, env: []string{
-		"PATH=" + bin + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + root, "GIT_CONFIG_NOSYSTEM=1",
+	root, err := os.MkdirTemp("", "shgate-bench-")
+	l := &lab{root: root, bin: filepath.Join(root, "bin")}
+	l.env = []string{
+		"PATH=" + l.bin + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + root, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=Bench", "GIT_AUTHOR_EMAIL=bench@example.invalid",
 		"GIT_COMMITTER_NAME=Bench", "GIT_COMMITTER_EMAIL=bench@example.invalid",
-	}}
-	if err := errors.Join(err1, err2); err != nil {
+	}
+	if err != nil {
 		return l, err
 	}
 	for _, helper := range []string{"empty", "peak"} {
@@ -45,7 +45,16 @@ func newLab(bin string) (*lab, error) {
 			return l, fmt.Errorf("building the helpers, from the top of the checkout: %w\n%s", err, out)
 		}
 	}
-	l.reset()
+	// How a file was written decides how many page faults it takes to start,
+	// so the programs and their baseline are all copied alike.
+	l.check(os.Mkdir(l.bin, 0o755))
+	for _, file := range []string{bin + "/shgate", bin + "/shgate-fuzz", bin + "/shgate-replay", l.path("empty")} {
+		program, err := os.ReadFile(file)
+		l.check(errors.Join(err, os.WriteFile(filepath.Join(l.bin, filepath.Base(file)), program, 0o755)))
+	}
+	if l.err == nil {
+		l.reset()
+	}
 	return l, l.err
 }
 

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -103,7 +104,7 @@ func (r row) run(l *lab, spend time.Duration) error {
 		return l.err
 	}
 	if c.baseline == nil {
-		c.baseline, c.against = l.command(l.path("empty")), "empty Go program"
+		c.baseline, c.against = l.command(filepath.Join(l.bin, "empty")), "empty Go program"
 	}
 	probes := []probe{c.subject, c.baseline}
 	if c.floor != nil {
