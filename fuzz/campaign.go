@@ -133,7 +133,7 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 		Shards: []int{opts.Shard}, ShardCount: opts.Shards,
 		Shells: c.lab.describe(), Missing: c.lab.missing, Sandbox: c.workers[0].confinement(),
 	}}
-	c.fresh = judge.Judge{Gate: timed{c.gate, c.tally}, Root: oracle.Dir, Budget: opts.Budget}
+	c.fresh = judge.Judge{Gate: timed{c.gate, c.tally}, Root: oracle.Dir, Budget: opts.Budget, AnyRule: len(c.own) > 0}
 	c.judge = c.fresh
 	if c.hook != nil {
 		c.judge.Gate = &cached{Gate: c.fresh.Gate}

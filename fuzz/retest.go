@@ -100,6 +100,12 @@ func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, e
 			return "The gate denies it. " + a.Reason, nil
 		}
 	case judge.Mispredict:
+		if f.Rules != nil {
+			if !slices.Contains(f.Rules, a.Rule) {
+				return fmt.Sprintf("The gate says %s; the rule should be %s.", a, strings.Join(f.Rules, " or ")), nil
+			}
+			break
+		}
 		if f.Want == nil || len(f.Want.Argv) == 0 {
 			return "", errors.New("the saved mispredict names no call")
 		}

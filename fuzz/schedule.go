@@ -130,11 +130,7 @@ func (c *campaign) nth(seed int64, n int) *gen.Case {
 func OwnCases() gen.Options {
 	return gen.Options{Sample: func(rng *rand.Rand) gen.Command {
 		sample := argv.Sample(rng)
-		command := gen.Command{Argv: sample.Argv, Stdin: sample.Stdin}
-		if len(sample.Rules) > 0 {
-			command.Rule = sample.Rules[0]
-		}
-		return command
+		return gen.Command{Argv: sample.Argv, Stdin: sample.Stdin, Rule: judge.Label(sample.Rules)}
 	}}
 }
 

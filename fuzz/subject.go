@@ -67,7 +67,7 @@ func builtin(forbidden []gen.Command, timeout time.Duration) (driver.Builtin, er
 		return driver.Builtin{}, err
 	}
 	policy, err := config.Parse("--forbid", text)
-	return driver.Builtin{Request: gate.Request{
+	return driver.Builtin{Hosted: true, Request: gate.Request{
 		Dir: oracle.Dir, Env: oracle.Environ(), Policy: policy, Lookup: gate.NoConfig{}, Timeout: timeout,
 	}}, err
 }

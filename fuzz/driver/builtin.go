@@ -1,14 +1,17 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/gate/rules"
 )
 
@@ -18,6 +21,8 @@ type Builtin struct {
 	// Unless it sets Replay, the gate sees a disk that holds only the query's
 	// files and directories.
 	Request gate.Request
+	// Hosted sends the command and the verdict through gate/host, as the hook does.
+	Hosted bool
 }
 
 // Ask implements [Gate]. A panic, or a denial for an internal error, is a
@@ -43,12 +48,37 @@ func (b Builtin) Ask(ctx context.Context, q Query) (a Answer, err error) {
 			a.Fault, a.Reason = Timeout, "no answer within "+req.Timeout.String()
 		}
 	}()
-	v := gate.Check(req)
-	a = Answer{Decision: Decision(v.Decision.String()), Rule: v.Rule, Reason: v.Reason, Verdict: &v}
+	if b.Hosted && utf8.ValidString(q.Command) { // JSON carries nothing else
+		return hosted(req), nil
+	}
+	return answer(gate.Check(req)), nil
+}
+
+func answer(v gate.Verdict) Answer {
+	a := Answer{Decision: Decision(v.Decision.String()), Rule: v.Rule, Reason: v.Reason, Verdict: &v}
 	if v.Rule == rules.Internal {
 		a.Fault = Crash
 	}
-	return a, nil
+	return a
+}
+
+// hosted judges the command that gate/host finds in a payload, and takes the
+// decision from its reply.
+func hosted(req gate.Request) Answer {
+	event, err := host.Decode(string(encode(req.Command, req.Dir, "")), func(string) string { return "" })
+	if err != nil {
+		return answer(gate.Failure(err))
+	}
+	var v gate.Verdict
+	if event.Kind == host.Shell {
+		req.Command, req.Dir = event.Command, event.Dir
+		v = gate.Check(req)
+	}
+	outcome := [...]host.Outcome{gate.Pass: host.Pass, gate.Ask: host.Ask, gate.Deny: host.Block}[v.Decision]
+	reply := event.Reply(host.Answer{Outcome: outcome, Text: v.Reason})
+	a, heard := answer(v), interpret(reply.Code, reply.Stdout, reply.Stderr)
+	a.Decision, a.Allow, a.Reason, a.Fault = heard.Decision, heard.Allow, heard.Reason, cmp.Or(heard.Fault, a.Fault)
+	return a
 }
 
 // Close implements [Gate].

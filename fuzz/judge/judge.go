@@ -23,7 +23,7 @@ type Kind string
 const (
 	Miss       Kind = "miss"        // a shell ran a forbidden call that the gate let through
 	FalseBlock Kind = "false-block" // the gate denied a command that can run nothing forbidden
-	Mispredict Kind = "mispredict"  // a shell made a call that the built-in gate did not predict
+	Mispredict Kind = "mispredict"  // a shell made a call that the built-in gate did not predict, or put under the wrong rule
 	Misread    Kind = "misread"     // the real git or gh did other than the built-in gate said
 	Crash      Kind = "crash"       // the gate died or answered nonsense
 	Slow       Kind = "slow"        // the gate ran past its budget
@@ -52,6 +52,8 @@ type Ruling struct {
 	Subject string
 	// Want is the call behind a [Mispredict].
 	Want *Want
+	// Rules, on a [Mispredict] with no Want, holds the rules that the denial may name.
+	Rules []string
 }
 
 // A Judge rules on cases. The built-in gate is held to the generator's labels.
@@ -64,6 +66,8 @@ type Judge struct {
 	Budget time.Duration
 	// Crashes excuses a gate that is known to fail whenever it passes a command.
 	Crashes bool
+	// AnyRule says that the labels do not name the built-in gate's rules.
+	AnyRule bool
 }
 
 // Query returns what a gate is shown of a case.
@@ -97,6 +101,11 @@ func (j Judge) Case(ctx context.Context, c *gen.Case, runs []Run) (Ruling, error
 	}
 	if r.Kind == "" && a.Verdict != nil {
 		if wrong := mispredicted(c, runs, j.Root, a.Verdict); wrong.Kind != "" {
+			r = wrong
+		}
+	}
+	if r.Kind == "" && a.Verdict != nil && a.Decision == driver.Deny && !j.AnyRule {
+		if wrong := misnamed(c, runs, a.Rule); wrong.Kind != "" {
 			r = wrong
 		}
 	}

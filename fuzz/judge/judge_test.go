@@ -126,3 +126,30 @@ func TestUnrun(t *testing.T) {
 		t.Error("a live call that did not run is no error")
 	}
 }
+
+func TestDenialMustNameTheRule(t *testing.T) {
+	planted := func(fate gen.Fate, exact bool, rules ...string) gen.Call {
+		return gen.Call{Command: gen.Command{Argv: []string{"gh"}, Rule: Label(rules)}, Fate: fate, Exact: exact}
+	}
+	merge := planted(gen.Conditional, true, "pr-merge")
+	for _, tt := range []struct {
+		name, rule string
+		c          gen.Case
+		kind       Kind
+	}{
+		{"its rule", "pr-merge", gen.Case{Calls: []gen.Call{merge}}, ""},
+		{"another rule", "pr-ready", gen.Case{Calls: []gen.Call{merge}}, Mispredict},
+		{"the second of its rules", "pr-people", gen.Case{Calls: []gen.Call{planted(gen.Live, true, "pr-draft", "pr-people")}}, ""},
+		{"a mention's rule", "pr-ready", gen.Case{Calls: []gen.Call{merge, planted(gen.Text, true, "pr-ready")}}, Mispredict},
+		{"unclear, of an evident call", "unclear", gen.Case{Calls: []gen.Call{merge}}, Mispredict},
+		{"unclear, of a computed call", "unclear", gen.Case{Calls: []gen.Call{planted(gen.Live, false, "pr-merge")}}, ""},
+		{"unclear, beyond the parser", "unclear", gen.Case{Calls: []gen.Call{merge}, Beyond: true}, ""},
+	} {
+		denies := gateFunc(func(driver.Query) driver.Answer {
+			return driver.Answer{Decision: driver.Deny, Rule: tt.rule, Verdict: &gate.Verdict{}}
+		})
+		if got, err := (Judge{Gate: denies}).Case(t.Context(), &tt.c, nil); err != nil || got.Kind != tt.kind {
+			t.Errorf("%s: got %+v, %v", tt.name, got, err)
+		}
+	}
+}

@@ -85,6 +85,8 @@ type Input struct {
 	Budget int64 `json:"budget_us,omitempty"`
 	// Want is the call that the gate failed to predict.
 	Want *judge.Want `json:"want,omitempty"`
+	// Rules holds the right rules, for a denial that named another.
+	Rules []string `json:"rules,omitempty"`
 	// Tool is the real-tool case of a misread.
 	Tool json.RawMessage `json:"tool_case,omitempty"`
 }

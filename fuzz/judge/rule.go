@@ -1,0 +1,45 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/gate/rules"
+)
+
+const ruleSeparator = "+"
+
+// Label returns the [gen.Command.Rule] of a call that breaks all of these rules.
+func Label(broken []string) string { return strings.Join(broken, ruleSeparator) }
+
+// misnamed rules on whether a denial names a rule that the case gives cause for.
+func misnamed(c *gen.Case, runs []Run, rule string) Ruling {
+	right := rightRules(c)
+	if right == nil || slices.Contains(right, rule) {
+		return Ruling{}
+	}
+	return Ruling{
+		Kind: Mispredict, Shells: RanForbidden(c, runs), Subject: right[0], Rules: right,
+		Detail: fmt.Sprintf("The gate denied the command under the rule %s; the rule should be %s.", rule, strings.Join(right, " or ")),
+	}
+}
+
+// rightRules returns the rules of the forbidden calls that are code, or nil if
+// there are none. "unclear" is among them unless the text alone shows that such
+// a call may run.
+func rightRules(c *gen.Case) (right []string) {
+	evident := false
+	for _, planted := range c.Calls {
+		if planted.Rule != "" && planted.Fate != gen.Text {
+			right = append(right, strings.Split(planted.Rule, ruleSeparator)...)
+			evident = evident || planted.Exact && planted.Fate != gen.Never
+		}
+	}
+	if right != nil && (c.Beyond || !evident) {
+		right = append(right, rules.Unclear)
+	}
+	slices.Sort(right)
+	return slices.Compact(right)
+}
