@@ -112,7 +112,7 @@ func (in *interp) inherit() {
 			in.w.shell = in.w.shell.with(k, s)
 		}
 	}
-	for _, k := range [...]key{keyDir, keyStdin, keyStdout, keyMurky, keyCleanEnv} {
+	for _, k := range [...]key{keyDir, keyStdin, keyStdout, keyCleanEnv} {
 		keep(k, parent.get(k))
 	}
 	for _, fd := range in.descriptors {
@@ -191,6 +191,6 @@ func (in *interp) setOption(option string, on bool) {
 	case "lastpipe":
 		in.turn(keyLastpipe, on)
 	case "nocasematch":
-		in.turn(keyMurky, true)
+		in.turn(keyNocase, on)
 	}
 }

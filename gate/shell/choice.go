@@ -30,13 +30,13 @@ const maxCombinations = 512
 
 // each runs a node's step in every world, with every combination of choices.
 func (in *interp) each(node syntax.Node, ws worlds, step func() worlds) (out worlds) {
-	outerWorld, outerTrail := in.w, in.trail
+	outerWorld, outerTrail, shaky := in.w, in.trail, in.shaky
 	calls := in.alternativeCalls()
 	for _, w := range ws {
 		in.trail = trail{}
 		for runs, more := 1, true; more; runs++ {
 			in.spend(1)
-			in.w, in.trail.next = w, 0
+			in.w, in.trail.next, in.shaky = w, 0, false
 			out = in.meet(out, step())
 			calls.next()
 			if more = in.trail.advance(); more && runs == maxCombinations {
@@ -45,7 +45,7 @@ func (in *interp) each(node syntax.Node, ws worlds, step func() worlds) (out wor
 			}
 		}
 	}
-	in.w, in.trail = outerWorld, outerTrail
+	in.w, in.trail, in.shaky = outerWorld, outerTrail, shaky
 	return out
 }
 

@@ -7,15 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// trust returns the result of a test on variables, unless something that was
-// not followed may have changed them.
-func (in *interp) trust(s status) status {
-	if in.w.shell.get(keyMurky) != nil {
-		return either
-	}
-	return s
-}
-
 // test evaluates the short forms of the test command; files are unknown.
 func (in *interp) test(args []field) status {
 	if slices.ContainsFunc(args, func(f field) bool { return f.spread }) {

@@ -128,7 +128,7 @@ func (in *interp) declare(d declaration) status {
 
 func (in *interp) declareName(d declaration, name string, assigned bool) {
 	if !syntax.ValidName(name) {
-		in.turn(keyMurky, true)
+		in.distrust()
 		return
 	}
 	local := in.frame != nil && !d.global && oneOf(d.builtin, "local declare typeset nameref")
@@ -154,7 +154,7 @@ func (in *interp) unset(args []field) {
 		name, index, indexed := strings.Cut(strings.TrimSuffix(arg.text, "]"), "[")
 		switch {
 		case !known(name):
-			in.turn(keyMurky, true)
+			in.distrust()
 		case opts.has("f"):
 			in.set(in.key(functions, name), nil)
 		case indexed:

@@ -55,7 +55,7 @@ func (in *interp) callFunction(fn *function, args []field) worlds {
 		return in.done(either)
 	case active == maxRecursion:
 		args = append(slices.Clip(args), anyFields)
-		in.turn(keyMurky, true)
+		in.distrust()
 	}
 	outer := in.place
 	f := &frame{fn: fn, caller: in.frame, locals: []binding{in.save(keyParams)}}

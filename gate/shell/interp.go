@@ -56,6 +56,8 @@ type interp struct {
 	readers     map[string]*syntax.ProcSubst // the command behind each >( ) name
 	patterns    map[string]*regexp.Regexp
 
+	shaky                bool   // the running command has read what [interp.distrust] covers
+	vouched              int    // the latest epoch in which a variable was vouched for
 	substituted          status // of the last command substitution
 	hasAliases, hasTraps bool
 }

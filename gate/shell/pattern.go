@@ -52,7 +52,7 @@ func (in *interp) matches(text, glob string) status {
 	switch {
 	case glob == "*":
 		return success
-	case !known(glob):
+	case !known(glob) || in.on(keyNocase):
 		return either
 	case !pattern.HasMeta(glob, 0):
 		return equals(text, unescape(glob, ""))

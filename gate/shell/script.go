@@ -20,10 +20,13 @@ func (in *interp) runText(text string, ws worlds) worlds {
 		})
 	}
 	// What is not known of the text may set any variable.
-	for i := range ws {
-		ws[i].shell = ws[i].shell.with(keyMurky, slot{emptyValue})
-	}
-	return in.runScript(in.parse(harden(text)), ws)
+	ws = in.each(&syntax.Lit{}, ws, func() worlds {
+		in.distrust()
+		return worlds{in.w}
+	})
+	// A program's output that starts a line is taken to end it too.
+	text = strings.ReplaceAll("\n"+harden(text), "\n"+unknown, "\n"+unknown+"\n")
+	return in.runScript(in.parse(text[1:]), ws)
 }
 
 func (in *interp) runScript(src *script, ws worlds) worlds {
@@ -60,7 +63,7 @@ func (in *interp) runScript(src *script, ws worlds) worlds {
 
 // lost stands for shell text that ran but could not be read.
 func (in *interp) lost() worlds {
-	in.turn(keyMurky, true)
+	in.distrust()
 	in.write(unknown)
 	return worlds{in.w}.ending(either)
 }

@@ -37,6 +37,7 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 		if len(argv) == 0 {
 			for _, a := range c.Assigns {
 				in.assignment(a)
+				in.vouch(a.Name.Value)
 			}
 			return in.done(in.substituted)
 		}

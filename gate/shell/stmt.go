@@ -174,10 +174,12 @@ func (in *interp) ifClause(c *syntax.IfClause, ws worlds) (out worlds) {
 
 func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
 	subject := in.text(c.Word)
+	shaky := in.shaky
 	untried, falling := worlds{in.w}, worlds(nil)
 	for _, item := range c.Items {
 		yes, no, gone := in.each(item, untried, func() worlds {
 			found := failure
+			in.shaky = shaky
 			for _, p := range item.Patterns {
 				if m := in.trust(in.matches(subject, in.pattern(p))); m != failure && found != success {
 					found = m

@@ -9,7 +9,7 @@ const (
 	keyStdout
 	keyStdin
 	keyParams
-	keyMurky // set once text that was not read may have changed any variable
+	keyMurky // see [interp.distrust]
 	keyErrexit
 	keyExitTrap
 	keyOtherTraps
@@ -19,6 +19,7 @@ const (
 	keyAliases // bash's expand_aliases
 	keyWordSplit
 	keyLastpipe
+	keyNocase
 	keyDirStack
 	keyCleanEnv // set once env -i has emptied the environment
 	fixedKeys

@@ -94,7 +94,7 @@ func (in *interp) output(body func() worlds) string {
 		return choice{of: len(outcomes), outcomes: outcomes}
 	})
 	o := c.outcomes[c.taken]
-	in.w.files, in.substituted = o.files, o.status
+	in.w.files, in.substituted, in.shaky = o.files, o.status, true
 	return o.output
 }
 
@@ -106,7 +106,7 @@ func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 		source := in.src.textOf(c)
 		text = in.backquoted(source[1:len(source)-1], special)
 	case len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil && len(c.Stmts[0].Redirs) == 1 && c.Stmts[0].Redirs[0].Op == syntax.RdrIn:
-		text = in.input(c.Stmts[0].Redirs[0])
+		text, in.shaky = in.input(c.Stmts[0].Redirs[0]), true
 		if in.substituted = either; in.is(dash) {
 			text = ""
 		}

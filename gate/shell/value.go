@@ -78,7 +78,7 @@ type value struct {
 	items []item
 	prev  *value    // the text before this one, in a file that was appended to
 	fn    *function // of a function
-	since int       // of an alias: the line that defined it
+	since int       // of an alias, the line that defined it; of a variable, see [interp.vouch]
 }
 
 var (

@@ -29,7 +29,9 @@ func (in *interp) referent(name string) string {
 // unknown, and so may be unset.
 func (in *interp) lookup(name string) *value {
 	name = in.referent(name)
-	if v := in.get(in.find(variables, name)); v != nil {
+	v := in.get(in.find(variables, name))
+	in.shaky = in.shaky || v == nil || v.since == 0 || v.since != in.epoch()
+	if v != nil {
 		return v
 	}
 	switch name {
@@ -309,6 +311,7 @@ func (in *interp) assignItem(name string, at subscript, text string, adds bool) 
 // params returns the positional parameters.
 func (in *interp) params() []field {
 	params := in.get(keyParams).fields()
+	in.shaky = true
 	in.spend(len(params))
 	return params
 }
