@@ -40,6 +40,20 @@ type Call struct {
 	// Script is the file on disk that makes the call, or "" if the command's
 	// own text does.
 	Script string
+	// Branch is the innermost part of the command that holds the call and may
+	// be skipped. It is nil if there is none.
+	Branch *Branch
+}
+
+// A Branch is a part of a command that runs on only some paths.
+type Branch struct{ Outer *Branch }
+
+// Within reports whether b runs only if o does. Every branch is within nil.
+func (b *Branch) Within(o *Branch) bool {
+	for b != nil && b != o {
+		b = b.Outer
+	}
+	return b == o
 }
 
 // Literal returns the arguments of a call whose every word is known.

@@ -134,7 +134,7 @@ func (in *interp) inherit() {
 			keep(k, parent.get(k))
 		}
 	}
-	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess}
+	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch}
 }
 
 // shellText runs text with sh, as a program does that takes a command string.

@@ -104,6 +104,8 @@ func (in *interp) declare(d declaration) status {
 		d.give, d.take = 0, exported
 	case d.builtin == "export":
 		d.give |= exported
+	case d.give&nameref != 0 && in.is(zsh):
+		return nonzero
 	case d.builtin == "nameref":
 		d.give |= nameref
 	case d.builtin == "local" && in.frame == nil && !in.is(zsh):
@@ -119,9 +121,6 @@ func (in *interp) declare(d declaration) status {
 		} else {
 			in.apply(u)
 		}
-	}
-	if d.give&nameref != 0 && in.is(zsh) {
-		return nonzero
 	}
 	return success
 }

@@ -75,6 +75,7 @@ type place struct {
 	self        string   // the name by which that file was run
 	following   []string // the script files that are running
 	file        string   // the script on disk being followed
+	branch      *call.Branch
 	guess       bool
 	indirection int // of variables that hold arithmetic
 	// The running stage of a pipeline, and which of its ends have a pipe.

@@ -17,7 +17,7 @@ const (
 // those that leave.
 func (in *interp) round(body []*syntax.Stmt, ws worlds) (again, left worlds) {
 	in.loops++
-	ws = in.list(body, ws)
+	ws = in.perhaps(body, ws)
 	in.loops--
 	return in.land(ws)
 }

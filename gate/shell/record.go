@@ -49,7 +49,7 @@ func (in *interp) record(argv []field) {
 
 func (in *interp) describe(argv []field) call.Call {
 	in.spend(28 + len(argv))
-	c := call.Call{Args: make([]call.Arg, len(argv)), Env: in.environment(), Guess: in.guess, Script: in.file}
+	c := call.Call{Args: make([]call.Arg, len(argv)), Env: in.environment(), Guess: in.guess, Script: in.file, Branch: in.branch}
 	for i, f := range argv {
 		c.Args[i] = call.Arg{Word: toWord(f.text), Spread: f.spread}
 		in.pickFile(f.text)

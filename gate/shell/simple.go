@@ -152,8 +152,9 @@ func (in *interp) guessing(body func() worlds) {
 func (in *interp) opaque(argv []field) status {
 	text, ok := in.resolve(argv)
 	if !ok {
-		text = unknown
+		in.write(unknown)
+		return either
 	}
 	in.write(text)
-	return either
+	return success
 }

@@ -93,7 +93,7 @@ func (s *splitter) end() {
 // mayNameFiles tells a pattern from an option, refspec, URL or key=value that
 // holds a wildcard. No file is named like those, so they stay as typed.
 func mayNameFiles(word string) bool {
-	return !strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "=:")
+	return !strings.HasPrefix(word, "-") && !strings.HasPrefix(strings.TrimPrefix(word, "+"), "refs/") && !strings.ContainsAny(word, "=:")
 }
 
 // globbed returns a word with holes for its wildcards, if it has any.

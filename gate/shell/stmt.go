@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // list runs statements one after another.
@@ -145,28 +147,43 @@ func chain(c *syntax.BinaryCmd, a, b syntax.BinCmdOperator) []*syntax.BinaryCmd 
 
 func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
 	links := chain(c, syntax.AndStmt, syntax.OrStmt)
-	tested := in.tested
+	tested, outer := in.tested, in.branch
 	in.tested = true
 	ws = in.stmt(links[0].X, ws)
-	for _, link := range links {
+	for i, link := range links {
 		run, skip, gone := ws.branch()
 		if link.Op == syntax.OrStmt {
 			run, skip = skip, run
 		}
+		if i > 0 && link.Op != links[i-1].Op {
+			in.branch = outer
+		}
+		if len(skip) > 0 {
+			in.branch = &call.Branch{Outer: in.branch}
+		}
 		in.tested = tested || link != c
 		ws = in.meet(in.meet(in.stmt(link.Y, run), skip), gone)
 	}
-	in.tested = tested
+	in.tested, in.branch = tested, outer
+	return ws
+}
+
+// perhaps runs statements that other paths skip.
+func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds) worlds {
+	outer := in.branch
+	in.branch = &call.Branch{Outer: outer}
+	ws = in.list(stmts, ws)
+	in.branch = outer
 	return ws
 }
 
 func (in *interp) ifClause(c *syntax.IfClause, ws worlds) (out worlds) {
 	for ; c != nil; c = c.Else {
 		if !c.ThenPos.IsValid() {
-			return in.meet(out, in.list(c.Then, ws))
+			return in.meet(out, in.perhaps(c.Then, ws))
 		}
 		yes, no, gone := in.condition(c.Cond, ws).branch()
-		out = in.meet(in.meet(out, gone), in.list(c.Then, yes))
+		out = in.meet(in.meet(out, gone), in.perhaps(c.Then, yes))
 		ws = no
 	}
 	return in.meet(out, ws.ending(success))
@@ -187,7 +204,7 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
 			}
 			return in.done(found)
 		}).branch()
-		ran := in.list(item.Stmts, in.meet(yes, falling))
+		ran := in.perhaps(item.Stmts, in.meet(yes, falling))
 		out, untried, falling = in.meet(out, gone), no, nil
 		if item.Op != syntax.Break {
 			ran, out = in.setAside(ran, out)
