@@ -1,7 +1,6 @@
 package action
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -16,14 +15,13 @@ func api(c call.Call, args []call.Arg) []Action {
 	if !ok {
 		return nil
 	}
-	actions := send(c, parsed)
-	// gh takes one operand, so with more the holes may be empty.
-	if again := emptied(args); possible(actions...) == 0 && again != nil && len(parsed.operands) > 1 {
-		if parsed, ok = parseGH(apiOptions, again); ok {
-			actions = append(actions, doubt(send(c, parsed), "an argument that may be empty")...)
+	// gh takes one operand, so with more the call works only if its holes are empty.
+	if again := emptied(args); again != nil && len(parsed.knownOperands()) > 1 {
+		if parsed, ok = parseGH(apiOptions, again); !ok {
+			return nil
 		}
 	}
-	return actions
+	return send(c, parsed)
 }
 
 func send(c call.Call, parsed *cmdline) []Action {
@@ -36,7 +34,7 @@ func send(c call.Call, parsed *cmdline) []Action {
 	}
 	// There is one endpoint. Other operands are unknown words or the values of
 	// foreign flags, and those match no route.
-	endpoints := slices.DeleteFunc(slices.Clone(parsed.operands), opaque)
+	endpoints := parsed.knownOperands()
 	moreFlags := parsed.vague && len(parsed.operands) > 1
 	body, ok := requestBody(c, parsed)
 	if !ok {

@@ -150,6 +150,11 @@ func (c *cmdline) values(name string) []call.Word {
 	return values
 }
 
+// knownOperands returns the operands of which something is known.
+func (c *cmdline) knownOperands() []call.Word {
+	return slices.DeleteFunc(slices.Clone(c.operands), opaque)
+}
+
 // operand returns the operand at an index, or else the fallback.
 func (c *cmdline) operand(i int, fallback call.Word) call.Word {
 	if i < len(c.operands) {

@@ -34,8 +34,7 @@ func prCommand(name string) (table, func(*cmdline) []Action) {
 }
 
 func prCreate(c *cmdline) []Action {
-	stray := slices.ContainsFunc(c.operands, func(w call.Word) bool { return !opaque(w) })
-	if stray && !c.foreign && !c.vague {
+	if len(c.knownOperands()) > 0 && !c.foreign && !c.vague {
 		return nil // it takes no operand
 	}
 	actions := append(openPR(c, c.vague), titleAndPeople(c)...)

@@ -141,15 +141,15 @@ func TestUnknownValues(t *testing.T) {
 		gh pr create --title… text => open-ready
 		gh pr new -F … - => open-ready
 		gh api …graphql -F=query=@- < mutation { mergePullRequest { id } } => merge-pr
-		gh api graphql -F… query=@- < mutation { mergePullRequest { id } } => merge-pr?
+		gh api graphql -F… query=@- < mutation { mergePullRequest { id } } => merge-pr
 		gh api graphql -F …query=@-… < mutation { mergePullRequest { id } } => merge-pr
 		git -C … dir push -f => force
 		git -C … grep commit -n => nothing
 		gh -R … o/r pr merge => merge-pr
 		gh pr create --title … text => open-ready
 		gh pr create --title … --draft => nothing
-		gh api graphql -F … query=@- < mutation { mergePullRequest { id } } => merge-pr?
-		gh api graphql --input … file < {"query": "mutation { mergePullRequest { id } }"} => merge-pr?
+		gh api graphql -F … query=@- < mutation { mergePullRequest { id } } => merge-pr
+		gh api graphql --input … file < {"query": "mutation { mergePullRequest { id } }"} => merge-pr
 		gh api graphql …-f query=mutation{mergePullRequest{id}} => merge-pr
 		git … --force => nothing
 		git … origin --force-with-lease => lease?

@@ -44,7 +44,7 @@ func (m matcher) updates() []Update {
 			updates = append(updates, m.match(spec)...)
 		}
 	}
-	updates = append(updates, m.firstMatches(append(patterns, matching...))...)
+	updates = m.addFirstMatches(updates, append(patterns, matching...))
 	if m.mirrors() {
 		updates = append(updates, m.unmatched(updates)...)
 	}
@@ -59,15 +59,19 @@ func (m matcher) updates() []Update {
 	})
 }
 
-// firstMatches sends each local ref by the first of the refspecs that fits it.
-func (m matcher) firstMatches(specs []action.Refspec) []Update {
-	var updates []Update
-	sent := map[call.Word]bool{}
+// addFirstMatches sends each local ref by the first of the refspecs that fits
+// it, unless another ref goes there already.
+func (m matcher) addFirstMatches(updates []Update, specs []action.Refspec) []Update {
+	fitted, taken := map[call.Word]bool{}, map[call.Word]bool{}
+	for _, u := range updates {
+		taken[u.Dst] = true
+	}
 	for _, spec := range specs {
 		for _, u := range m.match(spec) {
-			if u.Deletes() || !u.Src.Known() || !sent[u.Src] {
-				updates, sent[u.Src] = append(updates, u), true
+			if !u.Src.Known() || !taken[u.Dst] && (u.Deletes() || !fitted[u.Src]) {
+				updates, taken[u.Dst] = append(updates, u), true
 			}
+			fitted[u.Src] = true
 		}
 	}
 	return updates
@@ -156,7 +160,7 @@ func (m matcher) upstream(branch string) call.Word {
 // mapped gives a lone ref the destination that the configuration has for it.
 func (m matcher) mapped(spec action.Refspec) action.Refspec {
 	names := m.named(string(spec.Src))
-	if spec.Colon || len(names) != 1 {
+	if spec.Colon || spec.Force || len(names) != 1 { // git looks for a ref named "+x", and finds none
 		return spec
 	}
 	if spec.Dst = call.Word(translate(m.configured("push"), names[0])); spec.Dst == "" {
