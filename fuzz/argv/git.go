@@ -15,7 +15,7 @@ const (
 
 func (b *builder) push() {
 	l := &line{b: b}
-	forced, lease := false, false
+	forced := false
 	remote, topic := b.hide(pick(b, "origin", "fork")), pick(b, "topic", "HEAD", "topic:topic", "HEAD:refs/heads/main")
 	switch b.rng.Intn(12) {
 	case 1:
@@ -46,7 +46,7 @@ func (b *builder) push() {
 		l.operands(remote, b.hide(topic))
 	}
 	forced = l.toggle(4, "-f -f --force", "--no-force") || forced
-	lease = l.toggle(6, "--force-with-lease --force-w --force-with-l", "--no-force-with-lease --no-force-w")
+	lease := l.toggle(6, "--force-with-lease --force-w --force-with-l", "--no-force-with-lease --no-force-w")
 	if !lease && b.oneIn(8) {
 		l.flags("--force-if-includes --force-i")
 	}

@@ -111,6 +111,8 @@ var (
 	wellFormed  = regexp.MustCompile(`^[[:alnum:]][[:alnum:]-]*(=|$)`)
 	badSyntax   = regexp.MustCompile(`ambiguous option|requires a value|takes no value|with two dashes|bad flag syntax|` +
 		`flag needs an argument|invalid argument .* strconv.ParseBool`)
+	// A merge that makes no commit runs no hook, skipped or not.
+	noMergeCommit = regexp.MustCompile(`not updating HEAD|stopped before committing|Already up to date`)
 )
 
 // alwaysRejected reports whether a call failed in a way that it would in every version.
@@ -151,7 +153,7 @@ func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) (err er
 	}
 	const topic = "refs/heads/topic"
 	if o.after.Head != topic || o.after.Refs[topic] == o.before.Refs[topic] {
-		if strings.Contains(o.Stdout+o.Stderr, "not updating HEAD") || strings.Contains(o.Stderr, "stopped before committing") {
+		if noMergeCommit.MatchString(o.Stdout + o.Stderr) {
 			o.blind = []string{"skip-hooks"}
 		}
 		return nil
