@@ -129,6 +129,9 @@ func (in *interp) unary(x *syntax.UnaryArithm) number {
 	v := in.arith(x.X)
 	switch x.Op {
 	case syntax.Inc, syntax.Dec:
+		if in.is(dash) {
+			return v // two signs
+		}
 		next := number{v.n + 1, v.sure}
 		if x.Op == syntax.Dec {
 			next.n = v.n - 1

@@ -190,7 +190,17 @@ func (in *interp) setOption(option string, on bool) {
 		in.turn(keyWordSplit, on)
 	case "lastpipe":
 		in.turn(keyLastpipe, on)
+	case "x", "xtrace":
+		in.turn(keyXtrace, on)
+		in.tracePrompt()
 	case "nocasematch":
 		in.turn(keyNocase, on)
+	}
+}
+
+// tracePrompt expands PS4, as set -x does before each command.
+func (in *interp) tracePrompt() {
+	if k := in.find(variables, "PS4"); k != 0 && in.on(keyXtrace) {
+		in.document(in.scalar("PS4"))
 	}
 }

@@ -115,6 +115,9 @@ func (in *interp) declare(d declaration) status {
 		in.declareName(d, name, false)
 	}
 	for _, u := range d.updates {
+		if !known(u.name) {
+			in.assignAny(u)
+		}
 		in.declareName(d, u.name, true)
 		if d.give&nameref != 0 {
 			in.setVar(u.name, &value{text: u.text, attrs: nameref})
@@ -123,6 +126,15 @@ func (in *interp) declare(d declaration) status {
 		}
 	}
 	return success
+}
+
+// assignAny follows an assignment to a name that is not known.
+func (in *interp) assignAny(u update) {
+	for n, k := range in.keys {
+		if in.spend(1); n.space == variables && toWord(u.name).Covers(n.text) && in.w.shell.get(k) != nil {
+			in.w.shell = in.w.shell.with(k, in.w.shell.get(k).union(slot{{text: u.text, attrs: in.attrsOf(n.text)}}))
+		}
+	}
 }
 
 func (in *interp) declareName(d declaration, name string, assigned bool) {

@@ -23,8 +23,12 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	default:
 		to = args[0].text
 	}
+	if k := in.find(variables, "CDPATH"); k != 0 && strings.IndexAny(to, "./") != 0 && in.choose(2) == 1 {
+		to = unknown + "/" + to
+		in.write(unknown)
+	}
 	if to = in.abs(to); !identified(to) {
-		to = strings.ReplaceAll(to, unknown, in.newHole()) // so that files written there are found
+		to = strings.ReplaceAll(to, unknown, in.hole(keyDir)) // so that files written there are found
 	}
 	if builtin != "popd" && !in.isDir(to) && in.choose(2) == 1 {
 		return nonzero
@@ -36,8 +40,8 @@ func (in *interp) changeDir(builtin string, args []field) status {
 		in.set(keyDirStack, list(stack))
 		in.write(unknown)
 	}
-	in.set(keyDir, &value{text: to})
-	in.set(in.key(variables, "OLDPWD"), &value{text: from})
+	in.set(keyDir, &value{text: to, attrs: directory})
+	in.set(in.key(variables, "OLDPWD"), &value{text: from, attrs: directory})
 	if k := in.find(variables, "PWD"); k != 0 {
 		in.set(k, nil)
 	}

@@ -317,6 +317,9 @@ func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
 			return single(unknown, v.set)
 		}
 		from, to := bounds(len(text))
+		if length.n < 0 && in.is(ksh) {
+			to = from
+		}
 		return single(text[from:to], v.set)
 	}
 	if p.Index == nil && p.Param != nil && !syntax.ValidName(p.Param.Value) {

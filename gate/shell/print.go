@@ -48,6 +48,9 @@ func echoed(args []field, newline, escapes bool) string {
 	if escapes {
 		text, cut = decode(text, echoEscapes)
 	}
+	if cut && !strings.Contains(args[len(args)-1].text, `\c`) {
+		text += softGap // ksh still prints the blank before the next word
+	}
 	if newline && !cut {
 		text += "\n"
 	}

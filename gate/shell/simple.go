@@ -37,7 +37,9 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 		if len(argv) == 0 {
 			for _, a := range c.Assigns {
 				in.assignment(a)
-				in.vouch(a.Name.Value)
+				if in.vouch(a.Name.Value); a.Name.Value == "PS4" {
+					in.tracePrompt()
+				}
 			}
 			return in.done(in.substituted)
 		}

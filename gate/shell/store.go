@@ -20,6 +20,7 @@ const (
 	keyWordSplit
 	keyLastpipe
 	keyNocase
+	keyXtrace
 	keyDirStack
 	keyCleanEnv // set once env -i has emptied the environment
 	fixedKeys

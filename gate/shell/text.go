@@ -57,8 +57,6 @@ func (in *interp) hole(thing any) string {
 	return h
 }
 
-func (in *interp) newHole() string { return in.hole(len(in.holes)) }
-
 // mapHoles replaces each hole in s.
 func mapHoles(s string, with func(hole string) string) string {
 	if known(s) {

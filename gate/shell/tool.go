@@ -29,7 +29,7 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 	case "pwd":
 		in.write(in.dir() + "\n")
 	case "mktemp":
-		in.write(in.newHole() + "\n")
+		in.write(in.hole(len(in.holes)) + "\n") // a new name each time
 	case "which":
 		in.which(args, true)
 	case "basename", "dirname", "realpath":

@@ -59,7 +59,8 @@ const (
 	nameref
 	lowered
 	uppered
-	compound // made by name=(), which to ksh is no array until it gets an element
+	directory // set by cd
+	compound  // made by name=(), which to ksh is no array until it gets an element
 )
 
 // An item is an element of an array.
@@ -147,7 +148,8 @@ func (v *value) size() (n int) {
 type slot []*value
 
 // maxValues bounds a slot: six optional flags in one variable stay exact.
-const maxValues = 64
+// Directories get fewer, since a cd in a loop makes ever more.
+const maxValues, maxDirectories = 64, 12
 
 func (s slot) values() slot {
 	if s == nil {
@@ -165,13 +167,17 @@ func (s slot) union(o slot) slot {
 			s = append(s, v)
 		}
 	}
-	if len(s) <= maxValues {
+	most := maxValues
+	if last := s[len(s)-1]; last != nil && last.attrs&directory != 0 {
+		most = maxDirectories
+	}
+	if len(s) <= most {
 		return s
 	}
 	// Values grow by optional parts, so the extremes show each part present
 	// and absent. An unknown value stands for those between.
 	s = slices.SortedStableFunc(slices.Values(s), func(a, b *value) int { return cmp.Compare(a.size(), b.size()) })
-	return slices.Concat(s[:maxValues/4], s[len(s)-maxValues/4:]).blurred()
+	return slices.Concat(s[:most/4], s[len(s)-most/4:]).blurred()
 }
 
 // blurred adds a value of the same kind of which nothing is known.
