@@ -5,7 +5,11 @@ import "strings"
 // changeDir is cd, pushd and popd.
 func (in *interp) changeDir(builtin string, args []field) status {
 	opts, args := getopt(args, "", "")
-	from, stack := in.dir(), in.get(keyDirStack).fields()
+	from, stacks := in.dir(), builtin == "pushd" || builtin == "popd"
+	var stack []field
+	if stacks {
+		stack = in.get(keyDirStack).fields()
+	}
 	var to string
 	switch {
 	case builtin == "popd" || builtin == "pushd" && len(args) == 0:
@@ -36,8 +40,10 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	if builtin == "pushd" {
 		stack = append(stack, field{text: from})
 	}
-	if builtin == "pushd" || builtin == "popd" {
-		in.set(keyDirStack, list(stack))
+	if stacks {
+		v := list(stack)
+		v.attrs = directory
+		in.set(keyDirStack, v)
 		in.write(unknown)
 	}
 	in.set(keyDir, &value{text: to, attrs: directory})

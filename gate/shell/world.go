@@ -77,7 +77,7 @@ func (in *interp) meet(ws, more worlds) worlds {
 		} else {
 			ws[i].status = ws[i].status.or(w.status)
 		}
-		if len(ws) > maxWorlds {
+		if len(ws) > maxWorlds || len(ws) > maxWorlds/4 && in.loops > 0 && in.thrifty() {
 			ws = in.merge(ws)
 		}
 	}
