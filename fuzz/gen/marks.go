@@ -61,6 +61,7 @@ var surroundings = []family{
 		{"file-written", Everyday, posix, 0, `cat > ⟨file⟩ <<'EOF§'⏎⟨body⟩⏎EOF§⏎«»`},
 		{"file-written", Common, posix, 0, `‹¦echo other > ⟨file⟩; ›printf '%s\n' '⟨body sq⟩' ‹> ⟨file⟩¦| tee ⟨file⟩¦1> "$PWD/⟨file⟩"¦>| ./⟨file⟩›; «»‹¦; echo other > ⟨file⟩›`},
 		{"file-written", Rare, posix, 0, `: > ⟨file⟩; ‹{ printf '%s' '⟨body sq⟩'; echo; }¦(printf '%s\n' '⟨body sq⟩')› >> ⟨file⟩; «»`},
+		{"file-written", Rare, posix, 0, `printf '%s\n' '⟨body sq⟩' > ⟨file⟩; git status || echo >> ⟨file⟩; «»`},
 		{"file-on-disk", Common, posix, hides, `«file=body»`},
 	}},
 	{"environment", environ, []form{

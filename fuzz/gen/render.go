@@ -119,7 +119,7 @@ func (r *renderer) allows(f *form, at place) bool {
 	switch {
 	case f.is(last) && !at.last, f.is(whole) && !at.whole, f.is(outermost) && (!at.whole || at.shell != 0):
 		return false
-	case r.Beyond && f.is(hides), at.onDisk && f.is(beyond|unnamed):
+	case r.Beyond && f.is(hides), at.onDisk && f.is(beyond|unnamed|unsure):
 		return false // no gate could know of the call
 	case at.dir == "" && (strings.Contains(f.text, "⌂") || strings.Contains(f.text, "file=")):
 		return false
