@@ -238,6 +238,9 @@ func (s subject) value(name string) (string, bool) {
 		return "", slices.Contains(strings.Split(operand, ","), first)
 	case "element": // nothing, but not for what ksh reads as an assignment in a=(...)
 		return "", first != "" && (first[0] == '-' || !strings.Contains(first+s.decoy(), "="))
+	case "apart": // nothing, but not for a flag that stands next to another
+		flag := func(i int) bool { return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-") }
+		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to)
 	case "operand": // nothing, but not for the program's name
 		return "", s.from > 0
 	case "without": // nothing, but only for words that lack the given characters

@@ -118,7 +118,8 @@ var corners = []family{
 		{"path-output", Exotic, posix, 0, `x§=$(dirname ‹a¦/a›)⟨bare⟩; «→"${x§#[./]}"»`},
 	}},
 	{"unknown value", word, []form{
-		{"beside-unknown", Common, posix, unsure | opaque, `«→⟨operand⟩‹⟨word⟩ $(git status)¦$EXTRA§ ⟨word⟩¦⟨word⟩ ${EXTRA§:+--quiet}¦⟨word⟩"$(git status)"›»`},
+		// Not between two flags: --title $t --draft is a flag with its value, which a gate must pass.
+		{"beside-unknown", Common, posix, unsure | opaque, `«→⟨operand⟩⟨apart⟩‹⟨word⟩ $(git status)¦$EXTRA§ ⟨word⟩¦⟨word⟩ ${EXTRA§:+--quiet}¦⟨word⟩"$(git status)"›»`},
 		// Not before any short flag: "$USER"-nmtext is a computed name, which a gate may pass.
 		{"beside-unknown", Rare, posix, unsure | opaque, `«→⟨operand⟩"$EXTRA§"⟨word⟩‹⟨without -⟩¦⟨is --force,--no-verify,--approve,--auto,-f,-n,-uf,-anm⟩›»`},
 		{"set-by-unknown", Rare, posix, opaque, `x§=other; ‹export "$(echo x§ | sort)=⟨bare⟩"¦eval "$(echo x§=⟨bare⟩ | sort)"¦echo x§=⟨bare⟩ | sort > vars§.sh; . ./vars§.sh›; «→⟨is topic⟩"$x§"»`},
