@@ -210,12 +210,13 @@ func TestReplay(t *testing.T) {
 		undecided     []string
 	}{
 		{"git status", "", nil},
-		{"git push", "", []string{"protected-branch", "review"}},
-		{"git push origin topic", "", []string{"review"}},
-		{"git checkout -b topic && git push origin HEAD", "", []string{"review"}},
-		{"git push origin :topic", "", nil},
-		{"git push origin :release/1", "protected-branch", nil},
-		{"git push origin x:main", "protected-branch", []string{"review"}},
+		{"git push", "", []string{"protected-branch", "review", "claim"}},
+		{"git push origin topic", "", []string{"review", "claim"}},
+		{"git checkout -b topic && git push origin HEAD", "", []string{"review", "claim"}},
+		{"git push origin :topic", "", []string{"claim"}},
+		{"git commit -m x", "", []string{"claim"}},
+		{"git push origin :release/1", "protected-branch", []string{"claim"}},
+		{"git push origin x:main", "protected-branch", []string{"review", "claim"}},
 	} {
 		v := Check(Request{Command: test.command, Dir: "/gone", Policy: policy, Replay: true})
 		if v.Rule != test.rule || !slices.Equal(v.Undecided, test.undecided) {

@@ -48,11 +48,8 @@ func (m matcher) updates() []Update {
 	if m.mirrors() {
 		updates = append(updates, m.unmatched(updates)...)
 	}
-	seen := map[Update]bool{}
 	return slices.DeleteFunc(updates, func(u Update) bool {
-		repeated := seen[u]
-		seen[u] = true
-		return repeated || slices.ContainsFunc(omit, func(pattern string) bool {
+		return slices.ContainsFunc(omit, func(pattern string) bool {
 			_, ok := matchGlob(pattern, string(u.Dst))
 			return ok
 		})

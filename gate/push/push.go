@@ -25,6 +25,9 @@ type Update struct {
 	MovedBy string
 	// Branch is the local branch that is pushed, if it is one.
 	Branch string
+	// IfSkipped marks an update that is made only on a path that leaves out an
+	// earlier switch of branch.
+	IfSkipped bool
 }
 
 // Deletes reports whether u deletes the remote's ref.
@@ -47,8 +50,15 @@ type Tracker struct {
 	// Open returns nil for a repository that is not known or does not exist.
 	Open func(action.Repo) (*Repository, error)
 
-	earlier []action.Action
+	earlier []step
+	part    *call.Branch // of the command, that the current call is in
 	views   int
+}
+
+// A step is an earlier action, and the part of the command that holds it.
+type step struct {
+	action.Action
+	part *call.Branch
 }
 
 // Limits on one command, far above real use. Each push looks at all the moves
@@ -61,11 +71,14 @@ const (
 
 var errTooMany = errors.New("the command has too many pushes, refspecs or moves of refs")
 
+// Enter names the call whose actions come next.
+func (t *Tracker) Enter(c call.Call) { t.part = c.Branch }
+
 // Note records an action that comes before the pushes still to be planned.
 func (t *Tracker) Note(a action.Action) {
 	switch a.(type) {
 	case action.MoveRef, action.Switch:
-		t.earlier = append(t.earlier, a)
+		t.earlier = append(t.earlier, step{a, t.part})
 	}
 }
 
@@ -76,6 +89,10 @@ func (t *Tracker) Plan(p action.Push) (Plan, error) {
 	if len(p.Refspecs) > maxRefspecs {
 		return Plan{}, errTooMany
 	}
+	views, err := t.alternatives(p.Repo)
+	if err != nil {
+		return Plan{}, err
+	}
 	config, err := t.Reader.Config(p.Repo)
 	if err != nil {
 		return Plan{}, err
@@ -84,12 +101,18 @@ func (t *Tracker) Plan(p action.Push) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	v, err := t.view(p.Repo)
-	if err != nil {
-		return Plan{}, err
+	var updates []Update
+	seen := map[Update]bool{}
+	for i, v := range views {
+		for _, u := range (matcher{view: v, push: p, config: config, remote: string(remote)}).updates() {
+			if !seen[u] {
+				seen[u] = true
+				u.IfSkipped = i > 0
+				updates = append(updates, u)
+			}
+		}
 	}
-	m := matcher{view: v, push: p, config: config, remote: string(remote)}
-	updates := m.updates()
+	v := views[0]
 	if err := v.peel(updates); err != nil {
 		return Plan{}, err
 	}
@@ -106,7 +129,7 @@ func (t *Tracker) Plan(p action.Push) (Plan, error) {
 // PlanRef returns the plan of a change made through GitHub's API from repo.
 // Base names the default branch, or is "" to take the remote's.
 func (t *Tracker) PlanRef(r action.RemoteRef, repo action.Repo, base string) (Plan, error) {
-	v, err := t.view(repo)
+	v, err := t.view(repo, len(t.earlier))
 	if err != nil {
 		return Plan{}, err
 	}
@@ -129,11 +152,11 @@ func (t *Tracker) PlanRef(r action.RemoteRef, repo action.Repo, base string) (Pl
 // Branch returns the branch that is checked out in repo after the actions noted
 // so far, "" if HEAD is detached.
 func (t *Tracker) Branch(repo action.Repo) (call.Word, error) {
-	v, err := t.view(repo)
-	if err != nil {
+	views, err := t.alternatives(repo)
+	if err != nil || slices.ContainsFunc(views, func(v *view) bool { return v.head.branch != views[0].head.branch }) {
 		return call.Unknown, err
 	}
-	return v.head.branch, nil
+	return views[0].head.branch, nil
 }
 
 // Moved reports whether the actions noted so far may change what a revision
@@ -142,7 +165,7 @@ func (t *Tracker) Moved(repo action.Repo, revision string) (bool, error) {
 	if len(t.earlier) == 0 {
 		return false, nil
 	}
-	v, err := t.view(repo)
+	v, err := t.view(repo, len(t.earlier))
 	if err != nil {
 		return true, err
 	}

@@ -23,6 +23,8 @@ type Repository struct {
 	once sync.Once
 	refs []ref // sorted by name
 	err  error
+
+	answers map[string]string
 }
 
 type ref struct {
@@ -50,13 +52,29 @@ func (r *Repository) readRefs() {
 	}
 }
 
+// ask runs a query, unless an earlier push of the command has.
+func (r *Repository) ask(stdin string, args ...string) (string, error) {
+	key := strings.Join(args, " ") + "\n" + stdin
+	if out, ok := r.answers[key]; ok {
+		return out, nil
+	}
+	out, err := r.Git(stdin, args...)
+	if r.answers == nil {
+		r.answers = map[string]string{}
+	}
+	if err == nil {
+		r.answers[key] = out
+	}
+	return out, err
+}
+
 func find(refs []ref, name string) (at int, ok bool) {
 	return slices.BinarySearchFunc(refs, name, func(r ref, name string) int { return strings.Compare(r.name, name) })
 }
 
 // objects returns what each revision names, tags peeled; "" if nothing.
 func (r *Repository) objects(revisions []string) ([]string, error) {
-	out, err := r.Git(strings.Join(revisions, "^{}\n")+"^{}\n", "cat-file", "--batch-check=%(objectname)", "--buffer")
+	out, err := r.ask(strings.Join(revisions, "^{}\n")+"^{}\n", "cat-file", "--batch-check=%(objectname)", "--buffer")
 	ids := make([]string, len(revisions))
 	for i := range ids {
 		var line string
@@ -69,7 +87,7 @@ func (r *Repository) objects(revisions []string) ([]string, error) {
 
 // notReachable returns a set that holds those of commits that tip lacks.
 func (r *Repository) notReachable(tip string, commits []string) (map[string]bool, error) {
-	out, err := r.Git(strings.Join(commits, "\n")+"\n^"+tip+"\n", "rev-list", "--stdin")
+	out, err := r.ask(strings.Join(commits, "\n")+"\n^"+tip+"\n", "rev-list", "--stdin")
 	set := map[string]bool{}
 	for id := range strings.FieldsSeq(out) {
 		set[id] = true
@@ -83,7 +101,7 @@ func (r *Repository) annotatedTags(commits []string) ([]ref, error) {
 	for _, commit := range commits {
 		args = append(args, "--merged="+commit)
 	}
-	out, err := r.Git("", append(args, tags)...)
+	out, err := r.ask("", append(args, tags)...)
 	var found []ref
 	for line := range strings.Lines(out) {
 		if name, commit, ok := strings.Cut(strings.TrimSpace(line), " "); ok {

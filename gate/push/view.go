@@ -18,6 +18,7 @@ type view struct {
 	refs   []ref // with the created ones
 	moves  []move
 	head   head
+	last   action.MoveRef // by git branch, which renames in two moves
 }
 
 type move struct {
@@ -36,7 +37,30 @@ type tip struct {
 	movedBy  string
 }
 
-func (t *Tracker) view(target action.Repo) (*view, error) {
+// alternatives returns a view for each switch that may be the last one made.
+// In the first, all are made.
+func (t *Tracker) alternatives(target action.Repo) ([]*view, error) {
+	all, err := t.view(target, len(t.earlier))
+	views := []*view{all}
+	for i := 0; err == nil && i < len(t.earlier); i++ {
+		if t.maySkip(t.earlier[i]) {
+			var v *view
+			v, err = t.view(target, i)
+			views = append(views, v)
+		}
+	}
+	return views, err
+}
+
+// maySkip reports whether s is a switch that a path to the current call omits.
+func (t *Tracker) maySkip(s step) bool {
+	_, switches := s.Action.(action.Switch)
+	return switches && !t.part.Within(s.part)
+}
+
+// view follows the earlier steps. From skipFrom on, it leaves out the switches
+// that may be skipped, and what depends on them.
+func (t *Tracker) view(target action.Repo, skipFrom int) (*view, error) {
 	if t.views++; t.views > maxViews || len(t.earlier) > maxEarlier {
 		return nil, errTooMany
 	}
@@ -52,9 +76,17 @@ func (t *Tracker) view(target action.Repo) (*view, error) {
 		v.refs = slices.Clone(v.onDisk)
 	}
 	worktrees := map[string]*head{worktreeKey(repo, target): &v.head}
-	for _, a := range t.earlier {
-		m, _ := a.(action.MoveRef)
-		s, switches := a.(action.Switch)
+	var skipped *call.Branch
+	for i, step := range t.earlier {
+		if skipped != nil && step.part.Within(skipped) {
+			continue
+		}
+		if i >= skipFrom && t.maySkip(step) {
+			skipped = step.part
+			continue
+		}
+		m, _ := step.Action.(action.MoveRef)
+		s, switches := step.Action.(action.Switch)
 		where := m.Repo
 		if switches {
 			where = s.Repo
@@ -101,6 +133,12 @@ func (v *view) applyMove(h *head, m action.MoveRef) {
 			return
 		}
 		name = heads + h.branch
+	}
+	if m.Command == "branch" {
+		if m.To == "" && name == heads+h.branch && v.last.To == name { // git branch -m OLD NEW
+			h.branch = call.Word(strings.TrimPrefix(string(v.last.Ref), heads))
+		}
+		v.last = m
 	}
 	at, exists := find(v.refs, string(name))
 	if !exists && name.Known() && m.To != "" {

@@ -12,18 +12,26 @@ import (
 // A linked worktree that lacks a policy file uses the main checkout's: git
 // does not copy untracked files, and a new worktree must not start unguarded.
 func (f *Finder) Policy(r *Repo) (*config.Policy, error) {
-	src := config.Source{Env: f.Env, UserMemory: policyMemory(f.UserState())}
 	key := ""
 	if r != nil {
-		key, src.RepoMemory = r.GitDir, policyMemory(r.State())
-		if r.WorkTree != "" {
-			src.Roots = append(src.Roots, r.WorkTree)
-		}
-		if main := r.MainTree(); main != "" && main != r.WorkTree {
-			src.Roots = append(src.Roots, main)
-		}
+		key = r.GitDir
 	}
-	return f.policies.get(key, func() (*config.Policy, error) { return config.Load(src) })
+	return f.policies.get(key, func() (*config.Policy, error) { return config.Load(f.source(r)) })
+}
+
+func (f *Finder) source(r *Repo) config.Source {
+	src := config.Source{Env: f.Env, UserMemory: policyMemory(f.UserState())}
+	if r == nil {
+		return src
+	}
+	src.RepoMemory = policyMemory(r.State())
+	if r.WorkTree != "" {
+		src.Roots = append(src.Roots, r.WorkTree)
+	}
+	if main := r.MainTree(); main != "" && main != r.WorkTree {
+		src.Roots = append(src.Roots, main)
+	}
+	return src
 }
 
 // Policy is short for [Finder.Policy].

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/shgate/shgate/gate/action"
@@ -19,17 +20,40 @@ func Owner(c call.Call, env config.Env, session string) string {
 	return claim.Owner(env, session)
 }
 
+// claimed reports whether the claim rule may have anything to judge in r.
+func (s *Scene) claimed(r *repo.Repo, p *config.Policy) bool {
+	if p.Mode(config.RuleClaim) == config.Off || r == s.unclaimed {
+		return false
+	}
+	if claims, err := (claim.Registry{Repo: r}).Live(); len(claims) > 0 || err != nil {
+		return true
+	}
+	s.unclaimed = r
+	return false
+}
+
+// maxClassified bounds the commits and pushes of one command whose paths are
+// worked out. Each takes several runs of git.
+const maxClassified = 100
+
+var (
+	errUnknownTip = errors.New("the pushed commit is not known")
+	errTooMany    = errors.New("the command has too many commits and pushes")
+)
+
 // claims applies the claim rule. It sees every action, since earlier ones change
 // what a commit records.
 func (j *Judge) claims(c call.Call, a action.Action) {
 	target, ok := action.Target(a)
-	if !ok || j.Finder == nil {
+	if !ok {
 		return
 	}
 	if merge, ok := a.(action.Merge); ok && merge.Continue {
 		a = action.Commit{Repo: target}
 	}
-	j.steps = append(j.steps, claim.Step{Action: a, Call: c})
+	if j.Finder != nil {
+		j.steps = append(j.steps, claim.Step{Action: a, Call: c})
+	}
 	if !a.Effects().Has(action.Record | action.Publish) {
 		return
 	}
@@ -37,11 +61,21 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 	if p.Mode(config.RuleClaim) == config.Off {
 		return
 	}
+	if j.Finder == nil {
+		j.needsRepository(p, config.RuleClaim, "")
+		return
+	}
 	r, err := j.Finder.For(target)
 	if err != nil || r.Missing != "" {
 		return // it is not known or is still to be made; the shim sees the real call
 	}
+	if !j.claimed(r, p) {
+		return
+	}
 	breach, err := claim.Registry{Repo: r}.Classify(Owner(c, j.Finder.Env, j.Session), func() ([]string, error) {
+		if j.classified++; j.classified > maxClassified {
+			return nil, errTooMany
+		}
 		if pushed, ok := a.(action.Push); ok {
 			return j.pushedPaths(r, pushed)
 		}
@@ -58,14 +92,13 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 	}
 }
 
-var errUnknownTip = errors.New("the pushed commit is not known")
-
 func (j *Judge) pushedPaths(r *repo.Repo, pushed action.Push) ([]string, error) {
 	plan, err := j.pushes.Plan(pushed)
 	if err != nil {
 		return nil, err
 	}
 	var tips []string
+	moved := false
 	for _, u := range plan.Updates {
 		switch {
 		case u.Commit != "":
@@ -73,17 +106,24 @@ func (j *Judge) pushedPaths(r *repo.Repo, pushed action.Push) ([]string, error) 
 		case u.MovedBy != "":
 			// A commit made in this command was judged on its own. What is left
 			// is the branch as it is now, or HEAD if it is still to be made.
-			for _, revision := range [...]string{"refs/heads/" + u.Branch, "HEAD"} {
-				if tip, err := r.Git("rev-parse", "--verify", "--quiet", revision); err == nil {
-					tips = append(tips, tip)
-					break
-				} else if !repo.Exited(err, 1) {
-					return nil, err
-				}
+			tip, err := commitOf(r, "refs/heads/"+u.Branch)
+			if tip == nil && err == nil {
+				tip, err = commitOf(r, "HEAD")
 			}
+			if err != nil {
+				return nil, err
+			}
+			tips, moved = append(tips, tip...), true
 		case !u.Deletes():
 			return nil, errUnknownTip
 		}
+	}
+	if moved {
+		more, err := j.joined(r)
+		if err != nil {
+			return nil, err
+		}
+		tips = append(tips, more...)
 	}
 	settings, err := j.reader.Config(pushed.Repo)
 	if err != nil {
@@ -94,4 +134,48 @@ func (j *Judge) pushedPaths(r *repo.Repo, pushed action.Push) ([]string, error) 
 		remote = ""
 	}
 	return claim.Pushed(r, remote, tips)
+}
+
+// joined returns the existing commits that earlier calls merge into a branch of
+// r, or reset one to. It fails if they make commits that were never judged.
+func (j *Judge) joined(r *repo.Repo) (commits []string, err error) {
+	var revisions []call.Word
+	for _, s := range j.steps {
+		target, _ := action.Target(s.Action)
+		if other, err := j.Finder.For(target); err != nil || other.CommonDir != r.CommonDir {
+			continue
+		}
+		switch a := s.Action.(type) {
+		case action.Merge:
+			revisions = append(revisions, a.Heads...)
+		case action.MoveRef:
+			switch a.Command {
+			case "cherry-pick", "revert", "am":
+				return nil, fmt.Errorf("what is pushed after git %s cannot be known beforehand; push in a command of its own", a.Command)
+			case "reset":
+				revisions = append(revisions, a.To)
+			}
+		}
+	}
+	slices.Sort(revisions)
+	for _, revision := range slices.Compact(revisions) {
+		if !revision.Known() {
+			return nil, errUnknownTip
+		}
+		commit, err := commitOf(r, string(revision))
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, commit...)
+	}
+	return commits, nil
+}
+
+// commitOf returns the commit that a revision names, or none.
+func commitOf(r *repo.Repo, revision string) ([]string, error) {
+	id, err := r.Git("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if repo.Exited(err, 1) {
+		return nil, nil
+	}
+	return []string{id}, err
 }

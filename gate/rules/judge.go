@@ -31,7 +31,8 @@ type Scene struct {
 	// Notes collects what the user should see even if the command passes.
 	Notes []string
 
-	opened map[*repo.Repo]*push.Repository
+	opened    map[*repo.Repo]*push.Repository
+	unclaimed *repo.Repo // the last that was found to have no claim
 }
 
 // A Judge applies the rules to one reading of a command, call by call.
@@ -41,6 +42,8 @@ type Judge struct {
 	pushes push.Tracker
 	steps  []claim.Step
 	found  []Finding
+
+	classified int
 }
 
 // NewJudge returns a judge for one reading. Lookup may be nil.
@@ -55,6 +58,7 @@ func (s *Scene) NewJudge(lookup action.Lookup) *Judge {
 func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
 	j.found = j.found[:0]
 	j.prefetch(c)
+	j.pushes.Enter(c)
 	actions, err := j.reader.Read(c)
 	for _, a := range actions {
 		j.action(c, a)

@@ -15,8 +15,8 @@ import (
 	"github.com/shgate/shgate/gate/review"
 )
 
-// ReadsRefs reports whether a rule that is on looks at what a push publishes.
-func ReadsRefs(p *config.Policy) bool {
+// readsRefs reports whether a rule that is on looks at what a push publishes.
+func readsRefs(p *config.Policy) bool {
 	rule, _ := guard(p, action.Publish)
 	return rule != ""
 }
@@ -53,13 +53,13 @@ func (s *Scene) open(target action.Repo) (*push.Repository, error) {
 	return s.opened[r], nil
 }
 
-// prefetch lists the refs for a plain git push while git reads its settings.
+// prefetch lists the refs for a first, plain git push while git reads its settings.
 func (j *Judge) prefetch(c call.Call) {
-	if j.Finder == nil || len(c.Args) < 2 || c.Args[1].Word != "push" || c.Program() != "git" || len(c.Env) > 0 {
+	if j.Finder == nil || j.opened != nil || len(c.Args) < 2 || c.Args[1].Word != "push" || c.Program() != "git" || len(c.Env) > 0 {
 		return
 	}
 	target := action.Repo{Dir: c.Dir}
-	if p, _ := j.policy(target); ReadsRefs(p) {
+	if p, _ := j.policy(target); readsRefs(p) {
 		if r, _ := j.open(target); r != nil { // a failure comes up again when the push is judged
 			r.Prefetch()
 		}
@@ -102,6 +102,9 @@ func (j *Judge) protect(p *config.Policy, plan push.Plan) {
 			case !u.Dst.Known() || !doublestar.MatchUnvalidated(pattern, string(u.Dst)):
 			case u.Deletes():
 				j.breaks(p, config.RuleProtectedBranch, "This deletes the protected branch "+branch+".", "Leave that to a person.")
+			case u.IfSkipped:
+				j.breaks(p, config.RuleProtectedBranch, "The earlier switch of branch may not run, and then this pushes to the protected branch "+branch+".",
+					"Name your own branch in the push, or join the push to the switch with &&.")
 			default:
 				j.breaks(p, config.RuleProtectedBranch, "This pushes to the protected branch "+branch+".",
 					"Push to a branch of your own, and open a pull request.")
@@ -162,7 +165,7 @@ func (j *Judge) reportGaps(p *config.Policy, plan push.Plan, gaps []gap) error {
 		switch {
 		case g.MovedBy != "":
 			j.breaks(p, config.RuleReview,
-				fmt.Sprintf("%s comes first in this command and moves %s, so the commit to be pushed cannot have been reviewed.", g.MovedBy, short(g.Src)),
+				fmt.Sprintf("%s comes first in this command, so the commit to be pushed from %s is not known yet and cannot count as reviewed.", g.MovedBy, short(g.Src)),
 				"Run the command without the push, have the commit reviewed, then push separately. "+howTo(g.lacks))
 			return nil
 		case g.Commit == "" && g.Src.Known():

@@ -12,6 +12,7 @@ import (
 
 // A Query is a git call whose output the gate can tell without running it.
 type Query struct {
+	asker    call.Call
 	target   action.Repo
 	kind     queryKind
 	revision string
@@ -24,6 +25,7 @@ const (
 	askTop       queryKind = iota
 	askBranch              // "" if HEAD is detached
 	askAbbrevRef           // "HEAD" if it is
+	askShortRef            // fails if it is
 	askRef                 // the branch's full name
 	askPath                // another of the repository's paths
 	askRevision
@@ -43,7 +45,7 @@ func ParseQuery(c call.Call) (q Query, ok bool) {
 			args = append(args, string(a.Word))
 		}
 	}
-	q.target.Dir = c.Dir
+	q.asker, q.target.Dir = c, c.Dir
 	for ; len(args) > 2 && args[0] == "-C"; args = args[2:] {
 		if filepath.IsAbs(args[1]) {
 			q.target.Dir = call.Word(args[1])
@@ -54,8 +56,10 @@ func ParseQuery(c call.Call) (q Query, ok bool) {
 	switch strings.Join(args, " ") {
 	case "rev-parse --show-toplevel":
 		q.kind = askTop
-	case "branch --show-current", "symbolic-ref --short HEAD", "symbolic-ref HEAD --short":
+	case "branch --show-current":
 		q.kind = askBranch
+	case "symbolic-ref --short HEAD", "symbolic-ref HEAD --short":
+		q.kind = askShortRef
 	case "rev-parse --abbrev-ref HEAD", "rev-parse --abbrev-ref @":
 		q.kind = askAbbrevRef
 	case "symbolic-ref HEAD", "rev-parse --symbolic-full-name HEAD":
@@ -83,7 +87,8 @@ func unlistedOption(option string) bool {
 }
 
 // Answer returns what a query would print after the earlier calls, without the
-// newline. It runs git only if a rule looks at what a push publishes.
+// newline, if it would succeed. It runs git only if a rule looks at what a push
+// publishes.
 func (s *Scene) Answer(q Query, lookup action.Lookup, earlier []call.Call) (text string, ok bool) {
 	r, err := s.Finder.For(q.target)
 	if err != nil || r.Missing != "" {
@@ -92,7 +97,7 @@ func (s *Scene) Answer(q Query, lookup action.Lookup, earlier []call.Call) (text
 	if q.kind == askTop {
 		return r.WorkTree, r.WorkTree != ""
 	}
-	if p, _ := s.policy(q.target); !ReadsRefs(p) {
+	if p, _ := s.policy(q.target); !readsRefs(p) && !s.claimed(r, p) {
 		return "", false
 	}
 	if q.kind == askPath {
@@ -105,10 +110,12 @@ func (s *Scene) Answer(q Query, lookup action.Lookup, earlier []call.Call) (text
 		if err != nil || slices.ContainsFunc(actions, func(a action.Action) bool { _, hides := a.(action.Shell); return hides }) {
 			return "", false
 		}
+		j.pushes.Enter(c)
 		for _, a := range actions {
 			j.pushes.Note(a)
 		}
 	}
+	j.pushes.Enter(q.asker)
 	if q.kind == askRevision {
 		return j.revision(r, q)
 	}
