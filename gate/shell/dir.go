@@ -34,8 +34,13 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	if to = in.abs(to); !identified(to) {
 		to = strings.ReplaceAll(to, unknown, in.hole(keyDir)) // so that files written there are found
 	}
-	if builtin != "popd" && !in.isDir(to) && in.choose(2) == 1 {
-		return nonzero
+	if builtin != "popd" && !in.isDir(to) {
+		if in.choose(2) == 1 {
+			return nonzero
+		}
+		if in.farBelow(from, to) {
+			to = in.hole(keyDir)
+		}
 	}
 	if builtin == "pushd" {
 		stack = append(stack, field{text: from})
@@ -52,4 +57,22 @@ func (in *interp) changeDir(builtin string, args []field) status {
 		in.set(k, nil)
 	}
 	return success
+}
+
+// maxMissing is how many levels of directories that do not exist yet are
+// followed, one cd after another. Without it, repeating "cd src" makes a new
+// directory each time.
+const maxMissing = 8
+
+func (in *interp) farBelow(from, to string) bool {
+	if !strings.HasPrefix(to, from+"/") {
+		return false
+	}
+	for range maxMissing {
+		if len(from) < 2 || !strings.Contains(from, "/") || from == string(in.opts.Dir) || in.isDir(from) {
+			return false
+		}
+		from = dirName(from)
+	}
+	return true
 }

@@ -173,7 +173,16 @@ func (in *interp) isDir(dir string) bool {
 	if made := in.w.files.get(in.find(paths, dir)); made != nil {
 		return !slices.ContainsFunc(made, func(v *value) bool { return v == nil || v.shape != array })
 	}
-	return known(dir) && in.opts.Resolver != nil && in.opts.Resolver.IsDir(dir)
+	if !known(dir) || in.opts.Resolver == nil {
+		return false
+	}
+	exists, asked := in.dirs[dir]
+	if !asked {
+		in.spend(50)
+		exists = in.opts.Resolver.IsDir(dir)
+		put(&in.dirs, dir, exists)
+	}
+	return exists
 }
 
 // fileIn returns the part of an argument that may name a file, as in body=@file.

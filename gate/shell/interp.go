@@ -45,6 +45,7 @@ type interp struct {
 	keys    map[name]key
 	holes   map[any]string
 	outputs map[string]bool   // the holes that stand for the output of a substitution
+	dirs    map[string]bool   // the resolver's answers
 	onDisk  map[string]string // the file that a hole is the content of
 	scripts map[string]*script
 	docs    []*heredoc
