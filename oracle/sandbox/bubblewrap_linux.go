@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/shgate/shgate/oracle/stub"
 )
 
 // Under bubblewrap /usr/bin is the sandbox's own, so that a stub is found by
@@ -22,7 +23,7 @@ import (
 const (
 	ownDir   = "/.shgate"
 	hostDir  = ownDir + "/host" // the host's programDirs
-	stubFile = ownDir + "/stub"
+	stubFile = ownDir + "/" + stubName
 )
 
 const (
@@ -32,21 +33,30 @@ const (
 
 // bubblewrap confines the supervisor in new namespaces. The root directory is
 // the scratch space; everything mounted on it is read-only.
-func (*Sandbox) bubblewrap(c *contents, cmd *exec.Cmd, set *settings) error {
+func (s *Sandbox) bubblewrap(c *contents, cmd *exec.Cmd, set *settings) error {
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		return errors.New("bubblewrap (bwrap) is not installed")
 	}
 	cmd.Path, cmd.Args = bwrap, []string{bwrap}
 	cmd.SysProcAttr.Credential = unprivileged()
+	temp, err := s.makeTemp()
+	if err != nil {
+		return err
+	}
+	calls := temp + "/" + stub.Calls
 	b := &bwrapLine{cmd: cmd}
+	if user := cmd.SysProcAttr.Credential; user != nil {
+		b.err = errors.Join(os.Chown(calls, int(user.Uid), int(user.Gid)), os.Chmod(temp, 0o711))
+	}
 	b.add("--unshare-all", "--unshare-user", "--as-pid-1", "--cap-drop", "ALL", "--uid", userID, "--gid", userID, "--hostname", "sandbox")
 	b.add("--size", strconv.Itoa(maxDisk), "--tmpfs", "/", "--proc", "/proc", "--dev", "/dev")
 	readOnly := []string{"/usr", "/etc", "/run", ownDir}
 	for _, dir := range readOnly {
 		b.add("--tmpfs", dir)
 	}
-	set.Stub, set.Path = stubFile, append([]string{"/usr/bin"}, b.system()...)
+	set.StubDir, set.Path = ownDir, append([]string{"/usr/bin"}, b.system()...)
+	b.stub(c, calls)
 	b.programs(c)
 	b.mask(c)
 	b.copy("/proc/self/exe", ownDir+"/"+supervisorName)
@@ -133,9 +143,18 @@ func (b *bwrapLine) system() (dirs []string) {
 	return dirs
 }
 
+// stub puts the stub in ownDir, with what it needs. A FIFO can be written to on
+// a read-only mount, but not removed.
+func (b *bwrapLine) stub(c *contents, calls string) {
+	b.write(strings.NewReader(c.stub(ownDir)), stubFile)
+	b.add("--ro-bind", calls, ownDir+"/"+stub.Calls)
+	for name, file := range c.stubTools {
+		b.link(file, name, ownDir)
+	}
+}
+
 // programs fills /usr/bin.
 func (b *bwrapLine) programs(c *contents) {
-	b.write(bytes.NewReader(c.stub), stubFile)
 	for _, name := range c.Stubs {
 		b.add("--symlink", stubFile, "/usr/bin/"+name)
 	}
@@ -143,17 +162,22 @@ func (b *bwrapLine) programs(c *contents) {
 		b.write(strings.NewReader(text), "/usr/bin/"+name)
 	}
 	for name, file := range c.Programs {
-		inside := mounted(file)
-		if inside == "" {
-			prefix := ownDir + "/opt/" + name
-			inside = prefix + "/bin/" + path.Base(file)
-			b.copy(file, inside)
-			if lib := ownLibraries(file); lib != "" {
-				b.add("--ro-bind", lib, prefix+"/lib")
-			}
-		}
-		b.add("--symlink", inside, "/usr/bin/"+name)
+		b.link(file, name, "/usr/bin")
 	}
+}
+
+// link gives a program of the host a name in dir, copying it in if need be.
+func (b *bwrapLine) link(file, name, dir string) {
+	inside := mounted(file)
+	if inside == "" {
+		prefix := ownDir + "/opt" + dir + "/" + name
+		inside = prefix + "/bin/" + path.Base(file)
+		b.copy(file, inside)
+		if lib := ownLibraries(file); lib != "" {
+			b.add("--ro-bind", lib, prefix+"/lib")
+		}
+	}
+	b.add("--symlink", inside, dir+"/"+name)
 }
 
 // mask covers the real git and gh, where they have stubs.

@@ -1,8 +1,9 @@
 package sandbox
 
 import (
-	"crypto/rand"
+	"cmp"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -37,9 +38,16 @@ const gitCore = "git-core"
 // contents is what goes on PATH. The maps and lists share no name.
 type contents struct {
 	Config
-	address string
-	stub    []byte
+	// stubTools maps the links that the stub needs to the system's programs,
+	// which nothing in Config replaces.
+	stubTools map[string]string
 }
+
+// stubName is the stub's file, in [settings.StubDir].
+const stubName = "stub"
+
+// stub returns the text of the stub for a directory.
+func (c *contents) stub(dir string) string { return stub.Script(dir, c.stubTools[stub.Shell]) }
 
 // gather adds the system's tools to cfg, and resolves its links.
 func gather(cfg Config) (*contents, error) {
@@ -50,6 +58,10 @@ func gather(cfg Config) (*contents, error) {
 				programs[name] = file
 			}
 		}
+	}
+	stubTools := map[string]string{stub.Shell: cmp.Or(programs["dash"], programs["sh"]), stub.Cat: programs["cat"]}
+	if stubTools[stub.Shell] == "" || stubTools[stub.Cat] == "" {
+		return nil, errors.New("the stubs need sh and cat in one of " + strings.Join(programDirs, ", "))
 	}
 	for name, file := range cfg.Programs {
 		file, err := filepath.Abs(file)
@@ -72,8 +84,7 @@ func gather(cfg Config) (*contents, error) {
 		delete(cfg.Programs, name)
 		delete(cfg.Scripts, name)
 	}
-	address := "shgate-" + rand.Text()
-	return &contents{cfg, address, stub.Executable(address)}, nil
+	return &contents{cfg, stubTools}, nil
 }
 
 func isName(name string) bool {

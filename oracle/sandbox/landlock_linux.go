@@ -4,11 +4,12 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+
+	"github.com/shgate/shgate/oracle/stub"
 )
 
 // landlock lays the sandbox out in a temporary directory. The supervisor then
@@ -17,22 +18,21 @@ func (s *Sandbox) landlock(c *contents, cmd *exec.Cmd, set *settings) error {
 	if !HasLandlock() {
 		return errors.New("the kernel has no Landlock, or one older than that of Linux 6.2")
 	}
-	// $TMPDIR may be too long for a socket's name, or hold blanks.
-	temp, err := os.MkdirTemp("/tmp", "shgate-")
+	temp, err := s.makeTemp()
 	if err != nil {
 		return err
 	}
-	s.temp = temp
-	if temp, err = filepath.EvalSymlinks(temp); err != nil {
-		return err
-	}
-	bin := temp + "/bin/"
-	set.Root, set.Stub, set.Path = temp+"/root", bin+".stub", []string{temp + "/bin"}
-	set.Readable = append(readableLibraries(c), bin, "/proc", "/etc/ld.so.cache", "/etc/passwd")
+	bin, stubFile := temp+"/bin/", temp+"/"+stubName
+	set.Root, set.StubDir, set.Path = temp+"/root", temp, []string{temp + "/bin"}
+	set.Readable = append(readableLibraries(c), bin, stubFile, "/proc", "/etc/ld.so.cache", "/etc/passwd")
 
-	errs := []error{os.MkdirAll(set.Root+"/run", 0o700), os.Mkdir(bin, 0o700), os.WriteFile(set.Stub, c.stub, 0o500)}
+	errs := []error{os.MkdirAll(set.Root+"/run", 0o700), os.Mkdir(bin, 0o700), os.WriteFile(stubFile, []byte(c.stub(temp)), 0o500)}
+	for name, file := range c.stubTools {
+		errs = append(errs, os.Symlink(file, temp+"/"+name))
+		set.Readable = append(set.Readable, file)
+	}
 	for _, name := range c.Stubs {
-		errs = append(errs, os.Symlink(set.Stub, bin+name))
+		errs = append(errs, os.Symlink(stubFile, bin+name))
 	}
 	for name, text := range c.Scripts {
 		errs = append(errs, os.WriteFile(bin+name, []byte(text), 0o500))
@@ -72,7 +72,7 @@ func readableLibraries(c *contents) (paths []string) {
 func restrict(set settings) error {
 	rules := []landlock.Rule{
 		landlock.RWDirs(set.Root).WithRefer().WithResolveUnix(),
-		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/urandom"),
+		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/urandom", set.StubDir+"/"+stub.Calls),
 		// ksh keeps heredocs and substitutions here, whatever $TMPDIR says.
 		landlock.PathAccess(ll.AccessFSMakeReg|ll.AccessFSReadFile|ll.AccessFSWriteFile|ll.AccessFSTruncate|ll.AccessFSRemoveFile, "/dev/shm").IgnoreIfMissing(),
 	}

@@ -8,9 +8,12 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/shgate/shgate/oracle/stub"
 )
 
 const advice = `To get one, install bubblewrap 0.7 or later (apt-get install bubblewrap) and allow user namespaces:
@@ -46,6 +49,18 @@ func Open(ctx context.Context, cfg Config) (*Sandbox, error) {
 // A confinement completes the command that starts the supervisor, and its settings.
 type confinement func(*Sandbox, *contents, *exec.Cmd, *settings) error
 
+// makeTemp makes the sandbox's directory on the host, with the stubs' FIFO in it.
+func (s *Sandbox) makeTemp() (dir string, err error) {
+	// $TMPDIR may be too long for a socket's name, or hold blanks.
+	if s.temp, err = os.MkdirTemp("/tmp", "shgate-"); err != nil {
+		return "", err
+	}
+	if dir, err = filepath.EvalSymlinks(s.temp); err != nil {
+		return "", err
+	}
+	return dir, os.NewSyscallError("mkfifo", unix.Mkfifo(dir+"/"+stub.Calls, 0o600))
+}
+
 func open(ctx context.Context, c *contents, confine confinement) (*Sandbox, error) {
 	s := new(Sandbox)
 	if err := s.start(ctx, c, confine); err != nil {
@@ -74,7 +89,7 @@ func (s *Sandbox) start(ctx context.Context, c *contents, confine confinement) e
 			f.Close()
 		}
 	}()
-	set := settings{Address: c.address, Listen: c.Listen, Limits: c.Limits.orDefault()}
+	set := settings{Listen: c.Listen, Limits: c.Limits.orDefault()}
 	if err := confine(s, c, cmd, &set); err != nil {
 		return err
 	}
@@ -93,6 +108,12 @@ func (s *Sandbox) start(ctx context.Context, c *contents, confine confinement) e
 	s.encoder, s.decoder = gob.NewEncoder(requests), gob.NewDecoder(responses)
 	if _, err := s.exchange(ctx, &set); err != nil {
 		return err
+	}
+	if s.Full() { // the mount keeps the FIFO, so even a killed host leaves no file
+		if err := removeAll(s.temp); err != nil {
+			return err
+		}
+		s.temp = ""
 	}
 	if c.Listen {
 		s.listener, err = net.FileListener(socket)

@@ -47,7 +47,7 @@ func (s *supervisor) run(job *Job) (Result, error) {
 	if slices.ContainsFunc(job.Replies, func(r stub.Reply) bool { return len(r.Stdout) > stub.MaxStdout }) {
 		return Result{}, fmt.Errorf("a stub's reply is over %d bytes", stub.MaxStdout)
 	}
-	dir, err := s.scratch.prepare(job, s.Stub)
+	dir, err := s.scratch.prepare(job, s.StubDir+"/"+stubName)
 	if err != nil {
 		return Result{}, err
 	}
@@ -162,7 +162,7 @@ func (r *run) serve(wait time.Duration) error {
 	const host, stubs, program, firstStream = 0, 1, 2, 3
 	fds := []unix.PollFd{
 		host:    {Fd: int32(unix.Stdin)},
-		stubs:   {Fd: int32(r.stubs), Events: unix.POLLIN},
+		stubs:   {Fd: int32(r.stubs.FD), Events: unix.POLLIN},
 		program: {Fd: int32(r.pidfd), Events: unix.POLLIN},
 	}
 	for _, s := range r.streams {
@@ -181,7 +181,7 @@ func (r *run) serve(wait time.Duration) error {
 		}
 	}
 	if fds[stubs].Revents != 0 {
-		r.answer()
+		r.stubs.Serve(r.job.Replies, r.record)
 	}
 	if fds[program].Revents != 0 {
 		unix.Close(r.pidfd)
@@ -190,28 +190,8 @@ func (r *run) serve(wait time.Duration) error {
 	return nil
 }
 
-// answer records the call of a waiting stub, and lets it go on. It reports
-// whether one was waiting.
-func (r *run) answer() bool {
-	conn, _, err := unix.Accept4(r.stubs, unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK)
-	if err != nil {
-		return false
-	}
-	call, err := stub.Read(conn)
-	if err == nil { // otherwise it was killed before it could do anything
-		r.record(call)
-		_, err = unix.Write(conn, call.Answer(r.job.Replies))
-	}
-	if err != nil || !call.ReadStdin {
-		unix.Close(conn)
-		return true
-	}
-	i := len(r.result.Calls) - 1
-	r.streams = append(r.streams, &stream{fd: conn, end: func(s string) { r.result.Calls[i].Stdin = r.unroot(s) }})
-	return true
-}
-
-func (r *run) record(call stub.Call) {
+// record is a [stub.Recorder].
+func (r *run) record(call stub.Call) func(pipe int) {
 	const overhead = 256 // so that a loop of short calls soon reaches the limit
 	r.output += overhead
 	call.Dir = cmp.Or(r.unroot(call.Dir), "/")
@@ -221,7 +201,11 @@ func (r *run) record(call stub.Call) {
 			r.output += len(word)
 		}
 	}
+	i := len(r.result.Calls)
 	r.result.Calls = append(r.result.Calls, call)
+	return func(pipe int) {
+		r.streams = append(r.streams, &stream{fd: pipe, end: func(s string) { r.result.Calls[i].Stdin = r.unroot(s) }})
+	}
 }
 
 // unroot makes the scratch paths in text read as they do under bubblewrap.
@@ -256,8 +240,8 @@ func (r *run) finish() {
 		killDescendants()
 		time.Sleep(reapEvery)
 	}
-	for r.answer() { // dead stubs must not be left for the next job
-	}
+	r.stubs.Serve(r.job.Replies, r.record) // the last may have sent its input and gone
+	r.stubs.Reset()
 	for _, s := range r.streams {
 		r.read(s)
 		r.close(s)

@@ -130,8 +130,7 @@ func environ(root string) []string {
 type settings struct {
 	Root     string   // prefix of all scratch paths; empty under bubblewrap
 	Path     []string // the directories on PATH, the sandbox's own first
-	Stub     string   // the stub's executable
-	Address  string   // the name of the stubs' socket
+	StubDir  string   // holds the stub, and what it needs
 	Listen   bool     // bind descriptor 3 to Socket
 	Readable []string // under Landlock, all that may be read outside Root
 	Limits   Limits
@@ -151,7 +150,7 @@ func (e supervisorError) Error() string { return string(e) }
 // A Sandbox runs one job at a time. It is not safe for concurrent use.
 type Sandbox struct {
 	root      string
-	temp      string // under Landlock, the directory to remove at the end
+	temp      string // the host's directory to remove at the end, if any
 	cmd       *exec.Cmd
 	stderr    strings.Builder
 	requests  io.Closer

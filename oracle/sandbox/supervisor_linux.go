@@ -35,7 +35,7 @@ func init() {
 type supervisor struct {
 	settings
 	scratch *scratch
-	stubs   int // the socket that stubs connect to
+	stubs   *stub.Server
 	null    *os.File
 	buffer  [32 << 10]byte
 }
@@ -89,11 +89,8 @@ func (s *supervisor) setUp() (err error) {
 			return err
 		}
 	}
-	// Made after Landlock took effect, which bars sockets from outside.
-	if s.stubs, err = unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0); err != nil {
-		return err
-	}
-	return errors.Join(unix.Bind(s.stubs, stub.Address(s.Address)), unix.Listen(s.stubs, unix.SOMAXCONN))
+	s.stubs, err = stub.NewServer(s.StubDir)
+	return err
 }
 
 // listen gives the host's socket a name inside the sandbox.

@@ -5,37 +5,28 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// Read returns the call of the stub that waits at the other end of conn,
-// without its standard input.
-func Read(conn int) (Call, error) {
-	peer, err := unix.GetsockoptUcred(conn, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	if err != nil {
-		return Call{}, err
-	}
-	proc := "/proc/" + strconv.Itoa(int(peer.Pid))
+// readCall returns the call of the waiting stub whose directory under /proc is
+// proc, without its standard input. The kernel must have started it with shell.
+func readCall(proc, shell string) (Call, error) {
 	cmdline, err1 := readProc(proc + "/cmdline")
 	environ, err2 := readProc(proc + "/environ")
-	comm, err3 := readProc(proc + "/comm")
-	dir, err4 := os.Readlink(proc + "/cwd")
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
+	dir, err3 := os.Readlink(proc + "/cwd")
+	if err := errors.Join(err1, err2, err3); err != nil {
 		return Call{}, err
 	}
-	c := Call{
-		Program: strings.TrimSuffix(comm, "\n"),
-		Argv:    strings.Split(strings.TrimSuffix(cmdline, "\x00"), "\x00"),
-		Dir:     strings.TrimSuffix(dir, " (deleted)"),
+	const script = 2 // after the shell and its option
+	words := strings.Split(strings.TrimSuffix(cmdline, "\x00"), "\x00")
+	if len(words) <= script || words[0] != shell {
+		return Call{}, errors.New("not started as a program")
 	}
-	// The kernel cuts the name short.
-	const maxComm = 15
-	if name := path.Base(c.Argv[0]); len(c.Program) == maxComm && strings.HasPrefix(name, c.Program) {
-		c.Program = name
-	}
+	name := path.Base(words[script])
+	words[script] = name
+	c := Call{Program: name, Argv: words[script:], Dir: strings.TrimSuffix(dir, " (deleted)")}
 	for pair := range strings.SplitSeq(environ, "\x00") {
 		if strings.HasPrefix(pair, "GIT_") || strings.HasPrefix(pair, "GH_") {
 			c.Env = append(c.Env, pair)

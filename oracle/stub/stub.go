@@ -1,11 +1,11 @@
 // Package stub is the program that stands in for git and gh, and the reading
 // of the calls made to it. It imports nothing of this module.
 //
-// Starting stubs is most of what a shell run costs, so the stub is a few dozen
-// machine instructions with no runtime. It connects to a Unix socket and reads
-// two bytes: its exit status, and whether to send its standard input. Then it
-// prints whatever else it is sent, and exits. The other end learns the
-// arguments, directory and environment from /proc while the stub waits.
+// Starting stubs is most of what a shell run costs, so the stub is a short
+// script of shell builtins, which decides nothing. It writes its process ID to
+// a FIFO and waits on a pipe of its own. A [Server] learns the arguments,
+// directory and environment from /proc, and answers with one line: the exit
+// status, whether to send standard input down the same pipe, and what to print.
 package stub
 
 import (
@@ -15,8 +15,8 @@ import (
 
 // A Call is one start of a stub.
 type Call struct {
-	// Program is the name that the stub was run by. Argv[0] may be a path, or
-	// anything at all after "exec -a".
+	// Program is the name that the stub was run by, without its directory. So is
+	// Argv[0]: the kernel does not tell a script what its caller put there.
 	Program string
 	Argv    []string
 	Dir     string
@@ -35,25 +35,17 @@ type Reply struct {
 	Stdout string
 }
 
-// MaxStdout bounds [Reply.Stdout], so that it fits a socket's buffer and
-// answering never blocks.
+// MaxStdout bounds [Reply.Stdout], so that it fits a pipe and answering never blocks.
 const MaxStdout = 64 << 10
 
-// Answer returns the bytes to send to the stub that made the call: the first
-// reply that matches, or else silent success.
-func (c Call) Answer(replies []Reply) []byte {
-	answer := []byte{0, 0}
-	if c.ReadStdin {
-		answer[1] = 1
-	}
-	words := append([]string{c.Program}, c.Argv[1:]...)
+// reply returns the first reply that matches the call, or else silent success.
+func (c Call) reply(replies []Reply) Reply {
 	for _, r := range replies {
-		if len(r.Prefix) <= len(words) && slices.Equal(r.Prefix, words[:len(r.Prefix)]) {
-			answer[0] = byte(r.Status)
-			return append(answer, r.Stdout...)
+		if len(r.Prefix) <= len(c.Argv) && slices.Equal(r.Prefix, c.Argv[:len(r.Prefix)]) {
+			return r
 		}
 	}
-	return answer
+	return Reply{}
 }
 
 // asksForStdin reports whether git or gh would read standard input. A stub

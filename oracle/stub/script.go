@@ -1,0 +1,47 @@
+package stub
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"strings"
+)
+
+// What a stub needs in its directory. It looks nothing up on PATH.
+const (
+	Shell = "sh"    // a link to dash, BusyBox, or bash 5.1 or later: one whose heredocs are pipes
+	Cat   = "cat"   // a link to cat
+	Calls = "calls" // the FIFO that a [Server] reads
+)
+
+//go:embed stub.sh
+var script string
+
+// Script returns the text of a stub. The name of its directory, dir, must need
+// no quoting. shell is the file that [Shell] links to.
+func Script(dir, shell string) string {
+	// Either option stands between the shell and the script in /proc/PID/cmdline.
+	option := "--"
+	if path.Base(shell) == "bash" {
+		option = "-p" // ignore exported functions, BASH_ENV and SHELLOPTS
+	}
+	return "#!" + dir + "/" + Shell + " " + option + "\n" + strings.ReplaceAll(script, "@DIR@", dir)
+}
+
+// answer returns the line that tells a stub what to do. The output goes as a
+// format for printf, since a shell's variable cannot hold every byte.
+func answer(r Reply, readStdin bool) []byte {
+	stdin := 0
+	if readStdin {
+		stdin = 1
+	}
+	line := fmt.Appendf(nil, "%d %d ", byte(r.Status), stdin)
+	for _, b := range []byte(r.Stdout) {
+		if '.' <= b && b <= 'z' && b != '\\' {
+			line = append(line, b)
+		} else {
+			line = fmt.Appendf(line, `\%03o`, b)
+		}
+	}
+	return append(line, '\n')
+}

@@ -1,0 +1,13 @@
+# The heredoc is a pipe of this process's own, made without a fork. Holding the
+# FIFO open for reading a moment keeps the open for writing from blocking.
+exec 8<<E 9<>/proc/$$/fd/8 7<>@DIR@/calls 6>@DIR@/calls 7<&-
+
+E
+echo $$ >&6 || exit 125
+{ read -r stub_blank && read -r stub_status stub_stdin stub_format; } <&9 || exit 125
+if [ "$stub_stdin" = 1 ]; then
+	echo $$ stdin >&6
+	@DIR@/cat >&9 2>&-
+fi
+[ -z "$stub_format" ] || printf "$stub_format" 2>&-
+exit "$stub_status"
