@@ -31,13 +31,19 @@ const maxCombinations = 512
 // each runs a node's step in every world, with every combination of choices.
 func (in *interp) each(node syntax.Node, ws worlds, step func() worlds) (out worlds) {
 	outerWorld, outerTrail, shaky := in.w, in.trail, in.shaky
-	calls := in.alternativeCalls()
+	calls, unchanged := in.alternativeCalls(), true
 	for _, w := range ws {
 		in.trail = trail{}
 		for runs, more := 1, true; more; runs++ {
 			in.spend(1)
 			in.w, in.trail.next, in.shaky = w, 0, false
-			out = in.meet(out, step())
+			next := step()
+			// Until a step changes a world, the worlds differ as they did before.
+			if unchanged = unchanged && runs == 1 && len(next) == 1 && next[0].shell == w.shell && next[0].files == w.files; unchanged && len(out) > 0 {
+				out = append(out, next[0])
+			} else {
+				out = in.meet(out, next)
+			}
 			calls.next()
 			if more = in.trail.advance(); more && runs == maxCombinations {
 				in.unread(in.src.textOf(node), "it has too many alternatives")

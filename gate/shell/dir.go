@@ -62,7 +62,7 @@ func (in *interp) changeDir(builtin string, args []field) status {
 // maxMissing is how many levels of directories that do not exist yet are
 // followed, one cd after another. Without it, repeating "cd src" makes a new
 // directory each time.
-const maxMissing = 8
+const maxMissing = 3
 
 func (in *interp) farBelow(from, to string) bool {
 	if !strings.HasPrefix(to, from+"/") {

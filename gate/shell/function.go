@@ -63,7 +63,7 @@ func (in *interp) callFunction(fn *function, args []field) worlds {
 	in.set(keyParams, list(args))
 	ws := in.stmt(fn.decl.Body, worlds{in.w})
 	in.place = outer
-	return in.meet(nil, ws.returned().restore(f.locals))
+	return in.distinct(ws.returned().restore(f.locals))
 }
 
 // returned lets the worlds that left by "return" go on.

@@ -28,7 +28,7 @@ func (in *interp) apart(body func() worlds) worlds {
 	for i := range ws {
 		ws[i].shell, ws[i].flow, ws[i].loops = before, running, 0
 	}
-	return in.meet(nil, ws)
+	return in.distinct(ws)
 }
 
 // background runs a job that the shell does not wait for.
@@ -224,7 +224,7 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out worlds) {
 				ws[i].shell, ws[i].flow, ws[i].loops = start.shell, running, 0
 			}
 		}
-		out = in.meet(out, ws)
+		out = in.meet(out, in.distinct(ws))
 		calls.next()
 	}
 	return out

@@ -65,13 +65,15 @@ type worlds []world
 // merged: each variable keeps its values, but not which go together.
 const maxWorlds = 16
 
-// meet returns the alternatives of all its arguments, without repeats.
+// meet returns the alternatives of both lists. If neither has repeats, nor has
+// the result.
 func (in *interp) meet(ws, more worlds) worlds {
-	if len(ws) == 0 && len(more) <= 1 {
+	if len(ws) == 0 {
 		return more
 	}
+	first := len(ws)
 	for _, w := range more {
-		i := slices.IndexFunc(ws, func(o world) bool { return o.goesWith(w) && in.same(o, w) })
+		i := slices.IndexFunc(ws[:min(first, len(ws))], func(o world) bool { return o.goesWith(w) && in.same(o, w) })
 		if i < 0 {
 			ws = append(ws, w)
 		} else {
@@ -82,6 +84,17 @@ func (in *interp) meet(ws, more worlds) worlds {
 		}
 	}
 	return ws
+}
+
+// distinct removes the repeats from a list.
+func (in *interp) distinct(ws worlds) (out worlds) {
+	if len(ws) <= 1 {
+		return ws
+	}
+	for i := range ws {
+		out = in.meet(out, ws[i:i+1:i+1])
+	}
+	return out
 }
 
 func (w world) goesWith(o world) bool { return w.flow == o.flow && w.loops == o.loops }
