@@ -218,7 +218,7 @@ func (in *interp) which(args []field, paths bool) status {
 		case strings.Contains(arg.text, "/") || in.get(in.find(functions, arg.text)) != nil:
 			in.write(arg.text + "\n")
 		case in.watches(arg.text, true) && !oneOf(arg.text, "echo printf test true false pwd cd"), shellNamed(arg.text) != 0:
-			in.write(in.hole(arg.text) + "/" + arg.text + "\n")
+			in.write(binDir + "/" + arg.text + "\n")
 		default:
 			in.write(unknown)
 		}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +21,10 @@ func (in *interp) echo(args []field) string {
 	escapes := mode == 'e'
 	if mode == 0 && strings.Contains(joined(args, ""), `\`) {
 		escapes = in.is(dash | zsh)
+	}
+	cut := slices.IndexFunc(args, func(f field) bool { return strings.Contains(f.text, `\c`) })
+	if escapes && cut >= 0 && cut < len(args)-1 && in.is(ksh) {
+		return echoed(args, newline, escapes) + " " // it still prints the blank before the next word
 	}
 	return echoed(args, newline, escapes)
 }
@@ -47,9 +52,6 @@ func echoed(args []field, newline, escapes bool) string {
 	text, cut := joined(args, " "), false
 	if escapes {
 		text, cut = decode(text, echoEscapes)
-	}
-	if cut && !strings.Contains(args[len(args)-1].text, `\c`) {
-		text += softGap // ksh still prints the blank before the next word
 	}
 	if newline && !cut {
 		text += "\n"

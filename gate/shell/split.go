@@ -49,7 +49,7 @@ func (in *interp) split(out []field, pieces []piece) []field {
 func (s *splitter) add(text string, r role) {
 	if text != "" {
 		s.parts, s.parted = append(s.parts, piece{text, r}), false
-		s.spread = s.spread || !known(text)
+		s.spread = s.spread || !known(strings.TrimPrefix(text, binDir))
 	}
 }
 

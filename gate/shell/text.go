@@ -12,7 +12,7 @@ import (
 // again, and has an identity, so that "$f" names the same file each time.
 const (
 	firstHole = 0x100000
-	holeCount = 0xFFFE
+	holeCount = 0xFFFD
 	holeLead  = 0xF4 // the first byte of every rune in that plane, and of no other
 
 	// unknown is the hole without identity. As output it is any number of lines.
@@ -22,6 +22,9 @@ const (
 	// them turns out to be empty.
 	softGap  = string(rune(firstHole + holeCount))
 	softLine = string(rune(firstHole + holeCount + 1))
+
+	// binDir is the directory of a program on PATH, which is taken to have no blanks.
+	binDir = string(rune(firstHole + holeCount + 2))
 )
 
 // harden takes soft holes as present, for text that is run or split.
