@@ -60,7 +60,9 @@ func (p *prediction) apply(a action.Action) {
 			p.head = p.resolve(a.To)
 		}
 	case action.Stage:
-		p.stages = append(p.stages, a)
+		if a.Op != action.StageDiscard {
+			p.stages = append(p.stages, a)
+		}
 	case action.Merge:
 		p.mayStay = a.NoCommit
 	}

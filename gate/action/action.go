@@ -79,6 +79,7 @@ const (
 	StageRemove                 // git rm
 	StageMove                   // git mv; the last path is the destination
 	StageRestore                // Paths, or all if none, become as in Source
+	StageDiscard                // the files in Paths become as in the index, which stays
 	StageOther                  // in a way that the arguments do not tell: apply --cached, stash pop
 )
 

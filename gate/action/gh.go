@@ -25,6 +25,7 @@ type ghAlias struct {
 func (r *Reader) readGH(c call.Call) ([]Action, error) {
 	args := c.Args[1:]
 	for range maxAliasDepth {
+		r.Commands = append(r.Commands, args)
 		name, rest := nextCommand(args)
 		if listed("pr repo alias", name) {
 			var sub string

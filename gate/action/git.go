@@ -119,6 +119,7 @@ func (g *git) dispatch(all []call.Arg) (again []call.Arg) {
 	if len(args) == 0 || len(args) > 1 && args[1].Word == "--help" {
 		return nil
 	}
+	g.reader.Commands = append(g.reader.Commands, args)
 	g.command, g.repo = args[0].Bare(), g.target()
 	if run := gitCommand(g.command); run != nil {
 		run(g, args[1:])

@@ -95,8 +95,18 @@ const restoreOptions table = `s,source= S,staged W,worktree ignore-unmerged over
 	pathspec-from-file= pathspec-file-nul`
 
 func (g *git) restore(args []call.Arg) {
-	if c, ok := parseGit(restoreOptions, args); ok && c.on("staged") {
+	switch c, ok := parseGit(restoreOptions, args); {
+	case !ok:
+	case c.on("staged"):
 		g.restorePaths(c, cmp.Or(c.value("source"), head), c.operands, c.on("worktree"))
+	case !c.on("source"):
+		g.discard(c)
+	}
+}
+
+func (g *git) discard(c *cmdline) {
+	if paths := g.pathspecs(c, c.operands); len(paths) > 0 && !c.on("patch") {
+		g.stage(Stage{Op: StageDiscard, Paths: paths, Worktree: true})
 	}
 }
 

@@ -16,6 +16,9 @@ func Mentions(text string) Effect {
 	)
 	apart := func(r rune) bool { return r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(text, apart) {
+		if len(word) > 2 && strings.EqualFold(word[:2], "-f") && ghAPI { // a field attached to its flag
+			word = word[2:]
+		}
 		switch word = strings.TrimLeft(word, "-"); { // as in ${x:-git}
 		case word == "git":
 			git = true

@@ -294,6 +294,7 @@ func TestActions(t *testing.T) {
 		"git submodule foreach git push -f":           Shell{Text: `git "$@"`, Params: args("push", "-f"), Dir: call.Unknown},
 		"git -c alias.x=!ls x a": Shell{Text: `ls "$@"`, Params: args("a"), Dir: "/repo", AtTop: true,
 			Env: []call.Var{{Name: "GIT_CONFIG_PARAMETERS", Value: "'alias.x=!ls'"}}},
+		"git restore a":   Stage{Repo: repo, Command: "restore", Op: StageDiscard, Paths: []call.Word{"a"}, Worktree: true},
 		"gh pr edit -t x": PullRequest{Does: SetTitle, Title: "x"},
 		"gh api -X DELETE repos/o/r/git/refs/heads%2Fmain": RemoteRef{Ref: "refs/heads/main"},
 	} {
@@ -308,6 +309,7 @@ func TestMentions(t *testing.T) {
 		"if (/usr/bin/git -C x commit": Record | SkipHooks,
 		"${x:-gh} -R o/r pr ready":     MarkReady,
 		"gh api x mergePullRequest(":   MergePR,
+		"gh api x -fassignees[]=a":     SetPeople,
 		"git status; pushd":            0,
 		"digit push, gh issue create":  0,
 	} {

@@ -52,6 +52,9 @@ type Lookup interface {
 // goes on independently. The zero value knows of no stored configuration.
 type Reader struct {
 	Lookup Lookup
+	// Commands holds the arguments of the git or gh call read last, from the
+	// subcommand on: as typed, then after each alias.
+	Commands [][]call.Arg
 
 	edits   []edit
 	aliases *ghAlias
@@ -72,6 +75,7 @@ func Watches(program string) bool {
 // program is read as both git and gh. If a lookup fails, Read returns the
 // error along with the actions that were certain without it.
 func (r *Reader) Read(c call.Call) ([]Action, error) {
+	r.Commands = nil
 	switch program := c.Program(); {
 	case program == "git":
 		return r.readGit(c, c.Args[1:])

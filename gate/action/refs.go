@@ -56,7 +56,8 @@ func (g *git) checkout(args []call.Arg) {
 // checkoutPaths reads the form of git checkout that copies files, if c has it.
 func (g *git) checkoutPaths(c *cmdline) bool {
 	if len(c.operands) == 0 || c.dashes == 0 || c.dashes < 0 && g.isPath(c.operands[0]) {
-		return !c.on("detach") // from the index, which stays as it is
+		g.discard(c)
+		return !c.on("detach")
 	}
 	if len(c.operands) == 1 && !c.on("patch", "pathspec-from-file") {
 		return false

@@ -75,6 +75,8 @@ func (ix *index) reset(r *repo.Repo, to call.Word) error {
 func (ix *index) stage(at place, s action.Stage) error {
 	specs, known := pathspecs(s.Paths)
 	switch {
+	case s.Op == action.StageDiscard:
+		return nil
 	case s.Op == action.StageAdd && len(s.Paths) == 0 && !s.All && !s.Update && !s.Interactive:
 		return nil
 	case s.Op == action.StageAdd:
