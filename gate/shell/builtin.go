@@ -47,7 +47,7 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 		s, _ = in.tool(name, args)
 	case "set":
 		if params := in.setOptions(args); params != nil {
-			in.set(keyParams, list(params))
+			in.setParams(params)
 		}
 		s = either // dash rejects some options
 	case "shopt", "setopt", "unsetopt":
@@ -194,17 +194,17 @@ func (in *interp) shift(args []field) status {
 	}
 	if !n.sure || n.n < 0 {
 		// Any tail of the parameters may be left.
-		in.set(keyParams, list(params[in.choose(len(params)+1):]))
+		in.setParams(params[in.choose(len(params)+1):])
 		return either
 	}
 	if spread := slices.IndexFunc(params, func(f field) bool { return f.spread }); spread >= 0 && int64(spread) < n.n {
-		in.set(keyParams, list(params[spread:]))
+		in.setParams(params[spread:])
 		return either
 	}
 	if n.n > int64(len(params)) {
 		return nonzero
 	}
-	in.set(keyParams, list(params[n.n:]))
+	in.setParams(params[n.n:])
 	return success
 }
 

@@ -76,7 +76,7 @@ func (in *interp) invoke(zero field, inv invocation) worlds {
 	in.setOptions(inv.options)
 	begin := func(zero field, params []field) {
 		in.setVar("0", &value{text: zero.text})
-		in.set(keyParams, list(params))
+		in.setParams(params)
 	}
 	run := func(text string) worlds { return in.runText(text, worlds{in.w}) }
 	switch args := inv.operands; {

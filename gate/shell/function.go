@@ -60,7 +60,7 @@ func (in *interp) callFunction(fn *function, args []field) worlds {
 	outer := in.place
 	f := &frame{fn: fn, caller: in.frame, locals: []binding{in.save(keyParams)}}
 	in.frame, in.src, in.readAt, in.file, in.loops = f, fn.src, fn.readAt, fn.file, 0
-	in.set(keyParams, list(args))
+	in.setParams(args)
 	ws := in.stmt(fn.decl.Body, worlds{in.w})
 	in.place = outer
 	return in.distinct(ws.returned().restore(f.locals))

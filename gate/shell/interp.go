@@ -113,7 +113,7 @@ func (in *interp) start() world {
 		for i, arg := range in.opts.Params {
 			params[i] = field{text: fromWord(arg.Word), spread: arg.Spread}
 		}
-		in.set(keyParams, list(params))
+		in.setParams(params)
 	}
 	for _, v := range in.opts.Env {
 		if v.Unset {

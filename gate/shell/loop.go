@@ -17,7 +17,7 @@ const (
 // those that leave.
 func (in *interp) round(body []*syntax.Stmt, ws worlds) (again, left worlds) {
 	in.loops++
-	ws = in.perhaps(body, ws)
+	ws = in.perhaps(body, ws, false)
 	in.loops--
 	return in.land(ws)
 }
@@ -113,9 +113,10 @@ func (in *interp) forLoop(c *syntax.ForClause, ws worlds) worlds {
 		if iter.InPos.IsValid() {
 			items = in.fields(iter.Items)
 		}
-		ws := in.done(success)
+		ws, shaky := in.done(success), in.shaky
 		assign := func(ws worlds, s status, from ...field) worlds {
 			return in.each(iter, ws, func() worlds {
+				in.shaky = shaky
 				in.assign(iter.Name.Value, from[in.choose(len(from))].text)
 				return in.done(s)
 			})

@@ -42,6 +42,7 @@ func (in *interp) feed(fd, text string) []binding {
 
 // peek returns what is left to read from a descriptor.
 func (in *interp) peek(fd string) string {
+	in.shaky = true
 	if target := in.get(in.descriptor(fd)); target != nil {
 		if v := in.pick(&in.w.files, in.find(paths, target.text)); v != nil {
 			return v.content()

@@ -111,7 +111,7 @@ func (in *interp) source(args []field) worlds {
 	var saved []binding
 	if len(args) > 1 && !in.is(dash) {
 		saved = []binding{in.save(keyParams)}
-		in.set(keyParams, list(args[1:]))
+		in.setParams(args[1:])
 	}
 	return in.follow(in.toRead(args[0].text), func(text string) worlds {
 		in.sourced, in.self = true, args[0].text

@@ -37,7 +37,7 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 		if len(argv) == 0 {
 			for _, a := range c.Assigns {
 				in.assignment(a)
-				if in.vouch(a.Name.Value); a.Name.Value == "PS4" {
+				if a.Name.Value == "PS4" {
 					in.tracePrompt()
 				}
 			}

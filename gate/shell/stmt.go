@@ -168,10 +168,12 @@ func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
 	return ws
 }
 
-// perhaps runs statements that other paths skip.
-func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds) worlds {
+// perhaps runs statements that other paths skip, unless there are none.
+func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds, onlyPath bool) worlds {
 	outer := in.branch
-	in.branch = &call.Branch{Outer: outer}
+	if !onlyPath {
+		in.branch = &call.Branch{Outer: outer}
+	}
 	ws = in.list(stmts, ws)
 	in.branch = outer
 	return ws
@@ -180,10 +182,11 @@ func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds) worlds {
 func (in *interp) ifClause(c *syntax.IfClause, ws worlds) (out worlds) {
 	for ; c != nil; c = c.Else {
 		if !c.ThenPos.IsValid() {
-			return in.meet(out, in.perhaps(c.Then, ws))
+			return in.meet(out, in.perhaps(c.Then, ws, len(out) == 0))
 		}
 		yes, no, gone := in.condition(c.Cond, ws).branch()
-		out = in.meet(in.meet(out, gone), in.perhaps(c.Then, yes))
+		ran := in.perhaps(c.Then, yes, len(no)+len(out) == 0)
+		out = in.meet(in.meet(out, gone), ran)
 		ws = no
 	}
 	return in.meet(out, ws.ending(success))
@@ -204,7 +207,7 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
 			}
 			return in.done(found)
 		}).branch()
-		ran := in.perhaps(item.Stmts, in.meet(yes, falling))
+		ran := in.perhaps(item.Stmts, in.meet(yes, falling), len(no)+len(out) == 0)
 		out, untried, falling = in.meet(out, gone), no, nil
 		if item.Op != syntax.Break {
 			ran, out = in.setAside(ran, out)

@@ -23,15 +23,22 @@ func (in *interp) epoch() int {
 	}
 }
 
-// vouch marks a variable that has just been set from the text alone.
-func (in *interp) vouch(name string) {
-	k := in.find(variables, name)
-	if s := in.w.shell.get(k); in.epoch() > 0 && !in.shaky && len(s) == 1 && s[0] != nil && s[0].shape == scalar {
-		v := *s[0]
-		v.since = in.epoch()
-		in.set(k, &v)
-		in.vouched = max(in.vouched, v.since)
+// vouch marks a value that comes from the text alone, after the last distrust.
+func (in *interp) vouch(v *value) *value {
+	epoch := in.epoch()
+	if epoch <= 0 || in.shaky {
+		return v
 	}
+	in.vouched = max(in.vouched, epoch)
+	fresh := *v
+	fresh.since = epoch
+	return &fresh
+}
+
+// rely notes that the running command reads a value.
+func (in *interp) rely(v *value) *value {
+	in.shaky = in.shaky || v == nil || v.since != in.epoch()
+	return v
 }
 
 // trust returns the result of a test, unless what the running command has read

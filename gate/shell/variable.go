@@ -29,9 +29,7 @@ func (in *interp) referent(name string) string {
 // unknown, and so may be unset.
 func (in *interp) lookup(name string) *value {
 	name = in.referent(name)
-	v := in.get(in.find(variables, name))
-	in.shaky = in.shaky || v == nil || v.since == 0 || v.since != in.epoch()
-	if v != nil {
+	if v := in.rely(in.get(in.find(variables, name))); v != nil {
 		return v
 	}
 	switch name {
@@ -70,7 +68,7 @@ func (in *interp) setVar(name string, v *value) {
 		in.key(handed, name)
 		in.names = append(in.names, name)
 	}
-	in.set(in.key(variables, name), v)
+	in.set(in.key(variables, name), in.vouch(v))
 }
 
 func (in *interp) unsetVar(name string) { in.setVar(name, unsetValue) }
@@ -310,8 +308,9 @@ func (in *interp) assignItem(name string, at subscript, text string, adds bool) 
 
 // params returns the positional parameters.
 func (in *interp) params() []field {
-	params := in.get(keyParams).fields()
-	in.shaky = true
+	params := in.rely(in.get(keyParams)).fields()
 	in.spend(len(params))
 	return params
 }
+
+func (in *interp) setParams(params []field) { in.set(keyParams, in.vouch(list(params))) }
