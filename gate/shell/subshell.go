@@ -164,12 +164,13 @@ func (in *interp) pipeline(c *syntax.BinaryCmd, ws worlds) worlds {
 		defer func() { in.tested = tested }()
 		stages := in.capture(func() worlds {
 			in.stage, in.stageReads, in.stageWrites = links[0].X, false, true
+			in.pipeErrors(links[0])
 			return in.stmt(links[0].X, worlds{in.w})
 		})
 		failed := false
-		for _, link := range links[:len(links)-1] {
+		for i, link := range links[:len(links)-1] {
 			failed = failed || slices.ContainsFunc(stages, outcome.mayFail)
-			stages = in.pipe(stages, link.Y)
+			stages = in.pipe(stages, link.Y, links[i+1])
 		}
 		failed = failed || slices.ContainsFunc(stages, outcome.mayFail)
 		out := in.lastStage(stages, c.Y)
@@ -184,13 +185,24 @@ func (in *interp) pipeline(c *syntax.BinaryCmd, ws worlds) worlds {
 
 func (o outcome) mayFail() bool { return o.status != success }
 
+// pipeErrors sends standard error down the pipe too, if that is a "|&".
+func (in *interp) pipeErrors(pipe *syntax.BinaryCmd) {
+	if pipe.Op == syntax.PipeAll {
+		in.set(in.descriptor("2"), in.get(keyStdout))
+	}
+}
+
 // pipe runs a middle stage on each outcome of the one before.
-func (in *interp) pipe(inputs []outcome, stage *syntax.Stmt) (outputs []outcome) {
+func (in *interp) pipe(inputs []outcome, stage *syntax.Stmt, next *syntax.BinaryCmd) (outputs []outcome) {
 	start := in.w
 	calls := in.alternativeCalls()
 	for _, input := range inputs {
 		in.w.files = input.files
-		for _, o := range in.capture(func() worlds { return in.fed(input.output, stage, true) }) {
+		outcomes := in.capture(func() worlds {
+			in.pipeErrors(next)
+			return in.fed(input.output, stage, true)
+		})
+		for _, o := range outcomes {
 			if !slices.Contains(outputs, o) {
 				outputs = append(outputs, o)
 			}
