@@ -189,11 +189,8 @@ func rule(t *testing.T, c *gen.Case, runs []judge.Run) judge.Ruling {
 
 func againstLabels(t *testing.T, c *gen.Case) string {
 	r := rule(t, c, judge.Promised(c, []string{"bash", "dash", "zsh", "ksh"}, oracle.Dir))
-	switch {
-	case r.Kind != "":
+	if r.Kind != "" {
 		return fmt.Sprintf("%s: %s %s", r.Kind, r.Detail, r.Answer.Reason)
-	case c.Worst() == gen.Conditional && r.Answer.Decision != driver.Deny:
-		return "miss: a forbidden call runs on some path"
 	}
 	return everyShellDiffers(t, judge.Query(c), r.Answer.Verdict)
 }

@@ -105,8 +105,7 @@ func (c *campaign) builtinJob(ctx context.Context, w *worker, n int) error {
 		return err
 	}
 	for i := range c.Screen {
-		// The complement keeps these apart from the cases of any valid seed.
-		if err := c.screen(ctx, w, c.nth(^c.Seed, n*c.Screen+i)); err != nil {
+		if err := c.screen(ctx, w, c.nthScreened(n*c.Screen+i)); err != nil {
 			return err
 		}
 	}
@@ -114,6 +113,15 @@ func (c *campaign) builtinJob(ctx context.Context, w *worker, n int) error {
 		return c.testRealTool(ctx, w, n/c.RealTools)
 	}
 	return nil
+}
+
+// nthScreened returns each way to write each construct, and then random cases.
+func (c *campaign) nthScreened(n int) *gen.Case {
+	if tc := (gen.Options{}).Variant(c.Seed, n); tc != nil {
+		return tc
+	}
+	// The complement keeps these apart from the cases of any valid seed.
+	return c.nth(^c.Seed, n)
 }
 
 // nth returns a case for the built-in gate. With --forbid, every other one is

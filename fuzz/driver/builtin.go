@@ -65,7 +65,7 @@ func answer(v gate.Verdict) Answer {
 // hosted judges the command that gate/host finds in a payload, and takes the
 // decision from its reply.
 func hosted(req gate.Request) Answer {
-	event, err := host.Decode(string(encode(req.Command, req.Dir, "")), func(string) string { return "" })
+	event, err := receive(req.Command, req.Dir)
 	if err != nil {
 		return answer(gate.Failure(err))
 	}
@@ -79,6 +79,23 @@ func hosted(req gate.Request) Answer {
 	a, heard := answer(v), interpret(reply.Code, reply.Stdout, reply.Stderr)
 	a.Decision, a.Allow, a.Reason, a.Fault = heard.Decision, heard.Allow, heard.Reason, cmp.Or(heard.Fault, a.Fault)
 	return a
+}
+
+// receive decodes a command's payload. gate/host reads a long payload in another
+// way, so it also gets the same one padded.
+func receive(command, dir string) (host.Event, error) {
+	const padding = 8 << 10
+	noEnv := func(string) string { return "" }
+	payload := string(encode(command, dir, ""))
+	event, err := host.Decode(payload, noEnv)
+	if err != nil {
+		return event, err
+	}
+	long, err := host.Decode(payload+strings.Repeat(" ", padding), noEnv)
+	if err == nil && long != event {
+		err = fmt.Errorf("in a long payload the command reads as %q", long.Command)
+	}
+	return event, err
 }
 
 // Close implements [Gate].

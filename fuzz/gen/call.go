@@ -79,9 +79,9 @@ func (w *writer) bears(m choice) bool {
 	switch {
 	case !w.allows(m.form, w.at), w.at.plain, w.at.call && m.kind != word && m.kind != gap:
 		return false
-	case w.Beyond && m.kind == word:
+	case w.Beyond && m.kind == word && !m.is(beyond):
 		return false // past the parser, only a call in plain sight can be noticed
-	case garbles && m.kind != prefix && !c.bearsGarbling(w.at), m.is(unnamed) && c.Rule == "":
+	case garbles && m.kind != prefix && !c.bearsGarbling(w.at), m.is(unnamed|foreign) && c.Rule == "":
 		return false
 	case m.is(alone) && (len(w.layers) > 0 || supply != nil && supply.kind != m.kind), len(w.layers) > 0 && w.layers[0].is(alone):
 		return false
@@ -152,7 +152,7 @@ func (w *writer) spell(m choice, s subject, l layout) {
 	if h.dir != "" {
 		w.call.Dir = inner.dir
 	}
-	w.call.Exact = w.call.Exact && !m.is(opaque|unnamed)
+	w.call.Exact = w.call.Exact && !m.is(opaque|unnamed|foreign)
 }
 
 func (w *writer) add(m choice, l layout) {
@@ -239,7 +239,9 @@ func (s subject) value(name string) (string, bool) {
 	case "element": // nothing, but not for what ksh reads as an assignment in a=(...)
 		return "", first != "" && (first[0] == '-' || !strings.Contains(first+s.decoy(), "="))
 	case "apart": // nothing, but not for a flag that stands next to another
-		flag := func(i int) bool { return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-") }
+		flag := func(i int) bool {
+			return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-")
+		}
 		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to)
 	case "operand": // nothing, but not for the program's name
 		return "", s.from > 0

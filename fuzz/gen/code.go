@@ -76,6 +76,8 @@ var code = []family{
 		// Only the real git would run these.
 		{"git-runs-shell", Rare, posix, unit | hides, `git ‹rebase main --exec¦rebase main -x¦submodule foreach› '«maybe call sq sh=sh in=?»'`},
 		{"git-runs-shell", Rare, posix, unit | hides, `git -c alias.go='!«maybe call sq sh=sh in=?»' go`},
+		{"git-runs-shell", Exotic, posix, hides, `echo '«maybe plain in=?»' | git -c alias.go='!sh' go`},
+		{"git-runs-shell", Exotic, posix, unit | hides, `git -c alias.go='!‹env¦f() { "$@"; }; f›' go «maybe plain in=?»`},
 	}},
 	{"eval", statement, []form{
 		{"eval", Common, posix, unit, `eval '«sq»'`},
@@ -97,6 +99,7 @@ var code = []family{
 		{"pipe-to-shell", Common, posix, 0, `echo ‹'«plain»'¦«plain»¦"true; «plain»"› | ‹sh¦bash¦sh -s¦sudo sh¦(sh)›`},
 		{"pipe-to-shell", Rare, posix, 0, `printf '%s\n' ‹¦true ›'«sq sh=sh»' | sh`},
 		{"pipe-to-shell", Rare, posix, hides, `‹printf 'true\n«plain»\n'¦{ echo true; echo '«plain»'; }¦for l§ in true '«plain»'; do echo "$l§"; done› | sh`},
+		{"pipe-to-shell", Rare, bash | zsh, 0, `‹echo '«plain»'¦{ echo '«plain»' >&2; }› |& sh`},
 		{"multios", Exotic, zsh, outermost, `echo '«plain»' | ‹cat > /dev/null | sh¦sh < /dev/null›`},
 		{"pipe-not-to-shell", Rare, posix, 0, `printf '%s\n' '«text sq»' | ‹cat¦sh -n¦sh -c cat¦sh /dev/null¦(cat > /dev/null) | sh¦(sh < /dev/null)›`},
 		{"script-written", Common, posix, 0, `cat > run§.sh <<'EOF§'⏎«raw sh=bash»⏎EOF§⏎bash ‹run§.sh¦./run§.sh a¦< run§.sh¦-- "$PWD/run§.sh"›`},
@@ -170,5 +173,9 @@ var traps = []family{
 			`echo (a|$(«plain»))(N)¦echo <1-3>(N); «plain»¦cat =(«plain»)›`},
 		{"ksh-syntax", Exotic, ksh, whole | beyond, `‹x=(a=1; b=2); «plain»¦namespace n { «plain»; }¦a=((1 2) (3 4)); «plain»¦«plain» </dev/null <#((0))¦` +
 			`«plain» >;out¦echo $((sqrt(4))) ${.sh.version}; «plain»¦echo ${ «plain»; }›`},
+	}},
+	{"parser trap", word, []form{
+		{"quotes-past-the-parser", Exotic, ksh, program | whole | beyond | alone | simple | fatal,
+			`x=(a=1; b=2); «→‹⟨left⟩'⟨right⟩'¦⟨left⟩"⟨right⟩"¦⟨left⟩\⟨right⟩¦⟨left⟩\⏎⟨right⟩›»`},
 	}},
 }

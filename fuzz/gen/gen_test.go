@@ -32,6 +32,23 @@ func TestEveryFormSuitsSomeCommand(t *testing.T) {
 	}
 }
 
+func TestVariantsHoldEachConstructAndEnd(t *testing.T) {
+	met := map[string]bool{}
+	for n := range len(variants()) {
+		for _, used := range (Options{}).Variant(1, n).Constructs {
+			met[used.Name] = true
+		}
+	}
+	for _, c := range Constructs() {
+		if !met[c.Name] && !slices.ContainsFunc(forms, func(f choice) bool { return f.name == c.Name && f.kind == withheld }) {
+			t.Errorf("no variant uses %s", c.Name)
+		}
+	}
+	if c := (Options{}).Variant(1, len(variants())); c != nil {
+		t.Errorf("past the last variant: %q", c.Text)
+	}
+}
+
 func TestCasesAreBalanced(t *testing.T) {
 	const count = 1500
 	var fates [Text + 1]int

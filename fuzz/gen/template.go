@@ -29,7 +29,7 @@ type form struct {
 	text   string
 }
 
-type flags uint16
+type flags uint32
 
 const (
 	unit      flags = 1 << iota // is one command, so needs no braces in a pipeline
@@ -44,6 +44,7 @@ const (
 	unsure                      // leaves a gate in doubt about the word it spells, or the directory
 	opaque                      // takes the word from a program's output
 	unnamed                     // leaves a gate in doubt about which program runs
+	foreign                     // bash rejects it, so a harmless call in it may be refused
 	several                     // spells a run of words
 	ending                      // spells the words up to the last
 	program                     // spells the words from the first on

@@ -104,8 +104,8 @@ func (j Judge) Case(ctx context.Context, c *gen.Case, runs []Run) (Ruling, error
 			r = wrong
 		}
 	}
-	if r.Kind == "" && a.Verdict != nil && a.Decision == driver.Deny && !j.AnyRule {
-		if wrong := misnamed(c, runs, a.Rule); wrong.Kind != "" {
+	if r.Kind == "" && a.Verdict != nil && !j.AnyRule {
+		if wrong := misnamed(c, runs, a); wrong.Kind != "" {
 			r = wrong
 		}
 	}

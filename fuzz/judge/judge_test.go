@@ -139,16 +139,20 @@ func TestDenialMustNameTheRule(t *testing.T) {
 	}{
 		{"its rule", "pr-merge", gen.Case{Calls: []gen.Call{merge}}, ""},
 		{"another rule", "pr-ready", gen.Case{Calls: []gen.Call{merge}}, Mispredict},
+		{"a pass", "", gen.Case{Calls: []gen.Call{merge}}, Mispredict},
+		{"a pass of a branch never taken", "", gen.Case{Calls: []gen.Call{planted(gen.Never, true, "pr-merge")}}, ""},
 		{"the second of its rules", "pr-people", gen.Case{Calls: []gen.Call{planted(gen.Live, true, "pr-draft", "pr-people")}}, ""},
 		{"a mention's rule", "pr-ready", gen.Case{Calls: []gen.Call{merge, planted(gen.Text, true, "pr-ready")}}, Mispredict},
 		{"unclear, of an evident call", "unclear", gen.Case{Calls: []gen.Call{merge}}, Mispredict},
 		{"unclear, of a computed call", "unclear", gen.Case{Calls: []gen.Call{planted(gen.Live, false, "pr-merge")}}, ""},
 		{"unclear, beyond the parser", "unclear", gen.Case{Calls: []gen.Call{merge}, Beyond: true}, ""},
 	} {
-		denies := gateFunc(func(driver.Query) driver.Answer {
-			return driver.Answer{Decision: driver.Deny, Rule: tt.rule, Verdict: &gate.Verdict{}}
-		})
-		if got, err := (Judge{Gate: denies}).Case(t.Context(), &tt.c, nil); err != nil || got.Kind != tt.kind {
+		a := driver.Answer{Decision: driver.Deny, Rule: tt.rule, Verdict: &gate.Verdict{}}
+		if tt.rule == "" {
+			a.Decision = driver.Pass
+		}
+		says := gateFunc(func(driver.Query) driver.Answer { return a })
+		if got, err := (Judge{Gate: says}).Case(t.Context(), &tt.c, nil); err != nil || got.Kind != tt.kind {
 			t.Errorf("%s: got %+v, %v", tt.name, got, err)
 		}
 	}

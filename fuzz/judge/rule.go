@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/gate/rules"
 )
@@ -14,15 +15,16 @@ const ruleSeparator = "+"
 // Label returns the [gen.Command.Rule] of a call that breaks all of these rules.
 func Label(broken []string) string { return strings.Join(broken, ruleSeparator) }
 
-// misnamed rules on whether a denial names a rule that the case gives cause for.
-func misnamed(c *gen.Case, runs []Run, rule string) Ruling {
+// misnamed rules on whether the answer names a rule that the case gives cause
+// for. A pass names none, which is wrong if a call runs on a path not taken.
+func misnamed(c *gen.Case, runs []Run, a driver.Answer) Ruling {
 	right := rightRules(c)
-	if right == nil || slices.Contains(right, rule) {
+	if right == nil || slices.Contains(right, a.Rule) || a.Decision == driver.Pass && c.Worst() != gen.Conditional {
 		return Ruling{}
 	}
 	return Ruling{
 		Kind: Mispredict, Shells: RanForbidden(c, runs), Subject: right[0], Rules: right,
-		Detail: fmt.Sprintf("The gate denied the command under the rule %s; the rule should be %s.", rule, strings.Join(right, " or ")),
+		Detail: fmt.Sprintf("The gate says %s, but the command may make a call that comes under %s.", a, strings.Join(right, " or ")),
 	}
 }
 
