@@ -169,7 +169,7 @@ func segments(endpoint call.Word) []call.Word {
 		}
 	}
 	switch {
-	case len(path) > 1 && path[0] == "repositories": // by id, which stands for owner and name
+	case len(path) > 1 && path[0].Bare() == "repositories": // by id, which stands for owner and name
 		return append([]call.Word{"repos", "id"}, path[1:]...)
 	case len(path) > 1 && opaque(path[0]) && path[1] == "repos":
 		return path[1:]
