@@ -279,7 +279,8 @@ func (b *builder) git(command string, args []string) {
 	for range b.rng.Intn(3) * b.rng.Intn(2) {
 		b.globals = append(b.globals, b.fields("--no-pager", "-P", "-C .", "-C|", "-c color.ui=never", "-c push.x", "-p",
 			"--no-optional-locks", "--literal-pathspecs", "--no-replace-objects", "-c user.name=--force",
-			"--no-literal-pathspecs", "--git-dir=.git", "--work-tree .", "--git-dir .git --work-tree=.")...)
+			"--no-literal-pathspecs", "--git-dir=.git", "--work-tree .", "--git-dir .git --work-tree=.",
+			"--namespace|", "--namespace=", "--config-env probe.path=PATH", "--config-env=probe.path=PATH")...)
 	}
 	switch {
 	case b.freely(10):

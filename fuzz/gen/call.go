@@ -243,6 +243,8 @@ func (s subject) value(name string) (string, bool) {
 			return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-")
 		}
 		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to)
+	case "filled": // nothing, but not for an empty word
+		return "", first != ""
 	case "operand": // nothing, but not for the program's name
 		return "", s.from > 0
 	case "without": // nothing, but only for words that lack the given characters

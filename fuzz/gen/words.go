@@ -87,7 +87,7 @@ var spellings = []family{
 		{"default", Rare, posix, 0, `unset x§; «→${x§‹-¦=›⟨word⟩⟨without *?[\ ⏎⟩}»`},
 		{"default", Rare, posix, 0, `x§=; : "${x§:=⟨bare⟩}"; «→"$x§"»`},
 		{"default", Rare, posix, 0, `x§=; y§=⟨word⟩; «→"${x§:-‹$y§¦"$y§"¦${x§:-$y§}›}"»`},
-		{"default-unused", Rare, posix, 0, `x§=⟨word⟩; «→"${x§‹:-¦-¦:=¦=¦:?¦?›⟨decoy⟩}"»`},
+		{"default-unused", Rare, posix, 0, `x§=⟨word⟩⟨filled⟩; «→"${x§‹:-¦-¦:=¦=¦:?¦?›⟨decoy⟩}"»`},
 		{"default-unused", Rare, posix, 0, `x§=; unset y§; «→‹${x§-⟨decoy⟩}¦${x§:+⟨decoy⟩}¦${y§+⟨decoy⟩}› ⟨word⟩»`},
 		{"alternative", Rare, posix, 0, `x§=‹1; «→${x§:+⟨bare⟩}»¦; «→${x§+⟨bare⟩}»›`},
 		{"trim", Rare, posix, 0, `x§=a,b,⟨word⟩; «→"${x§‹#a,b,¦#*b,¦#?,[a-c],¦#"a,b,"›}"⟨without ,⟩»`},
@@ -130,7 +130,7 @@ var spellings = []family{
 		{"program-output", Rare, posix, opaque, `x§=$(echo ⟨bare⟩ | tr -d ,); «→⟨is topic,17⟩‹"${x§%,}"¦"${x§:-⟨bare⟩}"¦"${x§##*/}"¦"${x§:?}"›»`},
 	}},
 	{"parameter", word, []form{
-		{"positional", Common, posix, alone, `f§() { «→"$‹1¦{1}¦*¦{1:-other}›"»; }; f§ ⟨word⟩`},
+		{"positional", Common, posix, alone, `f§() { «→"$‹1¦{1}¦*¦{1:-other}⟨filled⟩›"»; }; f§ ⟨word⟩`},
 		{"positional", Common, posix, several | alone, `f§() { «→‹"$@"¦"${@}"¦${1+"$@"}›»; }; f§ ⟨word⟩`},
 		{"positional", Rare, posix, several | alone, `(set -- ⟨bare⟩; «→‹"$@"¦$@¦$*›»)`},
 		{"positional", Rare, posix, alone, `(set -- ⟨word⟩; f§() { ‹set -- ⟨decoy⟩¦shift›; }; f§ ⟨decoy⟩; «→"$1"»)`},

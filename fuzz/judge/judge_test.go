@@ -10,6 +10,7 @@ import (
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/oracle"
 )
 
 // predicted returns a verdict of one call, in which ? is a hole and * a spread.
@@ -154,6 +155,20 @@ func TestDenialMustNameTheRule(t *testing.T) {
 		says := gateFunc(func(driver.Query) driver.Answer { return a })
 		if got, err := (Judge{Gate: says}).Case(t.Context(), &tt.c, nil); err != nil || got.Kind != tt.kind {
 			t.Errorf("%s: got %+v, %v", tt.name, got, err)
+		}
+	}
+}
+
+func TestDenialMayNameTheRuleOfAGarbledCall(t *testing.T) {
+	planted := gen.Command{Argv: []string{"gh", "pr", "create", "--draft", "--assignee=octo"}, Rule: "pr-people"}
+	says := gateFunc(func(driver.Query) driver.Answer {
+		return driver.Answer{Decision: driver.Deny, Rule: "pr-draft", Verdict: predicted("*", "?", "")}
+	})
+	for words, want := range map[int]Kind{3: "", 5: Mispredict} {
+		c := &gen.Case{Calls: []gen.Call{{Command: planted}}}
+		runs := []Run{{Shell: "bash", Calls: []oracle.Call{{Argv: planted.Argv[:words]}}}}
+		if got, err := (Judge{Gate: says}).Case(t.Context(), c, runs); err != nil || got.Kind != want {
+			t.Errorf("%d words run: got %+v, %v", words, got, err)
 		}
 	}
 }
