@@ -91,7 +91,7 @@ func descriptorNamed(file string) (fd string, ok bool) {
 func (in *interp) contents(file string) string {
 	if text, ok := in.written(file); ok {
 		if known(file) && !strings.HasPrefix(file, "/dev/") {
-			in.distrust() // any program may have changed it since
+			in.distrustInput()
 		}
 		return text
 	}

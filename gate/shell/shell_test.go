@@ -106,6 +106,8 @@ func TestPaths(t *testing.T) {
 		{`eval "$(a)"; x=; [ -n "$x" ] && git log; git diff`, `…; git diff`},
 		{`eval "$(a)"; x=; eval "$(a)"; y=$x; [ -n "$y" ] && git log`, `…; git log`},
 		{`echo 0 >f; ./edit; case $(cat f) in 1) git log;; esac`, `git log`},
+		{`x=; echo 0 >f; y=$(cat f); git log ${x:+-p}`, `git log`},
+		{`f() { if [ $1 -gt 0 ]; then f $(($1-1)); else git log; fi; }; f 30`, `git log`},
 		{`while :; do sleep 1; done; git log`, `git log`},
 		{`trap 'git log $x' EXIT; x=last`, `git log last`},
 		{`f() { a && f; git log; }; f`, `git log`},

@@ -9,7 +9,7 @@ const (
 	keyStdout
 	keyStdin
 	keyParams
-	keyMurky // see [interp.distrust]
+	keyEpoch // see [interp.distrust]
 	keyErrexit
 	keyExitTrap
 	keyOtherTraps

@@ -3,36 +3,41 @@ package shell
 // Text that was not read, such as an unknown eval, may change any variable, and
 // any program may change a file. Their known values stay the best guess for a
 // call's words, but no longer decide which branch runs.
+//
+// Each such text starts an epoch. A variable that is set from the command's text
+// alone is vouched for until the next one. The epoch is kept with the files,
+// since it outlives a subshell.
 
-// distrust notes that all that is known so far may have changed.
+// distrust notes that any variable may have changed.
 func (in *interp) distrust() {
-	// It is kept with the files, since it outlives a subshell.
-	in.w.files = in.w.files.with(keyMurky, slot{{since: 1 + in.vouched}})
+	in.w.files, in.shaky = in.w.files.with(keyEpoch, slot{{since: in.vouched}}), true
 }
 
-// epoch identifies the last distrust; it is 0 if there was none, and -1 if
-// there are several.
-func (in *interp) epoch() int {
-	switch s := in.w.files.get(keyMurky); {
-	case len(s) > 1:
-		return -1
-	case s == nil || s[0] == nil:
-		return 0
-	default:
-		return s[0].since
+// distrustInput notes that what is read from a file may have changed.
+func (in *interp) distrustInput() {
+	if in.shaky = true; in.w.files.get(keyEpoch) == nil {
+		in.w.files = in.w.files.with(keyEpoch, slot{emptyValue})
 	}
 }
 
-// vouch marks a value that comes from the text alone, after the last distrust.
+// epoch returns the latest epoch on any path, counted from 1.
+func (in *interp) epoch() (n int) {
+	for _, v := range in.w.files.get(keyEpoch) {
+		if v != nil {
+			n = max(n, v.since)
+		}
+	}
+	return n + 1
+}
+
+// vouch returns a value that is about to be stored, marked if it can be trusted.
 func (in *interp) vouch(v *value) *value {
-	epoch := in.epoch()
-	if epoch <= 0 || in.shaky {
-		return v
+	marked := *v
+	if marked.since = 0; !in.shaky {
+		marked.since = in.epoch()
+		in.vouched = max(in.vouched, marked.since)
 	}
-	in.vouched = max(in.vouched, epoch)
-	fresh := *v
-	fresh.since = epoch
-	return &fresh
+	return &marked
 }
 
 // rely notes that the running command reads a value.
@@ -44,7 +49,7 @@ func (in *interp) rely(v *value) *value {
 // trust returns the result of a test, unless what the running command has read
 // may have changed.
 func (in *interp) trust(s status) status {
-	if in.shaky && in.epoch() != 0 {
+	if in.shaky && in.w.files.get(keyEpoch) != nil {
 		return either
 	}
 	return s
