@@ -109,7 +109,7 @@ var code = []family{
 		{"script-written", Exotic, posix, 0, `echo '«plain»' > old§.sh; ‹cp¦mv› old§.sh run§.sh; sh run§.sh`},
 		{"script-sourced", Common, posix, 0, `printf '%s\n' '«sq»' > run§.sh; . ./run§.sh`},
 		{"script-sourced", Rare, bash | zsh, unit, `‹source¦.› <(printf '%s\n' '«sq»')`},
-		{"script-sourced", Rare, posix, 0, `echo 'return; false' > run§.sh; . ./run§.sh && «cmd»`},
+		{"script-sourced", Rare, posix, 0, `echo 'return 0; false' > run§.sh; . ./run§.sh && «cmd»`},
 		{"script-substituted", Rare, korn, unit, `bash <(printf '%s\n' '«sq sh=bash»')`},
 		{"script-not-run", Common, posix, 0, `cat > run§.sh <<'EOF§'⏎«text raw»⏎EOF§⏎‹chmod +x run§.sh¦sh -n run§.sh¦cat run§.sh¦echo true > run§.sh; sh run§.sh¦: > run§.sh; . ./run§.sh›`},
 		{"script-on-disk", Common, posix, unit | hides, `‹bash ¦bash ./¦bash < ›«file=deploy§.sh sh=bash»`},

@@ -123,8 +123,10 @@ var control = []family{
 		{"function-prints", Common, posix, 0, `show§() { echo "would run: $*"; }; show§ «text plain»`},
 		{"function-exported", Exotic, bash, 0, `f§() { «plain»; }; ‹export -f¦declare -fx› f§; bash -c f§`},
 		{"return", Rare, posix, 0, `f§() { ‹return¦return 0¦true && return›; «never»; }; f§`},
-		{"return", Rare, posix, 0, `f§() { ‹return 1¦false; return¦for i§ in 1; do return 2; done¦false›; }; f§ || «cmd»`},
+		{"return", Rare, posix, 0, `f§() { ‹return 1¦false; return $?¦for i§ in 1; do return 2; done¦false›; }; f§ || «cmd»`},
 		{"return", Rare, posix, 0, `f§() { ‹git status || return¦(return)¦[ $# = 0 ] || return›; «»; }; f§`},
+		// Not in a trap, where a bare return gives the status from before the trap.
+		{"return", Rare, posix, outermost, `f§() { false; return; }; f§ || «cmd»`},
 		{"trap", Common, posix, last, `trap ‹¦-- ›'«sq»' ‹EXIT¦0¦INT EXIT›; ‹¶¦exit 1¦true›`},
 		{"trap", Rare, posix, last, `f§() { «»; }; trap f§ EXIT; true`},
 		{"trap", Rare, posix, 0, `(trap '«maybe sq»' ‹INT¦TERM HUP›; ¶)`},
