@@ -31,6 +31,9 @@ func (in *interp) param(out []piece, p *syntax.ParamExp, s setting) []piece {
 		in.w.flow = exiting // "Bad substitution"
 		return out
 	}
+	// Whether ${x:+word} can be trusted depends on x, not on the words before it.
+	defer func(shaky bool) { in.shaky = in.shaky || shaky }(in.shaky)
+	in.shaky = false
 	v := in.parameter(p)
 	if p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull {
 		var operand []piece
