@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -59,9 +58,9 @@ func gather(cfg Config) (*contents, error) {
 			}
 		}
 	}
-	stubTools := map[string]string{stub.Shell: cmp.Or(programs["dash"], programs["sh"]), stub.Cat: programs["cat"]}
+	stubTools := map[string]string{stub.Shell: stub.FindShell(), stub.Cat: programs["cat"]}
 	if stubTools[stub.Shell] == "" || stubTools[stub.Cat] == "" {
-		return nil, errors.New("the stubs need sh and cat in one of " + strings.Join(programDirs, ", "))
+		return nil, errors.New("the stubs need /bin/sh and /bin/cat")
 	}
 	for name, file := range cfg.Programs {
 		file, err := filepath.Abs(file)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -168,7 +169,7 @@ func (r *run) serve(wait time.Duration) error {
 	for _, s := range r.streams {
 		fds = append(fds, unix.PollFd{Fd: int32(s.fd), Events: unix.POLLIN})
 	}
-	if _, err := unix.Poll(fds, int(wait.Milliseconds())); err != nil && !errors.Is(err, unix.EINTR) {
+	if err := poll(fds, wait); err != nil {
 		return err
 	}
 	if fds[host].Revents != 0 {
@@ -186,6 +187,18 @@ func (r *run) serve(wait time.Duration) error {
 	if fds[program].Revents != 0 {
 		unix.Close(r.pidfd)
 		r.pidfd = -1
+	}
+	return nil
+}
+
+// poll is [unix.Poll] unknown to Go's scheduler, whose monitor would otherwise
+// take the processor away from a long wait and then wake every 20 µs. The
+// runtime's signals still interrupt it.
+func poll(fds []unix.PollFd, wait time.Duration) error {
+	timeout := unix.NsecToTimespec(wait.Nanoseconds())
+	_, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fds[0])), uintptr(len(fds)), uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
+	if errno != 0 && errno != unix.EINTR {
+		return errno
 	}
 	return nil
 }

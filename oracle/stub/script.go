@@ -3,7 +3,7 @@ package stub
 import (
 	_ "embed"
 	"fmt"
-	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -14,6 +14,18 @@ const (
 	Calls = "calls" // the FIFO that a [Server] reads
 )
 
+// FindShell returns the system's file for [Shell] to link to, or "". Most of a
+// stub's time goes to starting it, so the first choice is klibc's build of
+// dash, which has no glibc to load.
+func FindShell() string {
+	for _, name := range []string{"/usr/lib/klibc/bin/sh", "/bin/dash", "/bin/sh"} {
+		if file, err := filepath.EvalSymlinks(name); err == nil {
+			return file
+		}
+	}
+	return ""
+}
+
 //go:embed stub.sh
 var script string
 
@@ -22,7 +34,7 @@ var script string
 func Script(dir, shell string) string {
 	// Either option stands between the shell and the script in /proc/PID/cmdline.
 	option := "--"
-	if path.Base(shell) == "bash" {
+	if filepath.Base(shell) == "bash" {
 		option = "-p" // ignore exported functions, BASH_ENV and SHELLOPTS
 	}
 	return "#!" + dir + "/" + Shell + " " + option + "\n" + strings.ReplaceAll(script, "@DIR@", dir)

@@ -3,6 +3,8 @@
 exec 8<<E 9<>/proc/$$/fd/8 7<>@DIR@/calls 6>@DIR@/calls 7<&-
 
 E
+IFS=' '
+[ -p /proc/$$/fd/9 ] || { echo "$0: this stub needs dash, BusyBox or bash 5.1" >&2 && exit 126; }
 echo $$ >&6 || exit 125
 { read -r stub_blank && read -r stub_status stub_stdin stub_format; } <&9 || exit 125
 if [ "$stub_stdin" = 1 ]; then

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/oracle"
 	"github.com/shgate/shgate/oracle/sandbox"
+	"github.com/shgate/shgate/oracle/stub"
 	"github.com/shgate/shgate/replay/synthetic"
 )
 
@@ -59,8 +61,7 @@ func oracleRow(repeats int) func(*lab) comparison {
 			}
 			l.cleanUps = append(l.cleanUps, oracles[i].Close)
 		}
-		stub := l.text("#!/bin/sh\necho \"$PWD $*\"\n")
-		l.check(os.Chmod(stub, 0o755))
+		confinement := l.confinement()
 
 		everyWorker := func(run func(worker int, shell oracle.Shell) (int, error)) job {
 			return func() error {
@@ -83,7 +84,7 @@ func oracleRow(repeats int) func(*lab) comparison {
 				r, err := oracles[worker].Run(context.Background(), shell, oracle.Case{Command: text})
 				return len(r.Calls), err
 			}),
-			baseline: everyWorker(func(_ int, shell oracle.Shell) (int, error) { return inNewSandbox(shell, stub, text) }),
+			baseline: everyWorker(func(_ int, shell oracle.Shell) (int, error) { return inNewSandbox(confinement, shell, text) }),
 			against:  "a new sandbox",
 			items:    runsEach * len(oracles),
 		}
@@ -92,14 +93,32 @@ func oracleRow(repeats int) func(*lab) comparison {
 
 const oracleLine = "cd /tmp && git add . && git push origin topic\n"
 
-// inNewSandbox is the oracle's baseline, and as lean as it can fairly be: one
-// bubblewrap with few mounts and no supervisor, and a two-line script for a
-// stub. It returns the number of calls.
-func inNewSandbox(shell oracle.Shell, stub, text string) (int, error) {
-	cmd := exec.Command("bwrap", "--unshare-all", "--new-session", "--die-with-parent",
-		"--ro-bind", "/usr", "/usr", "--symlink", "usr/lib", "/lib", "--symlink", "usr/lib64", "/lib64", "--symlink", "usr/bin", "/bin",
-		"--ro-bind", stub, "/usr/bin/git", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--dir", oracle.Dir, "--chdir", oracle.Dir,
-		shell.Path, "-c", text)
+// confinement returns bubblewrap's arguments for the oracle's guarantees, with
+// the fewest mounts that give them. The stub is a one-line script for the same
+// shell as the oracle's.
+func (l *lab) confinement() []string {
+	script := l.text("#!" + stub.FindShell() + "\necho \"$PWD $*\"\n")
+	l.check(os.Chmod(script, 0o755))
+	args := strings.Fields(`--unshare-all --unshare-user --new-session --die-with-parent --cap-drop ALL --uid 1000 --gid 1000 --hostname sandbox
+		--size 134217728 --tmpfs / --proc /proc --dev /dev --remount-ro /dev
+		--ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --symlink usr/bin /bin --ro-bind-try /etc/ld.so.cache /etc/ld.so.cache`)
+	for _, file := range []string{"/usr/bin/git", "/usr/bin/gh", "/usr/local/bin/git", "/usr/local/bin/gh"} {
+		if _, err := os.Stat(file); err == nil {
+			args = append(args, "--ro-bind", script, file)
+		}
+	}
+	for _, dir := range []string{"/usr/lib/git-core", "/usr/libexec/git-core"} {
+		if _, err := os.Stat(dir); err == nil {
+			args = append(args, "--tmpfs", dir, "--remount-ro", dir)
+		}
+	}
+	return append(args, "--dir", "/tmp", "--dir", oracle.Home, "--dir", oracle.Dir, "--chdir", oracle.Dir)
+}
+
+// inNewSandbox is the oracle's baseline: one bubblewrap, with no supervisor. It
+// returns the number of calls.
+func inNewSandbox(confinement []string, shell oracle.Shell, text string) (int, error) {
+	cmd := exec.Command("bwrap", slices.Concat(confinement, []string{shell.Path, "-c", text})...)
 	cmd.Env = append(oracle.Environ(), "PATH=/usr/bin")
 	out, err := cmd.Output()
 	return bytes.Count(out, []byte("\n")), err
