@@ -27,6 +27,10 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 	case strings.TrimSpace(payload) == "":
 		return unknown, errors.New("it is empty")
 	case !valid(payload):
+		// A stop must not be blocked for it, so the event is read if it can be.
+		if k := kind(gjson.Get(payload[:min(len(payload), 4<<10)], "hook_event_name").Str, nil); k == Stop || k == SubagentStop {
+			unknown.Kind = k
+		}
 		return unknown, errors.New("it is not valid JSON")
 	}
 	p := members(gjson.Parse(payload))
@@ -41,7 +45,7 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 		Plan:    p.text("permission_mode") == "plan",
 	}
 	if e.Dir == "" {
-		e.Dir = p.get("workspace_roots").Get("0").Str
+		e.Dir = workspace(p.get("workspace_roots").Array(), getenv("CURSOR_PROJECT_DIR"))
 	}
 	switch e.Kind = kind(event, p); e.Kind {
 	case Shell:
@@ -55,6 +59,16 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 		e.readStop(p)
 	}
 	return e, nil
+}
+
+// workspace picks the root that the hook is run for, else the first.
+func workspace(roots []gjson.Result, project string) (dir string) {
+	for _, root := range roots {
+		if dir == "" || root.Str == project {
+			dir = root.Str
+		}
+	}
+	return dir
 }
 
 // valid reports whether text is JSON. gjson is the faster judge, but it recurses

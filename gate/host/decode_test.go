@@ -6,7 +6,7 @@ import (
 )
 
 func getenv(name string) string {
-	return map[string]string{"GEMINI_PROJECT_DIR": "/project", "HOME": "/home/a"}[name]
+	return map[string]string{"GEMINI_PROJECT_DIR": "/project", "CURSOR_PROJECT_DIR": "/project", "HOME": "/home/a"}[name]
 }
 
 func TestDecode(t *testing.T) {
@@ -46,6 +46,7 @@ func TestDecode(t *testing.T) {
 		{"gemini stop", snake + `"hook_event_name":"AfterAgent","timestamp":"x"}`, event(Gemini, Stop)},
 		{"cursor", cursor + `"hook_event_name":"beforeShellExecution","command":"ls","cwd":"/app/web"}`, shell(Cursor, "/app/web", true)},
 		{"cursor with no cwd", cursor + `"hook_event_name":"beforeShellExecution","command":"ls","cwd":""}`, shell(Cursor, "/app", true)},
+		{"cursor with two roots", `{"conversation_id":"s","workspace_roots":["/lib","/project"],"hook_event_name":"beforeShellExecution","command":"ls"}`, shell(Cursor, "/project", true)},
 		{"cursor preToolUse", cursor + `"hook_event_name":"preToolUse","tool_name":"Shell","tool_input":{"command":"ls","working_directory":"/w"}}`, shell(Cursor, "/w", false)},
 		{"cursor aborted", cursor + `"hook_event_name":"stop","status":"aborted","loop_count":0}`, Event{Host: Cursor, Kind: Stop, Dir: "/app", Session: "s", Aborted: true}},
 		{

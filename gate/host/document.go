@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,10 +45,26 @@ func parseDocument(text string, comments bool) (*document, error) {
 	if !root.IsObject() {
 		return nil, errors.New("it is not a JSON object")
 	}
+	// Hosts take the last of two keys, and an edit would go to the first.
+	if key := cmp.Or(repeated(root), repeated(d.get("hooks"))); key != "" {
+		return nil, fmt.Errorf("it has the key %q twice", key)
+	}
 	if _, rest, ok := strings.Cut(root.Raw, "\n"); ok && leadingSpace(rest) != "" {
 		d.indent = leadingSpace(rest)
 	}
 	return d, nil
+}
+
+// repeated returns a key that an object has twice and that may hold hooks, or "".
+func repeated(value gjson.Result) string {
+	seen := map[string]bool{}
+	for _, m := range members(value) {
+		if seen[m.key] && (m.key == "hooks" || m.value.IsArray()) {
+			return m.key
+		}
+		seen[m.key] = true
+	}
+	return ""
 }
 
 func (d *document) String() string { return d.bom + d.text }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -148,7 +149,7 @@ func (n Name) Install(settings, command string) (string, error) {
 		if !d.get(path).IsArray() {
 			return "", fmt.Errorf("%q is not an array", path)
 		}
-		if found := d.handlers(h.event); len(found) != 1 || found[0].command != command {
+		if found := d.handlers(h.event); len(found) != 1 || found[0].command != command || !n.reaches(h.kind, found[0]) {
 			d.removeHandlers(h.event)
 			d.add(path, "", h.entry)
 		}
@@ -190,6 +191,9 @@ type Installed struct {
 	Commands [SubagentStop + 1]string
 	// Disabled reports that the file switches all hooks off.
 	Disabled bool
+	// Idle names the events whose hook is there but decides nothing: its matcher
+	// leaves out the shell, or the host does not wait for it.
+	Idle []string
 }
 
 // Inspect finds the gate's hooks in the text of a settings file.
@@ -206,8 +210,11 @@ func (n Name) Inspect(settings string) (Installed, error) {
 	}
 	in.Disabled = d.get("disableAllHooks").Bool()
 	for _, h := range n.hooks("") {
-		if found := d.handlers(h.event); len(found) > 0 {
-			in.Commands[h.kind] = found[0].command
+		found := d.handlers(h.event)
+		if i := slices.IndexFunc(found, func(f handler) bool { return n.reaches(h.kind, f) }); i >= 0 {
+			in.Commands[h.kind] = found[i].command
+		} else if len(found) > 0 {
+			in.Idle = append(in.Idle, h.event)
 		}
 	}
 	return in, nil
@@ -217,6 +224,27 @@ func (n Name) Inspect(settings string) (Installed, error) {
 type handler struct {
 	path    string // its group's, if it is alone in that
 	command string
+	matcher string
+	async   bool
+}
+
+// reaches reports whether the host asks a handler about every event of a kind.
+func (n Name) reaches(kind Kind, h handler) bool {
+	if h.async || kind != Shell || h.matcher == "" || h.matcher == "*" {
+		return !h.async
+	}
+	pattern := h.matcher
+	if n == Copilot || n == Claude && !strings.ContainsAny(pattern, `.*+?^$()[]{}\`) {
+		pattern = "^(" + pattern + ")$"
+	}
+	matches, _ := regexp.MatchString(pattern, n.shellTool()) // one that is not valid matches nothing
+	return matches
+}
+
+// shellTool names the host's shell. Cursor has no name for it, and matches the
+// command's text.
+func (n Name) shellTool() string {
+	return [...]string{"Bash", "Bash", "run_shell_command", "", "bash", "bash"}[slices.Index(Names(), n)]
 }
 
 func (d *document) handlers(event string) []handler {
@@ -228,12 +256,12 @@ func (d *document) handlers(event string) []handler {
 			group = []gjson.Result{entry}
 		}
 		for j, h := range group {
-			switch command := gateCommand(h); {
-			case command == "":
-			case len(group) == 1:
-				found = append(found, handler{path, command})
-			default:
-				found = append(found, handler{path + ".hooks." + strconv.Itoa(j), command})
+			next := handler{path, gateCommand(h), entry.Get("matcher").Str, h.Get("async").Bool()}
+			if len(group) > 1 {
+				next.path += ".hooks." + strconv.Itoa(j)
+			}
+			if next.command != "" {
+				found = append(found, next)
 			}
 		}
 	}
@@ -285,18 +313,16 @@ func pluginCommand(text string) (string, error) {
 // ShellPayload returns what the host sends before it runs a command in dir.
 func (n Name) ShellPayload(command, dir string) string {
 	input := fields{"command": command}
-	p := fields{"hook_event_name": n.hooks("")[0].event, "cwd": dir, "tool_name": "Bash", "tool_input": input}
+	p := fields{"hook_event_name": n.hooks("")[0].event, "cwd": dir, "tool_name": n.shellTool(), "tool_input": input}
 	switch n {
 	case Codex:
 		p["turn_id"] = "0"
-	case Gemini:
-		p["tool_name"] = "run_shell_command"
 	case Cursor:
 		p = fields{"hook_event_name": "beforeShellExecution", "cwd": dir, "command": command}
 	case Copilot:
-		p = fields{"cwd": dir, "toolName": "bash", "toolArgs": input.String()}
+		p = fields{"cwd": dir, "toolName": n.shellTool(), "toolArgs": input.String()}
 	case Opencode:
-		p["hook_event_name"], p["tool_name"] = opencodeEvent, "bash"
+		p["hook_event_name"] = opencodeEvent
 	}
 	return p.String()
 }

@@ -133,6 +133,9 @@ func (d *doctor) checkHost(h host.Name, paths []string) bool {
 		} else if in.Disabled {
 			faults = append(faults, path+" sets disableAllHooks")
 		}
+		for _, event := range in.Idle {
+			d.fail(h.Title(), "the %s hook in %s decides nothing, because of its matcher or async; run shgate init --host %s", event, path, h)
+		}
 		for kind, command := range in.Commands {
 			installed[kind] = installed[kind] || command != ""
 		}

@@ -109,9 +109,9 @@ type edit struct{ path, before, after string }
 
 func (s *setup) plan(hosts []host.Name) error {
 	if !s.remove && s.scope != host.User {
-		policy := filepath.Join(s.repo.WorkTree, config.SharedFile)
-		if _, err := os.Lstat(policy); errors.Is(err, fs.ErrNotExist) {
-			s.edits = append(s.edits, edit{path: policy, after: policyTemplate})
+		// In a linked worktree a new file would hide the main checkout's.
+		if !hasPolicy(s.repo.WorkTree) && !hasPolicy(s.repo.MainTree()) {
+			s.edits = append(s.edits, edit{path: filepath.Join(s.repo.WorkTree, config.SharedFile), after: policyTemplate})
 		}
 		s.excluded = append(s.excluded, config.LocalFile)
 	}
@@ -134,6 +134,11 @@ func (s *setup) plan(hosts []host.Name) error {
 		}
 		return text, nil
 	})
+}
+
+func hasPolicy(tree string) bool {
+	_, err := os.Lstat(filepath.Join(tree, config.SharedFile))
+	return tree != "" && !errors.Is(err, fs.ErrNotExist)
 }
 
 func (s *setup) planHost(h host.Name) error {
@@ -167,7 +172,13 @@ func (s *setup) editSettings(h host.Name, path string) error {
 		return errors.New("HOME is not set, so your own settings cannot be found")
 	}
 	if s.remove {
-		return s.edit(path, h.Remove)
+		return s.edit(path, func(text string) (string, error) {
+			rest, err := h.Remove(text)
+			if _, notLink := os.Readlink(path); rest == "" && text != "" && notLink == nil && h != host.Opencode {
+				rest = "{}\n" // deleting the link would leave the hooks in its target
+			}
+			return rest, err
+		})
 	}
 	command, err := s.command()
 	if err != nil {
