@@ -195,14 +195,20 @@ func (ix *index) take(paths []string, missing map[string]bool) error {
 	return ix.edit(files, "update-index", "-z", "--add", "--remove", "--replace", "--info-only", "--stdin")
 }
 
-// pathspecs returns the words as text. If one is not known it may match anything,
-// and so there are none.
+// pathspecs returns the words as text, and whether all are known. A hole in a
+// file's name becomes a wildcard. Any other may match anything, and then there
+// are no pathspecs.
 func pathspecs(words []call.Word) (specs []string, known bool) {
+	known = true
 	for _, w := range words {
-		if !w.Known() {
-			return nil, false
+		spec := string(w)
+		if i := strings.Index(spec, call.Hole); i >= 0 {
+			if w.Bare() == "" || spec[0] == ':' || strings.Contains(spec[i:], "/") {
+				return nil, false
+			}
+			spec, known = strings.ReplaceAll(spec, call.Hole, "*"), false
 		}
-		specs = append(specs, string(w))
+		specs = append(specs, spec)
 	}
-	return specs, true
+	return specs, known
 }

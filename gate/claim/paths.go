@@ -34,6 +34,9 @@ func Committed(f *repo.Finder, steps []Step) ([]string, error) {
 	}
 	defer ix.close()
 	for _, s := range steps[:len(steps)-1] {
+		if undoes(s.Action) && !last.Call.Branch.Within(s.Call.Branch) {
+			continue // the commit may be made without it
+		}
 		if err := ix.follow(s); err != nil {
 			return nil, err
 		}
@@ -63,6 +66,12 @@ func Committed(f *repo.Finder, steps []Step) ([]string, error) {
 		paths = differ
 	}
 	return paths, nil
+}
+
+// undoes reports whether an action only takes changes back.
+func undoes(a action.Action) bool {
+	s, ok := a.(action.Stage)
+	return ok && (s.Op == action.StageDiscard || s.Op == action.StageRestore && s.Source == "HEAD")
 }
 
 // parents returns what the commit is compared with: its parents, or else the

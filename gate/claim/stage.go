@@ -75,8 +75,10 @@ func (ix *index) reset(r *repo.Repo, to call.Word) error {
 func (ix *index) stage(at place, s action.Stage) error {
 	specs, known := pathspecs(s.Paths)
 	switch {
+	case s.Op == action.StageDiscard && known:
+		return ix.discard(at, specs, nil)
 	case s.Op == action.StageDiscard:
-		return nil
+		return nil // no file is sure to lose its edit
 	case s.Op == action.StageAdd && len(s.Paths) == 0 && !s.All && !s.Update && !s.Interactive:
 		return nil
 	case s.Op == action.StageAdd:
@@ -208,9 +210,14 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 	if err := ix.set(entries); err != nil || !s.Worktree {
 		return err
 	}
-	entries, err = ix.tracked(at.Repo, specs, "--stage")
+	return ix.discard(at, specs, untouched)
+}
+
+// discard makes files as they are in the index.
+func (ix *index) discard(at place, specs []string, untouched map[string]bool) error {
+	entries, err := ix.tracked(at.Repo, specs, "--stage")
 	for _, entry := range entries {
-		if _, path, _ := strings.Cut(entry, "\t"); !untouched[path] {
+		if info, path, _ := strings.Cut(entry, "\t"); !untouched[path] && strings.HasSuffix(info, " 0") { // else it is in conflict
 			ix.files[path] = entry
 		}
 	}
