@@ -3,6 +3,7 @@ package outcome
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,7 +39,11 @@ func Prepare(dir string) error {
 			return fmt.Errorf("%s was written by a newer release, so it is left alone; choose another --out", path)
 		}
 	}
-	return os.MkdirAll(dir, 0o777)
+	if _, err := os.Stat(dir); err == nil {
+		return os.MkdirAll(dir, 0o777) // which fails if it is a file
+	}
+	// A report quotes private transcripts, so git add -A must not pick it up.
+	return cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666))
 }
 
 // Save writes the report to dir in all its forms.

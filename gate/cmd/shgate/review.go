@@ -15,6 +15,7 @@ import (
 	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/review"
+	"github.com/shgate/shgate/gate/secret"
 )
 
 const reviewUsage = `Usage:
@@ -63,7 +64,7 @@ func runReview(args []string) error {
 	case verb == "status":
 		return s.status(*asJSON)
 	}
-	return s.mark(flags.Arg(1), kind, *reason)
+	return s.mark(flags.Arg(1), kind, secret.Mask(*reason))
 }
 
 // A subject is the commit that a review command is about.
