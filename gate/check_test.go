@@ -146,8 +146,8 @@ func TestTitle(t *testing.T) {
 }
 
 func TestForbid(t *testing.T) {
-	policy := "wrappers = ['via']\n"
-	for _, command := range []string{"terraform destroy", "rm -rf ~", "kubectl --context prod delete", "git reset --hard", "shutdown", `./deploy.sh "eu west"`, "npm publish", "sudo reboot", "helm uninstall prod-* *", "CI=1 make release", "sh wipe.sh"} {
+	policy := "wrappers = ['via', 'bin/tool exec']\n"
+	for _, command := range []string{"terraform destroy", "rm -rf ~", "kubectl --context prod delete", "git reset --hard", "gh repo delete", "shutdown", `./deploy.sh "eu west"`, "npm publish", "sudo reboot", "helm uninstall prod-* *", "CI=1 make release", "sh wipe.sh"} {
 		policy += "[[forbid]]\ncommand = '" + command + "'\n"
 	}
 	expect(t, policy, map[string]string{
@@ -170,6 +170,10 @@ func TestForbid(t *testing.T) {
 		"kubectl delete pod x --context=prod":          "forbid",
 		"kubectl --context dev delete pod x":           "",
 		"git -C x reset -q --hard":                     "forbid",
+		"git -c alias.a=b -c alias.b='reset --hard' a": "forbid",
+		"git --no-pager grep reset --hard":             "",
+		"gh alias set d 'repo delete'; gh d x":         "forbid",
+		"bin/tool exec terraform destroy":              "forbid",
 		"git reset -- --hard":                          "",
 		"git rebase --exec 'git reset --hard' main":    "forbid",
 		"shutdown -h now":                              "forbid",

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -116,8 +117,17 @@ func builtin() *Policy {
 	}
 }
 
-// derive fills in the defaults that depend on other keys.
+// derive fills in the defaults that depend on other keys, and shortens the names
+// that would match nothing as they are written.
 func (p *Policy) derive() {
+	p.BaseBranch = branchName(p.BaseBranch)
+	for i, name := range p.ProtectedBranches {
+		p.ProtectedBranches[i] = branchName(name)
+	}
+	for i, command := range p.Wrappers {
+		program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+		p.Wrappers[i] = path.Base(program)
+	}
 	if !p.isSet("title.conventional") {
 		p.Title.Conventional = p.isSet("title.types") || p.Title.Pattern == "" && !p.isSet("title.max_length")
 	}
@@ -135,6 +145,10 @@ func (p *Policy) derive() {
 			p.modes[i] = Off
 		}
 	}
+}
+
+func branchName(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, "refs/heads/"), "origin/")
 }
 
 // ReviewsBefore returns the reviews that are due before [BeforePush] or [BeforeStop].

@@ -91,10 +91,7 @@ func (m matcher) unmatched(updates []Update) []Update {
 
 // remoteRefs returns the remote's refs that have a remote-tracking ref.
 func (m matcher) remoteRefs() []string {
-	var back []action.Refspec
-	for _, spec := range m.configured("fetch") {
-		back = append(back, action.Refspec{Src: spec.Dst, Dst: spec.Src})
-	}
+	back := m.fetchedFrom()
 	var names []string
 	for _, r := range m.refs {
 		if name := translate(back, r.name); name != "" && r.target == "" {
@@ -102,6 +99,14 @@ func (m matcher) remoteRefs() []string {
 		}
 	}
 	return names
+}
+
+// fetchedFrom maps remote-tracking refs to the remote's own.
+func (m matcher) fetchedFrom() (back []action.Refspec) {
+	for _, spec := range m.configured("fetch") {
+		back = append(back, action.Refspec{Src: spec.Dst, Dst: spec.Src})
+	}
+	return back
 }
 
 // refspecs returns the push's refspecs, or those that stand in for none.
@@ -150,6 +155,9 @@ func (m matcher) configured(kind string) []action.Refspec {
 func (m matcher) upstream(branch string) call.Word {
 	if mode := m.setting("push.default"); mode != "upstream" && mode != "tracking" {
 		return ""
+	}
+	if start := m.started[heads+branch]; start != "" && m.setting("branch.autosetupmerge") != "false" {
+		return call.Word(translate(m.fetchedFrom(), start))
 	}
 	return call.Word(m.setting("branch." + branch + ".merge"))
 }

@@ -18,7 +18,9 @@ type view struct {
 	refs   []ref // with the created ones
 	moves  []move
 	head   head
-	last   action.MoveRef // by git branch, which renames in two moves
+	last   action.MoveRef // a rename, or a switch to a new branch, goes on from it
+	// started holds the remote-tracking ref that each new branch starts from.
+	started map[string]string
 }
 
 type move struct {
@@ -29,6 +31,8 @@ type move struct {
 type head struct {
 	branch  call.Word // "" if detached
 	movedBy string
+	// previous is the branch that an earlier switch left, or "".
+	previous call.Word
 }
 
 // A tip is what a revision will name.
@@ -68,7 +72,7 @@ func (t *Tracker) view(target action.Repo, skipFrom int) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &view{repo: repo, head: startingHead(repo)}
+	v := &view{repo: repo, head: startingHead(repo), started: map[string]string{}}
 	if repo != nil {
 		if v.onDisk, err = repo.list(); err != nil {
 			return nil, err
@@ -134,14 +138,15 @@ func (v *view) applyMove(h *head, m action.MoveRef) {
 		}
 		name = heads + h.branch
 	}
-	if m.Command == "branch" {
-		if m.To == "" && name == heads+h.branch && v.last.To == name { // git branch -m OLD NEW
-			h.branch = call.Word(strings.TrimPrefix(string(v.last.Ref), heads))
-		}
-		v.last = m
+	if m.Command == "branch" && m.To == "" && name == heads+h.branch && v.last.To == name { // git branch -m OLD NEW
+		h.branch = call.Word(strings.TrimPrefix(string(v.last.Ref), heads))
 	}
+	v.last = m
 	at, exists := find(v.refs, string(name))
 	if !exists && name.Known() && m.To != "" {
+		if from := v.named(string(m.To)); len(from) == 1 && strings.HasPrefix(from[0], remotes) {
+			v.started[string(name)] = from[0]
+		}
 		// A start point in another worktree, such as its HEAD, is not ours.
 		var start tip
 		if h == &v.head {
@@ -158,8 +163,12 @@ func (v *view) applyMove(h *head, m action.MoveRef) {
 
 func (v *view) applySwitch(h *head, s action.Switch) {
 	to := string(s.To)
-	before := v.headTip(*h)
+	before, left := v.headTip(*h), h.branch
 	switch {
+	case v.last.Ref == heads+s.To && v.last.Command == s.Command && !s.Detach: // it has just been made
+		h.branch = s.To
+	case to == "@{-1}" && h.previous != "" && !s.Detach:
+		h.branch = h.previous
 	case !s.To.Known() || to == "-" || strings.HasPrefix(to, "@{-"):
 		h.branch = call.Unknown
 	case s.Detach:
@@ -175,6 +184,7 @@ func (v *view) applySwitch(h *head, s action.Switch) {
 	default:
 		return // a path
 	}
+	h.previous = left
 	if h.movedBy = before.movedBy; h.branch == "" || v.headTip(*h) != before {
 		h.movedBy = describe(s.Command)
 	}

@@ -40,22 +40,31 @@ func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
 func (j *Judge) forbid(c call.Call) {
 	for _, f := range j.Forbids {
-		if f.matches(c) {
+		if f.matches(c, j.reader.Commands) {
 			j.breaks(j.Start, config.RuleForbid, "The policy forbids `"+f.Command+"`.", cmp.Or(f.Reason, "Leave it to the user."))
 			return
 		}
 	}
 }
 
-func (f Forbid) matches(c call.Call) bool {
-	if program := c.Program(); program != f.Program {
+// matches takes in commands the forms of a git or gh call, past git's global
+// options and through each alias.
+func (f Forbid) matches(c call.Call, commands [][]call.Arg) bool {
+	program := c.Program()
+	if program == f.Program && len(f.path) > 0 && len(commands) > 0 {
+		return slices.ContainsFunc(commands, f.matchesArgs)
+	}
+	if program != f.Program {
 		// An unknown program is suspected only for its arguments.
 		name := call.Word(path.Base(string(c.Args[0].Word)))
 		if program != "" || len(f.path)+len(f.rest) == 0 || !name.Covers(f.Program) && !name.Covers("/"+f.Program) {
 			return false
 		}
 	}
-	args := c.Args[1:]
+	return f.matchesArgs(c.Args[1:])
+}
+
+func (f Forbid) matchesArgs(args []call.Arg) bool {
 	options := args
 	if i := slices.IndexFunc(args, func(a call.Arg) bool { return a.Word == "--" }); i >= 0 {
 		options = args[:i]

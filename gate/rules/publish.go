@@ -94,7 +94,7 @@ func (j *Judge) needsRepository(p *config.Policy, rule config.Rule, value string
 func (j *Judge) protect(p *config.Policy, plan push.Plan) {
 	for _, u := range plan.Updates {
 		for _, pattern := range p.ProtectedBranches {
-			pattern = "refs/heads/" + strings.TrimPrefix(pattern, "refs/heads/")
+			pattern = "refs/heads/" + pattern
 			branch := strings.TrimPrefix(u.Dst.String(), "refs/heads/")
 			switch {
 			case !u.Dst.Known() && mayMatch(pattern, u.Dst):
