@@ -16,6 +16,12 @@ const (
 type limit string
 
 func (in *interp) spend(work int) {
+	in.effort += work
+	in.spendOnce(work)
+}
+
+// spendOnce accounts for work whose result is kept for other readings.
+func (in *interp) spendOnce(work int) {
 	b := in.opts.Budget
 	if b.spent += work; b.spent > b.ceiling && b.ceiling > 0 {
 		panic(limit("it takes too long to follow"))
@@ -25,8 +31,9 @@ func (in *interp) spend(work int) {
 // spendText accounts for copying text.
 func (in *interp) spendText(s string) { in.spend(len(s) / 8) }
 
-// thrifty reports whether so much work is spent that loops should be cut short.
-func (in *interp) thrifty() bool { return in.opts.Budget.spent > maxWork/16 }
+// thrifty reports whether this reading has cost so much that loops should be
+// cut short.
+func (in *interp) thrifty() bool { return in.effort > maxWork/32 }
 
 // attempt runs f until so much work is spent in all, and says why if a limit
 // ended it.

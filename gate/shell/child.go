@@ -108,7 +108,7 @@ func (in *interp) inherit() {
 	parent := in.w.shell
 	in.w.shell = nil
 	keep := func(k key, s slot) {
-		if in.spend(1); s != nil {
+		if in.spendOnce(1); s != nil {
 			in.w.shell = in.w.shell.with(k, s)
 		}
 	}

@@ -48,13 +48,14 @@ func (in *interp) is(set dialects) bool {
 // inEach calls read once for each distinct behaviour among the shells of set.
 func (in *interp) inEach(set dialects, read func()) {
 	dialect, alike := in.dialect, in.alike
-	defer func() { in.dialect, in.alike = dialect, alike }()
+	start, most := in.effort, in.effort
+	defer func() { in.dialect, in.alike, in.effort = dialect, alike, most }()
 	for set != 0 {
-		in.dialect, in.alike = set&-set, set
+		in.dialect, in.alike, in.effort = set&-set, set, start
 		if in.opts.EveryShell {
 			in.alike = in.dialect
 		}
 		read()
-		set &^= in.alike
+		set, most = set&^in.alike, max(most, in.effort)
 	}
 }

@@ -178,7 +178,7 @@ func (in *interp) isDir(dir string) bool {
 	}
 	exists, asked := in.dirs[dir]
 	if !asked {
-		in.spend(50)
+		in.spendOnce(50)
 		exists = in.opts.Resolver.IsDir(dir)
 		put(&in.dirs, dir, exists)
 	}

@@ -130,7 +130,7 @@ func (in *interp) lift(o opener, body string, from, next int) repair {
 
 // keep returns the mark by which lifted text is found again.
 func (in *interp) keep(doc *heredoc) string {
-	in.spend(30 + len(doc.body)/256)
+	in.spendOnce(30 + len(doc.body)/256)
 	in.docs = append(in.docs, doc)
 	return repairMark + strconv.Itoa(len(in.docs)-1)
 }

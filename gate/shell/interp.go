@@ -36,7 +36,8 @@ type interp struct {
 	w     world // during a step of [interp.each]
 	trail trail
 	place
-	line int // counts the lines read, in any text; an alias works from the next
+	effort int // the work of this reading alone
+	line   int // counts the lines read, in any text; an alias works from the next
 
 	calls    []call.Call // of the current reading
 	callIDs  []uint64

@@ -70,7 +70,7 @@ func parseProblem(err error) string {
 }
 
 func (in *interp) parseAs(lang syntax.LangVariant, text string) *script {
-	in.spend(20 + len(text))
+	in.spendOnce(20 + len(text))
 	parser := syntax.NewParser(syntax.Variant(lang), syntax.KeepComments(strings.Contains(text, repairMark)))
 	file, err := parser.Parse(newSource(text), "")
 	s := &script{text: text, stmts: file.Stmts, err: err, findings: findings{dashStop: -1}}

@@ -40,7 +40,7 @@ func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp
 	expr = "(?s)" + before + "(" + expr + ")" + after
 	re, ok := in.patterns[expr]
 	if !ok {
-		in.spend(100 + 10*len(expr))
+		in.spendOnce(100 + 10*len(expr))
 		re, _ = regexp.Compile(expr)
 		put(&in.patterns, expr, re)
 	}

@@ -64,7 +64,7 @@ func (in *interp) describe(argv []field) call.Call {
 // environment returns the changes that the command has made to it.
 func (in *interp) environment() (env []call.Var) {
 	for _, name := range in.names {
-		in.spend(1)
+		in.spendOnce(1)
 		k := in.find(variables, name)
 		s := in.w.shell.get(k)
 		if !slices.ContainsFunc(s, (*value).handed) {

@@ -148,7 +148,7 @@ func (in *interp) guessLines(text string, g guesses) (repairs []repair) {
 				continue
 			}
 			end, next := o.bodyEnd(text, from)
-			in.spend((next - from) / 64)
+			in.spendOnce((next - from) / 64)
 			if end == len(text) && !g.endless {
 				put(&unended, o.delimiter, true)
 				continue
