@@ -146,7 +146,7 @@ var traps = []family{
 		{"arithmetic-odd", Exotic, zsh | ksh, beyond, `echo $((1.5*2)); «plain»`},
 		{"arithmetic-odd", Exotic, posix, whole | beyond, `let; «plain»`},
 		{"code-in-data", Exotic, bash, whole | beyond, `‹x='a[$(«plain»)]'; echo $((x))¦x='$(«plain»)'; echo "${x@P}"¦a=(1); echo ${a['$(«plain»)']}¦echo $(( '$(«plain»)' ))¦PS4='$(«maybe plain»)'; set -x; :›`},
-		{"code-in-data", Exotic, zsh, whole | beyond, `‹x='$(«plain»)'; echo ${(e)x}¦echo .(e:'«plain»':)›`},
+		{"code-in-data", Exotic, zsh, whole | beyond, `‹x='$(«plain»)'; echo ${(e)x}¦echo .(e['«plain»'])›`},
 		{"array-odd", Exotic, bash, beyond, `‹declare -A a§; echo ${a§[x.y/z:w]};¦declare -A a§=([a@b]=1);¦a§[0]=1¦a§=(1 2)¦declare -A a§; a§[x y]=1;› «plain»`},
 		{"extglob", Exotic, korn, whole | beyond, `[[ a == @(a|‹")") ]]; «plain»¦$(«plain»)) ]]›`},
 		{"extglob", Exotic, bash | ksh, whole | beyond, `shopt -s extglob 2>/dev/null⏎echo @(a|$(«plain»))`},
