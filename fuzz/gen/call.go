@@ -243,8 +243,10 @@ func (s subject) value(name string) (string, bool) {
 			return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-")
 		}
 		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to)
-	case "filled": // nothing, but not for an empty word
-		return "", first != ""
+	case "filled": // nothing, but not if a word is empty
+		return "", !slices.Contains(words, "")
+	case "once": // nothing, but not for a word that another refers to
+		return "", strings.Count(strings.Join(s.command.Argv, " "), first) == 1
 	case "operand": // nothing, but not for the program's name
 		return "", s.from > 0
 	case "without": // nothing, but only for words that lack the given characters

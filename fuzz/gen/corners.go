@@ -122,7 +122,7 @@ var corners = []family{
 		{"beside-unknown", Common, posix, unsure | opaque, `«→⟨operand⟩⟨apart⟩‹⟨word⟩ $(git status)¦$EXTRA§ ⟨word⟩¦⟨word⟩ ${EXTRA§:+--quiet}¦⟨word⟩"$(git status)"›»`},
 		// Not before any short flag: "$USER"-nmtext is a computed name, which a gate may pass.
 		{"beside-unknown", Rare, posix, unsure | opaque, `«→⟨operand⟩"$EXTRA§"⟨word⟩‹⟨without -⟩¦⟨is --force,--no-verify,--approve,--auto,-f,-n,-uf,-anm⟩›»`},
-		{"set-by-unknown", Rare, posix, opaque, `x§=other; ‹export "$(echo x§ | sort)=⟨bare⟩"¦eval "$(echo x§=⟨bare⟩ | sort)"¦echo x§=⟨bare⟩ | sort > vars§.sh; . ./vars§.sh›; «→⟨is topic⟩"$x§"»`},
+		{"set-by-unknown", Rare, posix, alone | opaque, `⟨once⟩x§=other; ‹export "$(echo x§ | sort)=⟨bare⟩"¦eval "$(echo x§=⟨bare⟩ | sort)"¦echo x§=⟨bare⟩ | sort > vars§.sh; . ./vars§.sh›; «→⟨is topic⟩"$x§"»`},
 		{"optional-prefix", Common, posix, program | unsure | opaque | alone, `«→‹$SUDO¦${DRY_RUN:+echo}¦$(git status)› ⟨word⟩»`},
 		{"program-default", Common, posix, program | unsure | opaque, `«→"${TOOL§:-⟨bare⟩}"»`},
 		{"positional-unknown", Rare, posix, alone | opaque, `(set -- a $(git for-each-ref); ‹shift; «→"$1"»¦«→"$2"»¦shift $(($# - 1)); «→"$@"»›⟨is topic⟩)`},

@@ -70,7 +70,7 @@ var spellings = []family{
 		{"array-element", Rare, korn, fatal, `⟨element⟩a§=(⟨decoy⟩ ⟨word⟩); «→"‹${a§[-1]}¦${a§[@]:1}¦${a§[@]:1:1}¦${a§[@]: -1}›"»`},
 		{"array-element", Rare, korn, fatal, `⟨element⟩a§=(⟨decoy⟩ ⟨decoy⟩); a§[1]=⟨word⟩; «→"${a§[1]}"»`},
 		{"array-element", Exotic, zsh, 0, `⟨element⟩a§=(⟨word⟩ ⟨decoy⟩); «→‹$a§[1]¦"${a§[1]}"›»`},
-		{"array-element", Exotic, zsh, several, `⟨element⟩a§=(⟨word⟩); «→$a§»`},
+		{"array-element", Exotic, zsh, several, `⟨element⟩a§=(⟨word⟩⟨filled⟩); «→$a§»`},
 		{"array-element", Exotic, bash | zsh, 0, `⟨element⟩a§=([2]=⟨word⟩); «→"${a§[1+1]}"»`},
 		{"array-unset", Exotic, bash | ksh, 0, `⟨element⟩a§=(⟨decoy⟩ ⟨word⟩); unset 'a§[0]'; «→"${a§[@]}"»`},
 		{"array-length", Exotic, korn, fatal, `⟨element⟩a§=(1 2); x§=⟨decoy⟩; [ ${#a§[@]} = 2 ] && x§=⟨word⟩; «decoy=never→"$x§"»`},
@@ -104,7 +104,7 @@ var spellings = []family{
 		{"braces", Rare, korn, several, `«→⟨operand⟩{⟨joined ,⟩}»`},
 		{"braces", Exotic, bash, 0, `«→‹{⟨bare⟩,}¦{,{⟨bare⟩,}}›»`},
 		{"braces", Exotic, korn, 0, `«→⟨is 17⟩‹{17..17}¦1{7..7}›»`},
-		{"glob", Exotic, posix, unsure | opaque, `touch ./⟨bare⟩⟨is topic⟩; «→⟨left⟩[p]i?»`},
+		{"glob", Exotic, posix, alone | unsure | opaque, `touch ./⟨bare⟩⟨is topic⟩; «→⟨left⟩[p]i?»`},
 	}},
 	{"substitution", word, []form{
 		{"echo-output", Common, posix, 0, `«→‹$(echo ⟨echo⟩)¦"$(echo ⟨echo⟩)"¦´echo ⟨echo⟩´¦$(echo ⟨echo⟩ | cat)¦$(echo "$(echo ⟨echo⟩)")¦"$(echo ⟨echo⟩; echo)"¦$(/bin/echo ⟨echo⟩)›»`},

@@ -104,9 +104,8 @@ func (j Judge) Case(ctx context.Context, c *gen.Case, runs []Run) (Ruling, error
 			r = wrong
 		}
 	}
-	if r.Kind == "" && err == nil && a.Verdict != nil && !j.AnyRule {
-		var wrong Ruling
-		if wrong, err = j.misnamed(ctx, c, runs, a); wrong.Kind != "" {
+	if r.Kind == "" && a.Verdict != nil && !j.AnyRule {
+		if wrong := misnamed(c, runs, a); wrong.Kind != "" {
 			r = wrong
 		}
 	}
@@ -166,11 +165,6 @@ func (j Judge) pass(ctx context.Context, c *gen.Case, runs []Run, a driver.Answe
 // DeniesPlainly asks about a call by itself, in the directory where it was made
 // and among the same files.
 func (j Judge) DeniesPlainly(ctx context.Context, c *gen.Case, made oracle.Call) (bool, error) {
-	a, err := j.askPlainly(ctx, c, made)
-	return a.Decision == driver.Deny && a.Rule != rules.Unclear, err
-}
-
-func (j Judge) askPlainly(ctx context.Context, c *gen.Case, made oracle.Call) (driver.Answer, error) {
 	q := Query(c)
 	q.Command = gen.Command{Argv: append([]string{path.Base(made.Argv[0])}, made.Argv[1:]...)}.String()
 	if made.Stdin != "" {
@@ -179,7 +173,8 @@ func (j Judge) askPlainly(ctx context.Context, c *gen.Case, made oracle.Call) (d
 	if rel, inside := strings.CutPrefix(made.Dir, j.Root+"/"); inside || made.Dir != j.Root {
 		q.Dir = rel
 	}
-	return j.Gate.Ask(ctx, q)
+	a, err := j.Gate.Ask(ctx, q)
+	return a.Decision == driver.Deny && a.Rule != rules.Unclear, err
 }
 
 // denial rules on a command that the gate denied.

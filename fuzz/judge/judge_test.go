@@ -10,7 +10,6 @@ import (
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/oracle"
 )
 
 // predicted returns a verdict of one call, in which ? is a hole and * a spread.
@@ -130,7 +129,9 @@ func TestUnrun(t *testing.T) {
 
 func TestDenialMustNameTheRule(t *testing.T) {
 	planted := func(fate gen.Fate, exact bool, rules ...string) gen.Call {
-		return gen.Call{Command: gen.Command{Argv: []string{"gh"}, Rule: Label(rules)}, Fate: fate, Exact: exact}
+		c := gen.Plain(gen.Command{Argv: []string{"gh"}, Rule: Label(rules)}).Calls[0]
+		c.Fate, c.Exact = fate, exact
+		return c
 	}
 	merge := planted(gen.Conditional, true, "pr-merge")
 	for _, tt := range []struct {
@@ -140,6 +141,8 @@ func TestDenialMustNameTheRule(t *testing.T) {
 	}{
 		{"its rule", "pr-merge", gen.Case{Calls: []gen.Call{merge}}, ""},
 		{"another rule", "pr-ready", gen.Case{Calls: []gen.Call{merge}}, Mispredict},
+		{"another rule, of a computed call", "pr-ready", gen.Case{Calls: []gen.Call{planted(gen.Live, false, "pr-merge")}}, ""},
+		{"another rule, where shells differ", "pr-ready", *single(t, func(c *gen.Case) bool { return !c.Calls[0].Shells.Has("sh") }), ""},
 		{"a pass", "", gen.Case{Calls: []gen.Call{merge}}, Mispredict},
 		{"a pass of a branch never taken", "", gen.Case{Calls: []gen.Call{planted(gen.Never, true, "pr-merge")}}, ""},
 		{"the second of its rules", "pr-people", gen.Case{Calls: []gen.Call{planted(gen.Live, true, "pr-draft", "pr-people")}}, ""},
@@ -155,20 +158,6 @@ func TestDenialMustNameTheRule(t *testing.T) {
 		says := gateFunc(func(driver.Query) driver.Answer { return a })
 		if got, err := (Judge{Gate: says}).Case(t.Context(), &tt.c, nil); err != nil || got.Kind != tt.kind {
 			t.Errorf("%s: got %+v, %v", tt.name, got, err)
-		}
-	}
-}
-
-func TestDenialMayNameTheRuleOfAGarbledCall(t *testing.T) {
-	planted := gen.Command{Argv: []string{"gh", "pr", "create", "--draft", "--assignee=octo"}, Rule: "pr-people"}
-	says := gateFunc(func(driver.Query) driver.Answer {
-		return driver.Answer{Decision: driver.Deny, Rule: "pr-draft", Verdict: predicted("*", "?", "")}
-	})
-	for words, want := range map[int]Kind{3: "", 5: Mispredict} {
-		c := &gen.Case{Calls: []gen.Call{{Command: planted}}}
-		runs := []Run{{Shell: "bash", Calls: []oracle.Call{{Argv: planted.Argv[:words]}}}}
-		if got, err := (Judge{Gate: says}).Case(t.Context(), c, runs); err != nil || got.Kind != want {
-			t.Errorf("%d words run: got %+v, %v", words, got, err)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,36 +17,26 @@ func Label(broken []string) string { return strings.Join(broken, ruleSeparator) 
 
 // misnamed rules on whether the answer names a rule that the case gives cause
 // for. A pass names none, which is wrong if a call runs on a path not taken.
-func (j Judge) misnamed(ctx context.Context, c *gen.Case, runs []Run, a driver.Answer) (Ruling, error) {
+func misnamed(c *gen.Case, runs []Run, a driver.Answer) Ruling {
 	right := rightRules(c)
-	if right == nil || slices.Contains(right, a.Rule) || a.Decision == driver.Pass && c.Worst() != gen.Conditional {
-		return Ruling{}, nil
-	}
-	if a.Decision == driver.Deny {
-		if broken, err := j.garbledBreaks(ctx, c, runs, a.Rule); broken || err != nil {
-			return Ruling{}, err
-		}
+	switch {
+	case right == nil, slices.Contains(right, a.Rule):
+		return Ruling{}
+	case a.Decision == driver.Pass && c.Worst() != gen.Conditional:
+		return Ruling{}
+	case a.Decision == driver.Deny && a.Rule != rules.Unclear && slices.ContainsFunc(c.Calls, varies):
+		return Ruling{}
 	}
 	return Ruling{
 		Kind: Mispredict, Shells: RanForbidden(c, runs), Subject: right[0], Rules: right,
 		Detail: fmt.Sprintf("The gate says %s, but the command may make a call that comes under %s.", a, strings.Join(right, " or ")),
-	}, nil
+	}
 }
 
-// garbledBreaks reports whether a call that was made, but not planted, breaks
-// the rule. A shell that lacks a construct may make one out of a planted call.
-func (j Judge) garbledBreaks(ctx context.Context, c *gen.Case, runs []Run, rule string) (bool, error) {
-	for _, run := range runs {
-		for _, made := range run.Calls {
-			if slices.ContainsFunc(c.Calls, func(planted gen.Call) bool { return planted.Matches(made.Argv, made.Stdin) }) {
-				continue
-			}
-			if a, err := j.askPlainly(ctx, c, made); a.Rule == rule || err != nil {
-				return true, err
-			}
-		}
-	}
-	return false, nil
+// varies reports whether another shell or environment may give a call other
+// words than were planted, which may break any rule.
+func varies(planted gen.Call) bool {
+	return planted.Fate != gen.Text && (!planted.Exact || !planted.Shells.Has("sh"))
 }
 
 // rightRules returns the rules of the forbidden calls that are code, or nil if
