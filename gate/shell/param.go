@@ -288,7 +288,9 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	v.fields = slices.Clone(v.fields)
 	for i, f := range v.fields {
 		in.spend(len(f.text) / 8)
-		v.fields[i] = field{text: change(f.text), spread: f.spread}
+		if !f.mayVanish() {
+			v.fields[i] = field{text: change(f.text), spread: f.spread}
+		}
 	}
 	return v
 }
