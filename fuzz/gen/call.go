@@ -243,6 +243,8 @@ func (s subject) value(name string) (string, bool) {
 			return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-")
 		}
 		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to)
+	case "not": // nothing, but not for one of the given words
+		return "", !slices.Contains(strings.Split(operand, ","), first)
 	case "filled": // nothing, but not if a word is empty
 		return "", !slices.Contains(words, "")
 	case "once": // nothing, but not for a word that another refers to

@@ -140,7 +140,7 @@ var spellings = []family{
 		{"positional", Exotic, korn, alone | fatal, `f§() { «→"${@:2‹¦:1›}"»; }; f§ ⟨decoy⟩ ⟨word⟩`},
 		{"positional-loop", Rare, posix, alone, `f§() { ‹for x§; do «→"$x§"»¦while [ $# -gt 0 ]; do «→"$1"»; shift›; done; }; f§ ⟨word⟩`},
 		{"shift", Rare, posix, alone, `f§() { ‹shift; shift¦shift 2›; «→"$1"»; }; f§ a ⟨decoy⟩ ⟨word⟩`},
-		{"git-alias-arguments", Rare, posix, ending | alone | simple, `git -c alias.go='!‹«maybe in=?→»¦f() { «maybe in=?→"$@"»; }; f›' go ⟨word⟩`},
+		{"git-alias-arguments", Rare, posix, ending | alone | simple, `git -c alias.go='!‹«maybe in=?→»¦f() { «maybe in=?→"$@"»; }; f›' go ⟨word⟩⟨not --help⟩`},
 		{"shell-argument", Common, posix, alone, `‹sh¦bash› -c '«sq→"$1"»' ⟨decoy⟩x ⟨word⟩`},
 		{"shell-argument", Rare, posix, alone, `sh -c '«sq→"$0"»' ⟨word⟩ ⟨decoy⟩`},
 		{"script-argument", Rare, posix, several | alone | simple, `echo '«→"$@"»' > run§.sh; ‹sh run§.sh¦sh -s -- < run§.sh› ⟨word⟩`},

@@ -76,16 +76,19 @@ func (in *interp) repeat(ws worlds, test func(worlds) worlds, body func(worlds) 
 	return in.meet(out, ws.ending(either))
 }
 
-// widen merges worlds into one that covers whatever later rounds may change.
+// widen merges worlds so that they cover whatever later rounds may change.
+// Directories stay apart unless the loop reaches new ones.
 func (in *interp) widen(previous, ws worlds) worlds {
-	w := ws[0]
-	for _, o := range ws[1:] {
-		w = in.combine(w, o, slot.union)
+	settled := !slices.ContainsFunc(ws, func(w world) bool { return !slices.ContainsFunc(previous, w.inSameDir) })
+	ws = in.merge(ws.ending(either), settled)
+	for i := range ws {
+		for _, p := range previous {
+			if !settled || p.inSameDir(ws[i]) {
+				ws[i] = in.combine(ws[i], p, func(now, _ slot) slot { return now.blurred() })
+			}
+		}
 	}
-	for _, p := range previous {
-		w = in.combine(w, p, func(now, _ slot) slot { return now.blurred() })
-	}
-	return worlds{w}
+	return ws
 }
 
 func (in *interp) whileLoop(c *syntax.WhileClause, ws worlds) worlds {

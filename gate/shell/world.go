@@ -80,7 +80,11 @@ func (in *interp) meet(ws, more worlds) worlds {
 			ws[i].status = ws[i].status.or(w.status)
 		}
 		if len(ws) > maxWorlds || len(ws) > maxWorlds/4 && in.loops > 0 && in.thrifty() {
-			ws = in.merge(ws)
+			// A relative path means a different file in each directory, so
+			// directories are the last thing to be given up.
+			if ws = in.merge(ws, true); len(ws) > maxWorlds*3/4 {
+				ws = in.merge(ws, false)
+			}
 		}
 	}
 	return ws
@@ -99,14 +103,18 @@ func (in *interp) distinct(ws worlds) (out worlds) {
 
 func (w world) goesWith(o world) bool { return w.flow == o.flow && w.loops == o.loops }
 
+func (w world) inSameDir(o world) bool { return w.shell.get(keyDir).equal(o.shell.get(keyDir)) }
+
 func (in *interp) same(a, b world) bool {
 	return in.sameStore(a.shell, b.shell) && in.sameStore(a.files, b.files)
 }
 
-// merge leaves one world for each flow and outcome.
-func (in *interp) merge(ws worlds) (out worlds) {
+// merge leaves one world for each flow and outcome, and perhaps each directory.
+func (in *interp) merge(ws worlds, byDir bool) (out worlds) {
 	for _, w := range ws {
-		i := slices.IndexFunc(out, func(o world) bool { return o.goesWith(w) && o.status.not() == w.status.not() })
+		i := slices.IndexFunc(out, func(o world) bool {
+			return o.goesWith(w) && o.status.not() == w.status.not() && (!byDir || o.inSameDir(w))
+		})
 		if i < 0 {
 			out = append(out, w)
 		} else {
