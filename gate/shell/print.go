@@ -17,7 +17,11 @@ func (in *interp) echo(args []field) string {
 	if len(args) > 0 && args[0].text == "-" && in.is(zsh) {
 		args = args[1:]
 	}
-	args, newline, mode := echoOptions(args)
+	letters := "neE"
+	if slices.ContainsFunc(args[:min(len(args), 2)], func(f field) bool { return strings.HasPrefix(f.text, "-") && strings.Contains(f.text, "E") }) && in.is(ksh) {
+		letters = "ne"
+	}
+	args, newline, mode := echoOptions(args, letters)
 	escapes := mode == 'e'
 	if mode == 0 && strings.Contains(joined(args, ""), `\`) {
 		escapes = in.is(dash | zsh)
@@ -30,11 +34,11 @@ func (in *interp) echo(args []field) string {
 }
 
 // echoOptions returns the operands, and the last of -e and -E.
-func echoOptions(args []field) (operands []field, newline bool, mode rune) {
+func echoOptions(args []field, allowed string) (operands []field, newline bool, mode rune) {
 	newline = true
 	for ; len(args) > 0; args = args[1:] {
 		letters, ok := strings.CutPrefix(args[0].text, "-")
-		if !ok || letters == "" || strings.Trim(letters, "neE") != "" {
+		if !ok || letters == "" || strings.Trim(letters, allowed) != "" {
 			break
 		}
 		for _, letter := range letters {

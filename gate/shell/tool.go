@@ -22,7 +22,7 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 	case "test":
 		return in.trust(in.test(args)), true
 	case "echo":
-		args, newline, mode := echoOptions(args)
+		args, newline, mode := echoOptions(args, "neE")
 		in.write(echoed(args, newline, mode == 'e'))
 	case "printf":
 		in.printf(args, false)
