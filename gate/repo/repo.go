@@ -34,7 +34,7 @@ type Finder struct {
 
 	ctx      context.Context
 	git      func() (string, error) // finds the real one, once
-	repos    map[string]*Repo
+	repos    map[string]located
 	configs  memo[storedConfig]
 	policies memo[*config.Policy]
 	aliases  memo[map[string]string]
@@ -42,7 +42,7 @@ type Finder struct {
 
 // NewFinder returns a Finder whose queries end when ctx does.
 func NewFinder(ctx context.Context, env []string) *Finder {
-	return &Finder{Env: env, ctx: ctx, repos: map[string]*Repo{}, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
+	return &Finder{Env: env, ctx: ctx, repos: map[string]located{}, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
 }
 
 // A Repo is one worktree of a repository, as seen from a directory in it. All
@@ -80,15 +80,21 @@ func (f *Finder) For(target action.Repo) (*Repo, error) {
 	}
 	changes := targetVars(target)
 	key := string(dir) + varsKey(changes)
-	if r := f.repos[key]; r != nil {
-		return r, nil
+	found, ok := f.repos[key]
+	if !ok {
+		found.repo = &Repo{finder: f, env: withVars(f.Env, changes), key: key}
+		if found.err = found.repo.locate(string(dir)); found.err != nil {
+			found.repo = nil
+		}
+		f.repos[key] = found
 	}
-	r := &Repo{finder: f, env: withVars(f.Env, changes), key: key}
-	if err := r.locate(string(dir)); err != nil {
-		return nil, err
-	}
-	f.repos[key] = r
-	return r, nil
+	return found.repo, found.err
+}
+
+// located is the outcome of looking for a repository.
+type located struct {
+	repo *Repo
+	err  error
 }
 
 // Finder returns the Finder that found r.

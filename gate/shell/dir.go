@@ -27,9 +27,14 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	default:
 		to = args[0].text
 	}
-	if k := in.find(variables, "CDPATH"); k != 0 && strings.IndexAny(to, "./") != 0 && in.choose(2) == 1 {
-		to = unknown + "/" + to
-		in.write(unknown)
+	if in.find(variables, "CDPATH") != 0 && strings.IndexAny(to, "./") != 0 {
+		switch in.choose(3) {
+		case 1:
+			to = unknown + "/" + to
+			in.write(unknown)
+		case 2:
+			return nonzero // ksh then does not look in the current directory
+		}
 	}
 	if to = in.abs(to); !identified(to) {
 		to = strings.ReplaceAll(to, unknown, in.hole(keyDir)) // so that files written there are found

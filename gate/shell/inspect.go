@@ -186,7 +186,7 @@ func (s *script) noteBashism(n syntax.Node) {
 		s.dashRejects(n.Pos())
 	case *syntax.FuncDecl:
 		if n.RsrvWord {
-			s.dashRejects(n.Position)
+			s.dashReads(n.Position, `\`) // and runs the lines of the body
 		}
 	case *syntax.ForClause:
 		if n.Select || n.Braces {

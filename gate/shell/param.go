@@ -216,6 +216,9 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 		if source := in.src.textOf(p.Exp.Word); strings.HasPrefix(source, "<(") || strings.HasPrefix(source, ">(") {
 			in.unread(source, "the parser misreads a process substitution inside ${ }")
 		}
+		if inner := onlyQuoted(p.Exp.Word); s == doubleQuoted && inner != nil && in.is(ksh) && in.choose(2) == 1 {
+			return in.parts(nil, inner, inOperand) // in some versions the inner quotes undo the outer
+		}
 		return in.word(p.Exp.Word.Parts, max(s, inOperand))
 	}
 	switch p.Exp.Op {
@@ -248,6 +251,14 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 		return nil, single(text, success)
 	}
 	return operand(), parameter{}
+}
+
+// onlyQuoted returns the parts of a word that is all in double quotes.
+func onlyQuoted(w *syntax.Word) []syntax.WordPart {
+	if q, ok := w.Parts[0].(*syntax.DblQuoted); ok && len(w.Parts) == 1 {
+		return q.Parts
+	}
+	return nil
 }
 
 func nonEmpty(text string) status {

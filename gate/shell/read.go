@@ -70,8 +70,13 @@ func delimiter(opts options) string {
 
 // nextLine takes a line from a descriptor. The status is that of read.
 func (in *interp) nextLine(fd, end string, raw bool) (string, status) {
-	text := harden(in.peek(fd))
+	text := in.peek(fd)
 	line, rest, ended := strings.Cut(text, end)
+	if !known(line) {
+		in.spendText(text)
+		text = harden(text)
+		line, rest, ended = strings.Cut(text, end)
+	}
 	for !raw && ended && end == "\n" && oddBackslashes(line) {
 		var more string
 		more, rest, ended = strings.Cut(rest, end)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 	"unsafe"
@@ -78,6 +79,11 @@ func readStdin(limit int64) (string, error) {
 	text := bytes.NewBuffer(append(make([]byte, 0, long), data[:n]...))
 	if err == nil {
 		_, err = text.ReadFrom(io.LimitReader(os.Stdin, limit-short))
+	}
+	if text.Len() > long/4 {
+		// The tree of a megabyte of one-letter commands takes 150 MB, and the
+		// collector would let the heap grow to twice that.
+		debug.SetMemoryLimit(200 << 20)
 	}
 	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), err
 }
