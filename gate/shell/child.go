@@ -160,7 +160,7 @@ func (in *interp) setOptions(args []field) []field {
 				option, args = args[0].text, args[1:]
 			}
 			if letter == 'A' && in.is(zsh|ksh) {
-				if len(args) > 0 && args[0].text == "--" {
+				if len(args) > 0 && args[0].text == "--" && in.is(ksh) {
 					args = args[1:]
 				}
 				in.setVar(option, list(args))

@@ -26,6 +26,9 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 	}
 	in.substituted = success
 	argv := in.fields(c.Args)
+	if slices.ContainsFunc(c.Args, equalsSigns) && in.is(zsh) && in.choose(2) == 1 {
+		in.w.flow = exiting
+	}
 	if in.w.flow != running {
 		return in.done(nonzero)
 	}

@@ -70,3 +70,10 @@ func zshWords(argv []field) []field {
 	argv[0].text = argv[0].text[1:]
 	return argv
 }
+
+// equalsSigns reports whether a word starts with a bare "==", as in [ a == b ].
+// zsh takes it for the path of a command named "=", and by default gives up.
+func equalsSigns(w *syntax.Word) bool {
+	lit, ok := w.Parts[0].(*syntax.Lit)
+	return ok && strings.HasPrefix(lit.Value, "==")
+}
