@@ -11,6 +11,7 @@
 //
 //	exits N PROGRAM ARG...   exec, demanding exit status N
 //	capture NAME             set a variable to the last stdout, trimmed
+//	examples FILE            run the console blocks of a Markdown page, and check their output
 //	expand FILE...           expand the variables in files
 //	goenv                    let the go command use the caches and proxy of the test run
 //	oracle FILE              run the file's text in every shell, and print "SHELL: ARGV" for each call

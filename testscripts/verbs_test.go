@@ -19,12 +19,13 @@ import (
 
 // verbs are described in doc.go; keep it in step.
 var verbs = map[string]func(*testscript.TestScript, bool, []string){
-	"capture": verb(1, cmdCapture),
-	"exits":   verb(2, cmdExits),
-	"expand":  verb(1, cmdExpand),
-	"goenv":   verb(0, cmdGoenv),
-	"needs":   verb(1, cmdNeeds),
-	"oracle":  verb(1, cmdOracle),
+	"capture":  verb(1, cmdCapture),
+	"exits":    verb(2, cmdExits),
+	"expand":   verb(1, cmdExpand),
+	"examples": verb(1, cmdExamples),
+	"goenv":    verb(0, cmdGoenv),
+	"needs":    verb(1, cmdNeeds),
+	"oracle":   verb(1, cmdOracle),
 }
 
 func verb(minArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {

@@ -33,7 +33,7 @@ func (in *interp) changeDir(builtin string, args []field) status {
 			to = unknown + "/" + to
 			in.write(unknown)
 		case 2:
-			return nonzero // ksh then does not look in the current directory
+			return nonzero // in ksh it can then fail though the directory exists
 		}
 	}
 	if to = in.abs(to); !identified(to) {

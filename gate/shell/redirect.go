@@ -148,10 +148,10 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, mayFail 
 
 // input returns the text that a redirection supplies.
 func (in *interp) input(r *syntax.Redirect) string {
-	switch {
-	case r.Op == syntax.WordHdoc:
+	switch r.Op {
+	case syntax.WordHdoc:
 		return in.text(r.Word) + "\n"
-	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc:
+	case syntax.Hdoc, syntax.DashHdoc:
 		return in.parsedHeredoc(r)
 	}
 	if doc := in.lifted(r.Word.Lit()); doc != nil {
