@@ -26,6 +26,8 @@ func (in *interp) document(text string) string {
 	in.spend(20 + len(text)/4)
 	if src, body := in.parseDocument(text); body == nil || src.misread != "" {
 		text = in.brokenDocument(text)
+	} else if len(src.dashEdits) > 0 && in.is(dash) {
+		text = in.document(src.unwrap(applyEdits(src.text, src.dashEdits)))
 	} else {
 		in.src = src
 		text = strings.TrimSuffix(flatten(in.parts(nil, body.Parts, heredocText)), src.padding)
@@ -36,6 +38,11 @@ func (in *interp) document(text string) string {
 
 // wrapping ends the here-document in which a body is put to be parsed.
 const wrapping = "END_OF_TEXT_THAT_SHGATE_WRAPPED"
+
+// unwrap returns the body in a document's text.
+func (s *script) unwrap(text string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(text, "<<"+wrapping+"\n"), s.padding+wrapping)
+}
 
 // parseDocument returns a body's tree, or nil if the parser rejects it.
 func (in *interp) parseDocument(text string) (*script, *syntax.Word) {
