@@ -86,7 +86,9 @@ var spellings = []family{
 		{"default", Common, posix, unsure | opaque, `«→${UNSET§‹:-¦-›⟨bare⟩}»`},
 		{"default", Rare, posix, 0, `unset x§; «→${x§‹-¦=›⟨word⟩⟨without *?[\ ⏎⟩}»`},
 		{"default", Rare, posix, 0, `x§=; : "${x§:=⟨bare⟩}"; «→"$x§"»`},
-		{"default", Rare, posix, 0, `x§=; y§=⟨word⟩; «→"${x§:-‹$y§¦"$y§"¦${x§:-$y§}›}"»`},
+		{"default", Rare, posix, 0, `x§=; y§=⟨word⟩; «→"${x§:-‹$y§¦${x§:-$y§}›}"»`},
+		{"default", Rare, posix, 0, `x§=; y§=⟨bare⟩; «→"${x§:-"$y§"}"»`},
+		{"default", Exotic, posix &^ ksh, 0, `x§=; y§=⟨word⟩; «→"${x§:-"$y§"}"»`}, // ksh splits it
 		{"default-unused", Rare, posix, 0, `x§=⟨word⟩⟨filled⟩; «→"${x§‹:-¦-¦:=¦=¦:?¦?›⟨decoy⟩}"»`},
 		{"default-unused", Rare, posix, 0, `x§=; unset y§; «→‹${x§-⟨decoy⟩}¦${x§:+⟨decoy⟩}¦${y§+⟨decoy⟩}› ⟨word⟩»`},
 		{"alternative", Rare, posix, 0, `x§=‹1; «→${x§:+⟨bare⟩}»¦; «→${x§+⟨bare⟩}»›`},
