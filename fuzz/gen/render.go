@@ -88,13 +88,14 @@ func (r *renderer) node(n *node, at place) piece {
 var (
 	opensSubstitution = regexp.MustCompile(`[$<>]\($`)
 	goesOnPastHeredoc = regexp.MustCompile(`(?s)\n\t*(EOF|B)\d*\n.*(;|\n.)`)
+	escapesInArray    = regexp.MustCompile(`=\((?:[^)']|'[^']*')*\\'`)
 )
 
 // tripsBash reports whether text meets a fault of early bash 5.2, which inside
-// $(...) loses the first semicolon after a here-document. What then runs is not
-// what the text says.
+// $(...) loses the first semicolon after a here-document, and rejects an array
+// with an escaped quote. What then runs is not what the text says.
 func tripsBash(before, text string) bool {
-	return opensSubstitution.MatchString(before) && goesOnPastHeredoc.MatchString(text)
+	return opensSubstitution.MatchString(before) && (goesOnPastHeredoc.MatchString(text) || escapesInArray.MatchString(text))
 }
 
 // kidsFor returns the subtree for each hole.

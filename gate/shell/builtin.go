@@ -148,7 +148,7 @@ func (in *interp) exec(args []field) worlds {
 		return in.done(success)
 	}
 	how := onlyPrograms
-	if in.find(functions, args[0].text) != 0 && in.is(zsh|ksh) {
+	if in.w.shell.get(in.find(functions, args[0].text)) != nil && in.is(zsh|ksh) {
 		how = anyCommand
 	}
 	ws := in.run(args, how)

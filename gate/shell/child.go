@@ -200,7 +200,7 @@ func (in *interp) setOption(option string, on bool) {
 
 // tracePrompt expands PS4, as set -x does before each command.
 func (in *interp) tracePrompt() {
-	if k := in.find(variables, "PS4"); k != 0 && in.on(keyXtrace) {
+	if in.w.shell.get(in.find(variables, "PS4")) != nil && in.on(keyXtrace) {
 		in.document(in.scalar("PS4"))
 	}
 }

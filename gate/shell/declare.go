@@ -172,7 +172,7 @@ func (in *interp) unset(args []field) {
 			in.unsetItem(name, index)
 		default:
 			// Without -f, bash falls back on a function of that name.
-			if k := in.find(functions, name); k != 0 && !opts.has("v") && in.lookup(name) == nil && in.is(bash) {
+			if k := in.find(functions, name); in.w.shell.get(k) != nil && !opts.has("v") && in.lookup(name) == nil && in.is(bash) {
 				in.set(k, nil)
 			}
 			in.unsetVar(in.referent(name))

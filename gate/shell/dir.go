@@ -27,7 +27,7 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	default:
 		to = args[0].text
 	}
-	if in.find(variables, "CDPATH") != 0 && strings.IndexAny(to, "./") != 0 {
+	if in.w.shell.get(in.find(variables, "CDPATH")) != nil && strings.IndexAny(to, "./") != 0 {
 		switch in.choose(3) {
 		case 1:
 			to = unknown + "/" + to
