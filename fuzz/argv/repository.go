@@ -25,6 +25,8 @@ func (t *Tester) compareLocal(c Case, actions []action.Action, seen observation)
 		}
 		p.apply(a)
 	}
+	// Only the lab's side branch has anything to merge; an upstream has nothing new.
+	p.mayStay = p.mayStay || slices.Contains(c.Argv, "pull") && !slices.Contains(c.Argv, "side")
 	if len(seen.Updates)+len(c.Before) > 0 { // a push and git remote keep these up to date
 		p.refs["refs/remotes/"+call.Unknown] = call.Unknown
 	}
