@@ -2,8 +2,6 @@ package shell
 
 import (
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // An invocation is what a shell's arguments ask of it.
@@ -65,7 +63,7 @@ func (in *interp) childShell(shells dialects, argv []field) (out worlds) {
 	start := in.w
 	calls := in.alternativeCalls()
 	in.inEach(shells, func() {
-		out = in.meet(out, in.subshell(&syntax.Lit{}, worlds{start}, func() worlds { return in.invoke(argv[0], inv) }))
+		out = in.meet(out, in.subshell(nil, worlds{start}, func() worlds { return in.invoke(argv[0], inv) }))
 		calls.next()
 	})
 	return out

@@ -29,6 +29,7 @@ type choice struct {
 const maxCombinations = 512
 
 // each runs a node's step in every world, with every combination of choices.
+// The node is nil for a step that no part of the text stands for.
 func (in *interp) each(node syntax.Node, ws worlds, step func() worlds) (out worlds) {
 	outerWorld, outerTrail, shaky := in.w, in.trail, in.shaky
 	calls, unchanged := in.alternativeCalls(), true
@@ -46,13 +47,22 @@ func (in *interp) each(node syntax.Node, ws worlds, step func() worlds) (out wor
 			}
 			calls.next()
 			if more = in.trail.advance(); more && runs == maxCombinations {
-				in.unread(in.src.textOf(node), "it has too many alternatives")
-				in.trail = trail{abreast: true}
+				in.goAbreast(node)
 			}
 		}
 	}
 	in.w, in.trail, in.shaky = outerWorld, outerTrail, shaky
 	return out
+}
+
+// goAbreast gives up on following every combination of a node's choices.
+func (in *interp) goAbreast(node syntax.Node) {
+	const why = "it has too many alternatives"
+	if node == nil {
+		panic(limit(why))
+	}
+	in.unread(in.src.textOf(node), why)
+	in.trail = trail{abreast: true}
 }
 
 // advance moves to the next combination, if there is one.
@@ -112,19 +122,13 @@ func (in *interp) pick(from **store, k key) *value {
 func (in *interp) get(k key) *value { return in.pick(&in.w.shell, k) }
 
 func (in *interp) set(k key, v *value) {
-	in.spend(1 + 2*len(v.itemsOrNil()))
-	if v == nil {
-		in.w.shell = in.w.shell.with(k, nil)
-	} else {
-		in.w.shell = in.w.shell.with(k, slot{v})
+	var s slot
+	if v != nil {
+		in.spend(2 * len(v.items))
+		s = slot{v}
 	}
-}
-
-func (v *value) itemsOrNil() []item {
-	if v == nil {
-		return nil
-	}
-	return v.items
+	in.spend(1)
+	in.w.shell = in.w.shell.with(k, s)
 }
 
 // on reports whether an option is set.

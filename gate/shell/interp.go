@@ -66,25 +66,28 @@ type interp struct {
 
 // A place is the part of the state that follows the nesting of the text.
 type place struct {
-	src         *script
-	readAt      int    // the line on which src was parsed
-	depth       int    // of nested statements
-	loops       int    // around this point, in this shell
-	tested      bool   // the status is a condition, so set -e does not apply
-	frame       *frame // of the running function
-	sourced     bool
-	byLine      bool     // the text comes from a file, which even zsh reads a line at a time
-	self        string   // the name by which that file was run
-	following   []string // the script files that are running
-	file        string   // the script on disk being followed
-	branch      *call.Branch
-	guess       bool
-	indirection int // of variables that hold arithmetic
+	src    *script
+	readAt int // the line on which src was parsed
+	depth  int // of nested statements
+
+	loops  int          // around this point, in this shell
+	frame  *frame       // of the running function
+	branch *call.Branch // that the calls made here are in
+	tested bool         // the status is a condition, so set -e does not apply
+	guess  bool         // see [call.Call.Guess]
+
+	following []string // the script files that are running
+	self      string   // the name by which the last of them was run
+	file      string   // the script on disk that src comes from
+	sourced   bool     // so that "return" leaves it
+	byLine    bool     // even zsh reads a file a line at a time
+
 	// The running stage of a pipeline, and which of its ends have a pipe.
 	stage                   *syntax.Stmt
 	stageReads, stageWrites bool
 
-	expanding []string // aliases
+	expanding   []string // aliases
+	indirection int      // of variables that hold arithmetic
 }
 
 // read follows text in each shell that reads it differently.

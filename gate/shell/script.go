@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // runText runs text in the current shell, as eval does.
@@ -15,12 +13,12 @@ func (in *interp) runText(text string, ws worlds) worlds {
 		return in.runScript(in.parse(text), ws)
 	}
 	if file, ok := in.onDisk[strings.TrimSpace(text)]; ok {
-		return in.each(&syntax.Lit{}, ws, func() worlds {
+		return in.each(nil, ws, func() worlds {
 			return in.follow(file, func(text string) worlds { return in.runText(text, worlds{in.w}) })
 		})
 	}
 	// What is not known of the text may set any variable.
-	ws = in.each(&syntax.Lit{}, ws, func() worlds {
+	ws = in.each(nil, ws, func() worlds {
 		in.distrust()
 		return worlds{in.w}
 	})
@@ -54,7 +52,7 @@ func (in *interp) runScript(src *script, ws worlds) worlds {
 			ws[i].flow, ws[i].status = exiting, nonzero
 		}
 	case src.err != nil:
-		ws = in.each(&syntax.Lit{}, ws, in.lost)
+		ws = in.each(nil, ws, in.lost)
 	case len(src.stmts) == 0:
 		ws.ending(success)
 	}
@@ -162,7 +160,7 @@ func (in *interp) finish(ws worlds) worlds {
 	if !in.hasTraps {
 		return ws
 	}
-	return in.each(&syntax.Lit{}, ws, func() worlds {
+	return in.each(nil, ws, func() worlds {
 		texts := slices.Concat(in.get(keyOtherTraps).fields(), in.get(keyExitTrap).fields())
 		in.set(keyOtherTraps, nil)
 		in.set(keyExitTrap, nil)
@@ -196,7 +194,7 @@ func (in *interp) trap(args []field) worlds {
 		case !oneOf(strings.ToUpper(signal.text), "EXIT SIGEXIT 0"):
 			if action.text != "-" {
 				// A signal may come at any time: follow it now and at the end.
-				in.subshell(&syntax.Lit{}, worlds{in.w}, func() worlds { return in.runText(action.text, worlds{in.w}) })
+				in.subshell(nil, worlds{in.w}, func() worlds { return in.runText(action.text, worlds{in.w}) })
 				in.set(keyOtherTraps, list(append(in.get(keyOtherTraps).fields(), action)))
 			}
 		case action.text == "-":

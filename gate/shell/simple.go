@@ -149,7 +149,7 @@ func (in *interp) unknownProgram(argv []field) worlds {
 func (in *interp) guessing(body func() worlds) {
 	w, guess := in.w, in.guess
 	in.guess = true
-	in.subshell(&syntax.Lit{}, worlds{w}, body)
+	in.subshell(nil, worlds{w}, body)
 	in.w, in.guess = w, guess
 }
 

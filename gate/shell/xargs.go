@@ -3,8 +3,6 @@ package shell
 import (
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // quotedWords splits text at blanks as xargs and env -S do: quotes and
@@ -124,7 +122,7 @@ func (in *interp) runAll(commands [][]field, vague bool) worlds {
 	}
 	ws := worlds{in.w}
 	for _, argv := range commands {
-		ws = in.subshell(&syntax.Lit{}, ws, func() worlds { return in.run(argv, onlyPrograms) })
+		ws = in.subshell(nil, ws, func() worlds { return in.run(argv, onlyPrograms) })
 	}
 	return ws.ending(either)
 }
@@ -175,7 +173,7 @@ func (in *interp) findExec(args []field) worlds {
 			command[end-1].spread = true
 		}
 		args = args[end:]
-		ws = in.subshell(&syntax.Lit{}, ws, func() worlds {
+		ws = in.subshell(nil, ws, func() worlds {
 			if strings.HasSuffix(action, "dir") {
 				in.set(keyDir, unknownValue)
 			}

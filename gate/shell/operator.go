@@ -1,0 +1,159 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// conditional applies ${x:-word} and its like. It returns the operand and no
+// parameter where the operand is used.
+func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]piece, parameter) {
+	present := v.set
+	switch p.Exp.Op {
+	case syntax.AlternateUnsetOrNull, syntax.DefaultUnsetOrNull, syntax.ErrorUnsetOrNull, syntax.AssignUnsetOrNull:
+		present = nonEmpty(v.text())
+	}
+	operand := func() []piece {
+		if p.Exp.Word == nil {
+			return nil
+		}
+		if source := in.src.textOf(p.Exp.Word); strings.HasPrefix(source, "<(") || strings.HasPrefix(source, ">(") {
+			in.unread(source, "the parser misreads a process substitution inside ${ }")
+		}
+		if inner := onlyQuoted(p.Exp.Word); s == doubleQuoted && inner != nil && in.is(ksh) && in.choose(2) == 1 {
+			return in.parts(nil, inner, inOperand) // in some versions the inner quotes undo the outer
+		}
+		return in.word(p.Exp.Word.Parts, max(s, inOperand))
+	}
+	switch p.Exp.Op {
+	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		if present != success {
+			operand()
+		}
+		if in.trust(present) == failure {
+			in.w.flow = exiting
+		}
+		return nil, v
+	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
+		if in.holds(in.trust(present)) {
+			return operand(), parameter{}
+		}
+		return nil, parameter{many: v.many}
+	}
+	if in.holds(present) {
+		return nil, v
+	}
+	if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
+		pieces := operand()
+		text := flatten(pieces)
+		if p.Param != nil {
+			in.assign(p.Param.Value, text)
+		}
+		if text == "" && in.choose(2) == 1 {
+			return pieces, parameter{} // shells differ on whether ${x=''} is a word
+		}
+		return nil, single(text, success)
+	}
+	return operand(), parameter{}
+}
+
+// onlyQuoted returns the parts of a word that is all in double quotes.
+func onlyQuoted(w *syntax.Word) []syntax.WordPart {
+	if q, ok := w.Parts[0].(*syntax.DblQuoted); ok && len(w.Parts) == 1 {
+		return q.Parts
+	}
+	return nil
+}
+
+func nonEmpty(text string) status {
+	if text != "" && bare(text) == "" {
+		return either
+	}
+	return verdict(text != "")
+}
+
+// transform applies the operators that compute a new value from the old.
+func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
+	var change func(string) string
+	switch {
+	case p.Length && v.many:
+		return single(count(v.fields), success)
+	case p.Length:
+		change = func(s string) string {
+			if !known(s) || len(s) != utf8.RuneCountInString(s) {
+				return unknown // the count depends on the locale
+			}
+			return strconv.Itoa(len(s))
+		}
+	case p.Slice != nil && in.zshModifies(p.Slice):
+		change = func(s string) string { return modified(s, p.Slice.Offset.(*syntax.Word).Lit()[0]) }
+	case p.Slice != nil:
+		return in.slice(p, v)
+	case p.Repl != nil:
+		change = in.replacer(p.Repl)
+	case p.Exp != nil:
+		change = in.operator(p.Exp)
+	case p.Flags != nil && p.Flags.Value == "e":
+		change = in.document
+	case p.Flags != nil && p.Flags.Value != "z" && p.Flags.Value != "@", p.IsSet, p.Width, len(p.Modifiers) > 0:
+		return parameter{fields: []field{anyFields}, set: either}
+	default:
+		return v
+	}
+	v.fields = slices.Clone(v.fields)
+	for i, f := range v.fields {
+		in.spend(len(f.text) / 8)
+		if !f.mayVanish() {
+			v.fields[i] = field{text: change(f.text), spread: f.spread}
+		}
+	}
+	return v
+}
+
+func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
+	offset, length := number{sure: true}, number{n: MaxText, sure: true}
+	if p.Slice.Offset != nil {
+		offset = in.arith(p.Slice.Offset)
+	}
+	if p.Slice.Length != nil {
+		length = in.arith(p.Slice.Length)
+	}
+	bounds := func(size int) (from, to int64) {
+		if from = offset.n; from < 0 {
+			from += int64(size)
+		}
+		if from < 0 || from > int64(size) {
+			return 0, 0
+		}
+		if to = from + min(length.n, MaxText); length.n < 0 {
+			to = int64(size) + length.n
+		}
+		return from, max(from, min(to, int64(size)))
+	}
+	sure := offset.sure && length.sure
+	if !v.many {
+		text := v.text()
+		if !sure || len(text) != utf8.RuneCountInString(text) {
+			return single(unknown, v.set)
+		}
+		from, to := bounds(len(text))
+		if length.n < 0 && in.is(ksh) {
+			to = from
+		}
+		return single(text[from:to], v.set)
+	}
+	if p.Index == nil && p.Param != nil && !syntax.ValidName(p.Param.Value) {
+		v.fields = slices.Concat([]field{{text: in.scalar("0")}}, v.fields)
+	}
+	from, to := bounds(len(v.fields))
+	if !sure || count(v.fields[:from]) == unknown {
+		v.fields = []field{anyFields}
+	} else {
+		v.fields = v.fields[from:to]
+	}
+	return v
+}
