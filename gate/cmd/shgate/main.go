@@ -2,9 +2,11 @@
 // shell, and the commands that set it up and look into it. Under the name git
 // or gh it is the shim.
 //
-// A process that lives for milliseconds need not watch its CPU limit.
+// A process that lives for milliseconds need not watch its CPU limit, nor name
+// its memory mappings.
 //
 //go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
 package main
 
 import (
