@@ -45,7 +45,9 @@ func render(tree *node) (c *Case, complete bool) {
 			r.Replies = append(r.Replies, reply)
 		}
 	}
-	return &r.Case, !r.partial && !r.unsound
+	// Under set -u, a variable that is unset on purpose ends the shell.
+	stops := strings.Contains(r.Text, " -eu") && strings.Contains(r.Text, "$EXTRA")
+	return &r.Case, !r.partial && !r.unsound && !stops
 }
 
 func (r *renderer) node(n *node, at place) piece {
