@@ -38,7 +38,7 @@ var corners = []family{
 	}},
 	{"function", statement, []form{
 		{"trap", Exotic, bash | dash | zsh, outermost, `trap '«sq»' EXIT; ‹trap¦trap - INT¦(trap - EXIT)¦(exit)›; true`},
-		{"trap", Exotic, bash | dash, unit, `(true | { trap '«call sq»' EXIT; true; })`}, // there bash runs no trap within the trap
+		{"trap", Exotic, bash | dash, unit, `(true | { trap '«sq»' EXIT; true; })`},
 		{"function-unset", Exotic, bash, outermost, `false() { :; }; unset false; false || «cmd»`},
 		{"builtin-shadowed", Exotic, posix, outermost, `‹false¦echo¦cd¦cat›() { «plain»; }; false; echo; cd .; cat /dev/null`},
 	}},

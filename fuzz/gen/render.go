@@ -16,6 +16,7 @@ type place struct {
 	whole     bool
 	quoted    bool // no shell parses the text
 	onDisk    bool
+	inTrap    bool
 	adrift    bool // on another path or in another shell, the directory differs
 	backticks int
 	call      bool // as in [hole]
@@ -76,6 +77,7 @@ func (r *renderer) node(n *node, at place) piece {
 	for i, h := range l.holes {
 		inner := at.enter(h)
 		inner.adrift = at.adrift || n.is(unsure)
+		inner.inTrap = h.shell == 0 && (at.inTrap || n.setsTrap())
 		inner.last = inner.last || at.last && l.texts[i+1] == "" && h.encoding == "" && !h.command
 		pieces[i] = r.node(kids[i], inner)
 		r.unsound = r.unsound || tripsBash(l.texts[i], pieces[i].text)
@@ -124,6 +126,8 @@ func (r *renderer) allows(f *form, at place) bool {
 		return false
 	case r.Beyond && f.is(hides), at.onDisk && f.is(beyond|unnamed|unsure):
 		return false // no gate could know of the call
+	case at.inTrap && f.setsTrap():
+		return false // bash may not run a trap that is set while another runs
 	case at.dir == "" && (strings.Contains(f.text, "⌂") || strings.Contains(f.text, "file=")):
 		return false
 	case at.quoted:

@@ -52,6 +52,8 @@ const (
 
 func (f *form) is(any flags) bool { return f.flags&any != 0 }
 
+func (f *form) setsTrap() bool { return strings.Contains(f.text, "trap ") }
+
 // A hole is a place in a form, with what the form does to the text put there.
 type hole struct {
 	fate     Fate   // maybe, never, text
