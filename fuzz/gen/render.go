@@ -81,6 +81,12 @@ func (r *renderer) node(n *node, at place) piece {
 		inner.last = inner.last || at.last && l.texts[i+1] == "" && h.encoding == "" && !h.command
 		pieces[i] = r.node(kids[i], inner)
 		r.unsound = r.unsound || tripsBash(l.texts[i], pieces[i].text)
+		if tripsZsh(pieces[i].text, l.texts[i+1]) && !at.quoted {
+			if at.shell == 0 {
+				r.shells &^= zsh
+			}
+			r.unsound = r.unsound || r.shells == 0 || at.shell == zsh
+		}
 		if h.file != "" {
 			r.save(at, h.file, join(h.shebang+pieces[i].text, "\n"), h.shebang != "")
 			pieces[i].text = h.file
@@ -92,6 +98,8 @@ func (r *renderer) node(n *node, at place) piece {
 var (
 	opensSubstitution = regexp.MustCompile(`[$<>]\($`)
 	goesOnPastHeredoc = regexp.MustCompile(`(?s)\n\t*(EOF|B)\d*\n.*(;|\n.)`)
+	assignsOutput     = regexp.MustCompile("^\\w+=\"?(\\$\\(|`)")
+	sendsToBackground = regexp.MustCompile(`^ &($|[^&>])`)
 	escapesInArray    = regexp.MustCompile(`=\((?:[^)']|'[^']*')*\\'`)
 )
 
@@ -100,6 +108,11 @@ var (
 // with an escaped quote. What then runs is not what the text says.
 func tripsBash(before, text string) bool {
 	return opensSubstitution.MatchString(before) && (goesOnPastHeredoc.MatchString(text) || escapesInArray.MatchString(text))
+}
+
+// tripsZsh reports whether text is an assignment in the background, which zsh rejects.
+func tripsZsh(text, after string) bool {
+	return sendsToBackground.MatchString(after) && assignsOutput.MatchString(text)
 }
 
 // kidsFor returns the subtree for each hole.
