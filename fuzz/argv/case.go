@@ -55,7 +55,7 @@ func shellWords(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, w := range words {
 		if quoted[i] = w; w == "" || strings.ContainsAny(w, " \t\r\n'\"\\$`;&|<>()*?[]{}#~!") {
-			quoted[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
+			quoted[i] = call.SingleQuote(w)
 		}
 	}
 	return strings.Join(quoted, " ")

@@ -8,6 +8,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // anchor rewrites each word of a hook's command that names one of the user's
@@ -22,14 +24,14 @@ func anchor(command, scratchRepo string) (string, error) {
 	var out strings.Builder
 	done := uint(0)
 	syntax.Walk(file, func(node syntax.Node) bool {
-		call, ok := node.(*syntax.CallExpr)
+		cmd, ok := node.(*syntax.CallExpr)
 		if !ok {
 			return true
 		}
-		for i, word := range call.Args {
+		for i, word := range cmd.Args {
 			if path := userFile(word, i == 0, scratchRepo); path != "" && word.Pos().Offset() >= done {
 				out.WriteString(command[done:word.Pos().Offset()])
-				out.WriteString("'" + strings.ReplaceAll(path, "'", `'\''`) + "'")
+				out.WriteString(call.SingleQuote(path))
 				done = word.End().Offset()
 			}
 		}

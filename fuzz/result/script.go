@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/call"
 )
 
 // savedFile is the file inside a script that holds its findings. JSON keeps a
@@ -56,7 +57,7 @@ func shellWord(s string) string {
 	if plainWord(s) {
 		return s
 	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	return call.SingleQuote(s)
 }
 
 // A Script is the findings that one file holds.

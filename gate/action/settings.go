@@ -150,7 +150,7 @@ func parseParameters(text call.Word) Config {
 func formatParameters(config Config) call.Word {
 	entries := make([]string, len(config))
 	for i, s := range config {
-		entries[i] = "'" + strings.ReplaceAll(s.Key+"="+string(s.Value), "'", `'\''`) + "'"
+		entries[i] = call.SingleQuote(s.Key + "=" + string(s.Value))
 	}
 	return call.Word(strings.Join(entries, " "))
 }

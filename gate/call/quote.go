@@ -21,7 +21,10 @@ func quote(s string) string {
 	case !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return strconv.Quote(s)
 	case s == "" || strings.ContainsAny(s, " '\"\\$`;&|<>()*?[]{}#~!"):
-		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+		return SingleQuote(s)
 	}
 	return s
 }
+
+// SingleQuote returns s as one word that any shell, and git, reads back as s.
+func SingleQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

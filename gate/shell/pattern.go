@@ -7,6 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // pattern expands a word into a shell pattern, with its quoted parts escaped.
@@ -98,7 +100,7 @@ func (in *interp) operator(e *syntax.Expansion) func(string) string {
 	case e.Op == syntax.LowerFirst && operand == "":
 		return first(strings.ToLower)
 	case e.Op == syntax.OtherParamOps && operand == "Q":
-		return singleQuote
+		return call.SingleQuote
 	case e.Op == syntax.OtherParamOps && operand == "E":
 		return ansiC
 	case e.Op == syntax.OtherParamOps && operand == "P":
@@ -113,8 +115,6 @@ func first(change func(string) string) func(string) string {
 		return change(s[:n]) + s[n:]
 	}
 }
-
-func singleQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
 // remover returns a function that replaces the first match of a pattern.
 func (in *interp) remover(before, glob, after string, mode pattern.Mode, with string) func(string) string {

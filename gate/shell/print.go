@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // echo returns what the echo builtin prints. The shells differ on its options
@@ -172,7 +174,7 @@ func (in *interp) quoted(arg string) string {
 		return arg
 	}
 	if arg == "" || strings.Contains(arg, "\n") || in.is(ksh) {
-		return singleQuote(arg)
+		return call.SingleQuote(arg)
 	}
 	var b strings.Builder
 	for _, r := range arg {

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // quotedWords splits text at blanks as xargs and env -S do: quotes and
@@ -146,7 +148,7 @@ func (in *interp) parallel(args []field) worlds {
 	var commands [][]field
 	for _, input := range inputs {
 		if len(command) > 0 {
-			input.text = singleQuote(input.text)
+			input.text = call.SingleQuote(input.text)
 		}
 		commands = append(commands, in.filled([]field{{text: "sh"}, {text: "-c"}, {text: template}}, "{}", input.text))
 	}
