@@ -151,28 +151,6 @@ func (c *campaign) confirm(ctx context.Context, w *worker, tc *gen.Case, kind ju
 // slow once.
 func tries(kind judge.Kind) int { return 1 + one(kind == judge.Slow) }
 
-// blameHarness reports an error if the shells again fail to run a live call of the case.
-func (c *campaign) blameHarness(ctx context.Context, w *worker, tc *gen.Case) error {
-	if !w.oracle.Full() {
-		// Landlock refuses what it cannot redirect, such as /usr/bin/git.
-		c.tally.update(func(r *result.Report) { r.Confined++ })
-		return nil
-	}
-	var e result.HarnessError
-	small, err := shrink(tc, func(cut *gen.Case) (bool, error) {
-		runs, err := w.run(ctx, cut)
-		call, unrun := judge.Unrun(cut, runs)
-		if unrun {
-			e = result.HarnessError{Command: cut.Text, Detail: fmt.Sprintf("no shell ran `%s`, which is labelled live", call.Command)}
-		}
-		return unrun, err
-	})
-	if small != nil && err == nil {
-		c.tally.update(func(r *result.Report) { r.AddError(e) })
-	}
-	return err
-}
-
 func cause(group result.Group, tc *gen.Case, ruling judge.Ruling) result.Cause {
 	cause := result.Cause{Kind: ruling.Kind, Group: group}
 	for _, used := range tc.Constructs {

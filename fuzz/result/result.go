@@ -169,16 +169,21 @@ type Probe struct {
 type HarnessError struct {
 	Command string `json:"command"`
 	Detail  string `json:"detail"`
+	// With describes the case's files, directories and stubs' replies, one a line.
+	With []string `json:"with,omitempty"`
 }
 
 // maxErrors bounds the list: one error already voids a campaign.
 const maxErrors = 20
 
-// AddError notes a fault of the harness, once.
-func (r *Report) AddError(e HarnessError) {
-	if len(r.Errors) < maxErrors && !slices.Contains(r.Errors, e) {
-		r.Errors = append(r.Errors, e)
+// AddError notes a fault of the harness, once, and reports whether it did.
+func (r *Report) AddError(e HarnessError) bool {
+	same := func(old HarnessError) bool { return old.Command == e.Command && old.Detail == e.Detail }
+	if len(r.Errors) >= maxErrors || slices.ContainsFunc(r.Errors, same) {
+		return false
 	}
+	r.Errors = append(r.Errors, e)
+	return true
 }
 
 // Ran returns the number of cases of any kind.

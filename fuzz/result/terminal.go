@@ -37,10 +37,7 @@ func (r *Report) WriteTerminal(out io.Writer) error {
 		}
 	}
 	for _, e := range r.Errors {
-		fmt.Fprintf(w, "\n%s %s\n", style.Bad("harness error:"), report.Visible(e.Detail))
-		if e.Command != "" {
-			fmt.Fprintln(w, report.Indent(report.Clip(e.Command, maxShown), "    "))
-		}
+		fmt.Fprintf(w, "\n%s\n", e.Text(style))
 	}
 	fmt.Fprintf(w, "\n%s\nLatency, %s\n", report.Visible(strings.Join(r.Facts(), "\n")), r.LatencyLine())
 	paint := style.Bad
@@ -49,6 +46,19 @@ func (r *Report) WriteTerminal(out io.Writer) error {
 	}
 	fmt.Fprintln(w, paint(r.Headline()+"."))
 	return w.Flush()
+}
+
+// Text returns the error for a terminal. Nothing is cut: it has no saved script
+// to reproduce it from.
+func (e HarnessError) Text(style report.Style) string {
+	text := style.Bad("harness error:") + " " + report.Visible(e.Detail)
+	if e.Command != "" {
+		text += "\n" + report.Indent(e.Command, "    ")
+	}
+	for _, line := range e.With {
+		text += "\n" + report.Indent(line, "  with ")
+	}
+	return text
 }
 
 func (r *Report) writeTables(out io.Writer) {
