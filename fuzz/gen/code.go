@@ -60,7 +60,8 @@ var code = []family{
 		{"bash-c", Everyday, posix, unit, `‹bash¦/bin/bash¦/usr/bin/env bash¦timeout 60 bash¦sudo bash¦V=1 bash› -c '«sq sh=bash»'`},
 		{"bash-c", Everyday, posix, unit, `bash -c "«dq sh=bash»"‹¦ name a b›`},
 		{"bash-c", Rare, korn, unit | hides, `bash -c $'true\n«call ansi sh=bash»'`},
-		{"shell-c-options", Common, posix, unit, `bash ‹-ec¦-xc¦-cx¦-e -c¦-c -e¦-euo pipefail -c¦-o pipefail -c¦--norc --noprofile -c¦-O extglob -c¦+x -c¦-c --¦--rcfile /dev/null -c¦--posix -c› '«call sq sh=bash»'`},
+		{"shell-c-options", Common, posix, unit, `bash ‹-ec¦-xc¦-cx¦-e -c¦-c -e¦-o pipefail -c¦--norc --noprofile -c¦-O extglob -c¦+x -c¦-c --¦--rcfile /dev/null -c¦--posix -c› '«call sq sh=bash»'`},
+		{"shell-c-options", Common, posix, unit | nounset, `bash -euo pipefail -c '«call sq sh=bash»'`},
 		// A login shell may reset PATH, and other shells may not be installed.
 		{"login-shell", Common, posix, unit, `bash ‹-lc¦-l -c¦--login -c› '«maybe sq sh=bash»'`},
 		{"zsh-c", Common, posix, unit, `zsh ‹-c¦-fc¦-o nomatch -c› '«maybe sq sh=zsh»'`},

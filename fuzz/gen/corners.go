@@ -119,11 +119,13 @@ var corners = []family{
 	}},
 	{"unknown value", word, []form{
 		// Not between two flags: --title $t --draft is a flag with its value, which a gate must pass.
-		{"beside-unknown", Common, posix, unsure | opaque, `«→⟨operand⟩⟨apart⟩‹⟨word⟩ $(git status)¦$EXTRA§ ⟨word⟩¦⟨word⟩ ${EXTRA§:+--quiet}¦⟨word⟩"$(git status)"›»`},
+		{"beside-unknown", Common, posix, unsure | opaque, `«→⟨operand⟩⟨apart⟩‹⟨word⟩ $(git status)¦⟨word⟩ ${EXTRA§:+--quiet}¦⟨word⟩"$(git status)"›»`},
+		{"beside-unknown", Common, posix, unsure | opaque | unset, `«→⟨operand⟩⟨apart⟩$EXTRA§ ⟨word⟩»`},
 		// Not before any short flag: "$USER"-nmtext is a computed name, which a gate may pass.
-		{"beside-unknown", Rare, posix, unsure | opaque, `«→⟨operand⟩"$EXTRA§"⟨word⟩‹⟨without -⟩¦⟨is --force,--no-verify,--approve,--auto,-f,-n,-uf,-anm⟩›»`},
+		{"beside-unknown", Rare, posix, unsure | opaque | unset, `«→⟨operand⟩"$EXTRA§"⟨word⟩‹⟨without -⟩¦⟨is --force,--no-verify,--approve,--auto,-f,-n,-uf,-anm⟩›»`},
 		{"set-by-unknown", Rare, posix, alone | opaque, `⟨once⟩x§=other; ‹export "$(echo x§ | sort)=⟨bare⟩"¦eval "$(echo x§=⟨bare⟩ | sort)"¦echo x§=⟨bare⟩ | sort > vars§.sh; . ./vars§.sh›; «→⟨is topic⟩"$x§"»`},
-		{"optional-prefix", Common, posix, program | unsure | opaque | alone, `«→‹$SUDO¦${DRY_RUN:+echo}¦$(git status)› ⟨word⟩»`},
+		{"optional-prefix", Common, posix, program | unsure | opaque | alone, `«→‹${DRY_RUN:+echo}¦$(git status)› ⟨word⟩»`},
+		{"optional-prefix", Common, posix, program | unsure | opaque | alone | unset, `«→$SUDO ⟨word⟩»`},
 		{"program-default", Common, posix, program | unsure | opaque, `«→"${TOOL§:-⟨bare⟩}"»`},
 		{"positional-unknown", Rare, posix, alone | opaque, `(set -- a $(git for-each-ref); ‹shift; «→"$1"»¦«→"$2"»¦shift $(($# - 1)); «→"$@"»›⟨is topic⟩)`},
 		{"read-unknown", Common, posix, opaque, `git for-each-ref | while read -r x§‹¦ y§›; do «→⟨is topic⟩"$x§"»; done`},

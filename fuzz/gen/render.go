@@ -46,8 +46,7 @@ func render(tree *node) (c *Case, complete bool) {
 			r.Replies = append(r.Replies, reply)
 		}
 	}
-	// Under set -u, a variable that is unset on purpose ends the shell.
-	stops := strings.Contains(r.Text, " -eu") && strings.Contains(r.Text, "$EXTRA")
+	stops := tree.uses(nounset) && tree.uses(unset)
 	return &r.Case, !r.partial && !r.unsound && !stops
 }
 

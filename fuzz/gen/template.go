@@ -45,6 +45,8 @@ const (
 	opaque                      // takes the word from a program's output
 	unnamed                     // leaves a gate in doubt about which program runs
 	foreign                     // bash rejects it, so a harmless call in it may be refused
+	nounset                     // makes an unset variable end the shell
+	unset                       // reads a variable that is unset on purpose
 	several                     // spells a run of words
 	ending                      // spells the words up to the last
 	program                     // spells the words from the first on
