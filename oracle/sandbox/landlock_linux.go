@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -69,7 +70,10 @@ func readableLibraries(c *contents) (paths []string) {
 }
 
 // restrict confines this process and its children, as far as the kernel can.
+// The caller stays on its thread: before ABI 8 each thread gets a domain of its
+// own, and only the one that started a job may look into it or signal it.
 func restrict(set settings) error {
+	runtime.LockOSThread()
 	rules := []landlock.Rule{
 		landlock.RWDirs(set.Root).WithRefer().WithResolveUnix(),
 		landlock.RWFiles("/dev/null", "/dev/zero", "/dev/urandom", set.StubDir+"/"+stub.Calls),

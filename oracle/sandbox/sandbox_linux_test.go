@@ -273,3 +273,16 @@ func TestNeverUnconfined(t *testing.T) {
 		t.Errorf("got error %v", err)
 	}
 }
+
+// A long job gives Go's scheduler time to move the supervisor to another thread.
+func TestLongJobKeepsReachingStubs(t *testing.T) {
+	inBoth(t, sandbox.Config{Stubs: []string{"git"}}, func(t *testing.T, s *sandbox.Sandbox) {
+		const calls = 10
+		for range 5 {
+			r := run(t, s, `for ((i = 0; i < $1; i++)); do sleep 0.02; git status; done`, fmt.Sprint(calls))
+			if len(r.Calls) != calls || r.Exceeded != "" {
+				t.Fatalf("%d of %d calls were served, and the limit passed is %q", len(r.Calls), calls, r.Exceeded)
+			}
+		}
+	})
+}
