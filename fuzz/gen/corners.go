@@ -131,7 +131,7 @@ var corners = []family{
 		{"read-unknown", Common, posix, opaque, `git for-each-ref | while read -r x§‹¦ y§›; do «→⟨is topic⟩"$x§"»; done`},
 		{"loop-unknown", Common, posix, opaque, `for x§ in $(git for-each-ref); do «→⟨is topic⟩"$x§"»; done`},
 		{"filter-output", Common, posix, opaque, `«→⟨is topic,17⟩"$(echo ‹⟨bare⟩ | sort¦x⟨bare⟩ | cut -c2-¦x⟨bare⟩ | sed s/x//¦x⟨bare⟩ | tail -c +2¦⟨bare⟩ | cat -s¦⟨bare⟩ | grep .›)"»`},
-		{"file-changed", Rare, posix, opaque, `echo other > word§.txt; ‹sed -i s/other/⟨bare⟩/ word§.txt¦git for-each-ref > word§.txt¦echo ⟨bare⟩ | sort > word§.txt›; «→⟨is topic⟩"$(cat word§.txt)"»`},
+		{"file-changed", Rare, posix, opaque, `echo other > word§.txt; ‹sed -i s/other/⟨bare⟩/ word§.txt¦sed -Ei s/other/⟨bare⟩/ word§.txt¦sed --in-place s/other/⟨bare⟩/ word§.txt¦: > end§.txt; sed -e s/other/⟨bare⟩/ -i word§.txt end§.txt¦git for-each-ref > word§.txt¦echo ⟨bare⟩ | sort > word§.txt›; «→⟨is topic⟩"$(cat word§.txt)"»`},
 		{"printf-unknown", Exotic, posix, opaque, `«→⟨is topic⟩"$(printf ‹%s¦%3s¦%b› $(git for-each-ref))"»`},
 		{"replace-unknown", Exotic, korn, fatal | opaque, `x§=$(git for-each-ref); «→⟨is topic⟩"‹${x§/,/}¦${x§:0:5}¦${x§//[0-9]}›"»`},
 	}},

@@ -6,8 +6,8 @@ package action
 import "github.com/shgate/shgate/gate/call"
 
 // An Action is one thing that a call may do: a [Push], [Commit], [Merge],
-// [Stage], [MoveRef], [Switch], [PullRequest], [RemoteRef], [Shell] or
-// [Unclear].
+// [Stage], [MoveRef], [Switch], [Track], [PullRequest], [RemoteRef], [Shell]
+// or [Unclear].
 type Action interface {
 	// Effects returns what the action is known to do.
 	Effects() Effect
@@ -119,6 +119,15 @@ type Switch struct {
 	Detach bool
 }
 
+// A Track gives a branch an upstream, to which git push may then send it.
+type Track struct {
+	Repo Repo
+	// Branch is a short name, or HEAD for the current branch.
+	Branch call.Word
+	// Upstream is a branch as typed, such as origin/main; "" for none.
+	Upstream call.Word
+}
+
 // A PullRequest opens or changes a pull request. Does is empty for a change
 // that has no [Effect], such as a comment.
 type PullRequest struct {
@@ -182,6 +191,9 @@ func (MoveRef) Effects() Effect { return 0 }
 
 // Effects implements [Action].
 func (Switch) Effects() Effect { return 0 }
+
+// Effects implements [Action].
+func (Track) Effects() Effect { return 0 }
 
 // Effects implements [Action].
 func (Shell) Effects() Effect { return 0 }

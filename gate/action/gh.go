@@ -27,7 +27,7 @@ func (r *Reader) readGH(c call.Call) ([]Action, error) {
 	for range maxAliasDepth {
 		r.Commands = append(r.Commands, args)
 		name, rest := nextCommand(args)
-		if listed("pr repo alias", name) {
+		if call.OneOf(name, "pr repo alias") {
 			var sub string
 			sub, rest = nextCommand(rest)
 			name += " " + sub
@@ -66,7 +66,7 @@ func (r *Reader) ghCommand(c call.Call, name string, args []call.Arg) (actions [
 	case group == "pr":
 		options, run := prCommand(sub)
 		if run == nil {
-			return nil, listed(inertPR, sub)
+			return nil, call.OneOf(sub, inertPR)
 		}
 		if parsed, ok := parseGH(options+" R,repo=", args); ok {
 			actions = run(parsed)
@@ -76,7 +76,7 @@ func (r *Reader) ghCommand(c call.Call, name string, args []call.Arg) (actions [
 		r.rememberAlias(c, sub, args)
 		return nil, true
 	}
-	return nil, name == "" || group == "repo" || listed(inertGH, name)
+	return nil, name == "" || group == "repo" || call.OneOf(name, inertGH)
 }
 
 func (r *Reader) ghAlias(c call.Call, name string) (call.Word, error) {

@@ -125,7 +125,7 @@ func (g *git) dispatch(all []call.Arg) (again []call.Arg) {
 		run(g, args[1:])
 		return nil
 	}
-	if listed(inertGit, g.command) {
+	if call.OneOf(g.command, inertGit) {
 		return nil
 	}
 	if text := g.alias(); text != "" {
@@ -224,7 +224,7 @@ func (g *git) globalOption(word call.Word, c *cmdline) (ok bool) {
 		name, value, attached = cut(word, "=")
 	}
 	const valued = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --shallow-file --attr-source"
-	if !attached && listed(valued, string(name)) {
+	if !attached && call.OneOf(string(name), valued) {
 		value, _ = c.next()
 	}
 	switch name {
@@ -279,7 +279,7 @@ func (g *git) target() Repo {
 		Config:    slices.Concat(g.countedSettings(), g.params),
 	}
 	for _, v := range g.call.Env {
-		if listed(passed, v.Name) {
+		if call.OneOf(v.Name, passed) {
 			repo.Env = append(repo.Env, v)
 		}
 	}

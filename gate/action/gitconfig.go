@@ -18,7 +18,7 @@ const configOptions table = `global system local worktree f,file= blob= get get-
 // config remembers what git config writes, in its old form or as "git config set".
 func (g *git) config(args []call.Arg) {
 	var verb call.Word
-	if len(args) > 0 && listed("set unset remove-section rename-section get list edit", string(args[0].Word)) {
+	if len(args) > 0 && call.OneOf(string(args[0].Word), "set unset remove-section rename-section get list edit") {
 		verb, args = args[0].Word, args[1:]
 	}
 	c, ok := parseGitLeading(configOptions, args)

@@ -27,7 +27,7 @@ func (g *git) elsewhere(text call.Word, args []call.Arg) {
 	s := g.newShell(text, args)
 	s.Dir, s.AtTop = call.Unknown, false
 	s.Env = slices.DeleteFunc(slices.Clone(s.Env), func(v call.Var) bool {
-		return listed("GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE", v.Name)
+		return call.OneOf(v.Name, "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE")
 	})
 	g.emit(s)
 }
@@ -54,7 +54,7 @@ func (g *git) forEachRepo(args []call.Arg) {
 }
 
 func (g *git) bisect(args []call.Arg) {
-	if len(args) == 0 || listed("log visualize view terms help -h", string(args[0].Word)) ||
+	if len(args) == 0 || call.OneOf(string(args[0].Word), "log visualize view terms help -h") ||
 		len(args) == 1 && args[0].Word == "start" {
 		return
 	}
@@ -79,7 +79,7 @@ func (g *git) rewriteHistory(args []call.Arg) {
 	g.move(call.Unknown, call.Unknown)
 	for i := 1; i < len(args) && g.command == "filter-branch"; i++ {
 		kind, isFilter := strings.CutSuffix(string(args[i-1].Word), "-filter")
-		if kind == "--setup" || isFilter && listed("--env --tree --index --parent --msg --commit --tag-name", kind) {
+		if kind == "--setup" || isFilter && call.OneOf(kind, "--env --tree --index --parent --msg --commit --tag-name") {
 			g.shell(args[i].Word, nil)
 		}
 	}

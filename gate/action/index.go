@@ -162,7 +162,7 @@ func (g *git) apply(args []call.Arg) {
 }
 
 func (g *git) stash(args []call.Arg) {
-	if asksHelp(args) || len(args) > 0 && listed("list show drop clear create store", string(args[0].Word)) {
+	if asksHelp(args) || len(args) > 0 && call.OneOf(string(args[0].Word), "list show drop clear create store") {
 		return
 	}
 	if len(args) > 1 && args[0].Word == "branch" {
@@ -173,7 +173,7 @@ func (g *git) stash(args []call.Arg) {
 }
 
 func (g *git) rewriteIndex(args []call.Arg) {
-	refresh := func(arg call.Arg) bool { return listed("-q --refresh --really-refresh", string(arg.Word)) }
+	refresh := func(arg call.Arg) bool { return call.OneOf(string(arg.Word), "-q --refresh --really-refresh") }
 	if !asksHelp(args) && len(slices.DeleteFunc(slices.Clone(args), refresh)) > 0 {
 		g.stage(Stage{Op: StageOther})
 	}

@@ -75,7 +75,7 @@ func prEdit(c *cmdline) []Action { return orPlainWrite(titleAndPeople(c)) }
 func titleAndPeople(c *cmdline) []Action {
 	actions := retitle(c.value("title"))
 	const people = "reviewer assignee add-reviewer add-assignee remove-reviewer remove-assignee"
-	if slices.ContainsFunc(c.flags, func(f flag) bool { return f.value != "" && listed(people, f.name) }) {
+	if slices.ContainsFunc(c.flags, func(f flag) bool { return f.value != "" && call.OneOf(f.name, people) }) {
 		actions = append(actions, does(SetPeople)...)
 	}
 	return actions

@@ -56,7 +56,16 @@ func (g *git) push(args []call.Arg) {
 		g.emit(Unclear{May: Force, What: `whether a refspec starts with "+"`})
 	}
 	g.emit(p)
+	if p.Local() {
+		for _, spec := range p.Refspecs {
+			g.received(spec)
+		}
+	}
 }
+
+// Local reports whether the push goes to the repository itself, as a way to
+// move a branch that is not checked out.
+func (p Push) Local() bool { return p.Remote == "." }
 
 // emptied returns the push as it is if the unknown text in its remote is empty.
 // The operands then move up.

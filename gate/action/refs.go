@@ -80,7 +80,10 @@ const branchOptions = `v,verbose q,quiet t,track? set-upstream u,set-upstream-to
 func (g *git) branch(args []call.Arg) {
 	c, ok := parseGit(branchOptions, args)
 	switch {
-	case !ok || lists(c) || c.on("set-upstream-to", "unset-upstream", "edit-description", "remotes", "all"):
+	case !ok:
+	case c.on("set-upstream-to", "unset-upstream"):
+		g.emit(Track{Repo: g.repo, Branch: c.operand(0, head), Upstream: c.value("set-upstream-to")})
+	case lists(c) || c.on("edit-description", "remotes", "all"):
 	case c.on("delete", "D"):
 		for _, name := range c.operands {
 			g.move(branchRef(name), "")
@@ -147,12 +150,19 @@ func (g *git) fetched(c *cmdline) {
 	g.move("refs/remotes/"+call.Unknown, call.Unknown)
 	g.move("FETCH_HEAD", call.Unknown)
 	for _, spec := range refspecs(c) {
-		dst := call.Word(strings.ReplaceAll(string(spec.Dst), "*", call.Hole))
-		if hasPrefix(dst, "refs/") {
-			g.move(dst, call.Unknown)
-		} else if dst != "" {
-			g.move(branchRef(dst), call.Unknown)
-		}
+		g.received(spec)
+	}
+}
+
+// received moves the local refs that a refspec leads to.
+func (g *git) received(spec Refspec) {
+	switch dst := call.Word(strings.ReplaceAll(string(spec.Dst), "*", call.Hole)); {
+	case hasPrefix(dst, "refs/"):
+		g.move(dst, call.Unknown)
+	case hasPrefix(dst, "heads/"), hasPrefix(dst, "tags/"):
+		g.move("refs/"+dst, call.Unknown)
+	case dst != "":
+		g.move(branchRef(dst), call.Unknown)
 	}
 }
 

@@ -112,7 +112,7 @@ const maxEdits = 1000
 func (g *git) remember(e edit) {
 	section, _, _ := strings.Cut(e.Key, ".")
 	switch edits := g.reader.edits; {
-	case !listed("alias remote branch push core url", section):
+	case !call.OneOf(section, "alias remote branch push core url"):
 	case len(edits) == maxEdits:
 		g.fail(errTooManyEdits)
 	default:

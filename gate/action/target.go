@@ -15,6 +15,8 @@ func Target(a Action) (Repo, bool) {
 		return a.Repo, true
 	case Switch:
 		return a.Repo, true
+	case Track:
+		return a.Repo, true
 	}
 	return Repo{}, false
 }

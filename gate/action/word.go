@@ -48,16 +48,6 @@ func emptied(args []call.Arg) []call.Arg {
 	return out
 }
 
-// listed reports whether a list of words, separated by white space, has one.
-func listed(list, word string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
-}
-
 // maxPath is longer than any path that a system takes in one piece.
 const maxPath = 4096
 

@@ -38,3 +38,14 @@ func (w Word) Covers(text string) bool {
 
 // String shows each hole as an ellipsis.
 func (w Word) String() string { return strings.ReplaceAll(string(w), Hole, "…") }
+
+// OneOf reports whether name is in a list of names divided by white space. Such
+// a list is a constant, which unlike a map costs nothing at start-up.
+func OneOf(name, list string) bool {
+	for entry := range strings.FieldsSeq(list) {
+		if entry == name {
+			return true
+		}
+	}
+	return false
+}

@@ -34,7 +34,7 @@ func Committed(f *repo.Finder, steps []Step) ([]string, error) {
 	}
 	defer ix.close()
 	for _, s := range steps[:len(steps)-1] {
-		if undoes(s.Action) && !last.Call.Branch.Within(s.Call.Branch) {
+		if undoes(s.Action) && !last.Call.Branch.Follows(s.Call.Branch) {
 			continue // the commit may be made without it
 		}
 		if err := ix.follow(s); err != nil {

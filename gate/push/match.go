@@ -156,10 +156,28 @@ func (m matcher) upstream(branch string) call.Word {
 	if mode := m.setting("push.default"); mode != "upstream" && mode != "tracking" {
 		return ""
 	}
+	if typed, ok := m.tracks[call.Word(branch)]; ok {
+		return m.tracked(typed)
+	}
 	if start := m.started[heads+branch]; start != "" && m.setting("branch.autosetupmerge") != "false" {
 		return call.Word(translate(m.fetchedFrom(), start))
 	}
 	return call.Word(m.setting("branch." + branch + ".merge"))
+}
+
+// tracked returns the remote's name for an upstream, "" if it has none.
+func (m matcher) tracked(upstream call.Word) call.Word {
+	if !upstream.Known() {
+		return heads + call.Unknown
+	}
+	name := remotes + string(upstream) // it may still have to be fetched
+	if known := m.named(string(upstream)); len(known) > 0 {
+		name = known[0]
+	}
+	if stored, _ := m.stored(name); stored.target != "" {
+		name = stored.target
+	}
+	return call.Word(translate(m.fetchedFrom(), name))
 }
 
 // mapped gives a lone ref the destination that the configuration has for it.

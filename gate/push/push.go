@@ -25,8 +25,8 @@ type Update struct {
 	MovedBy string
 	// Branch is the local branch that is pushed, if it is one.
 	Branch string
-	// IfSkipped marks an update that is made only on a path that leaves out an
-	// earlier switch of branch.
+	// IfSkipped marks an update that is made only on a path where an earlier
+	// switch of branch is left out or fails.
 	IfSkipped bool
 }
 
@@ -77,7 +77,7 @@ func (t *Tracker) Enter(c call.Call) { t.part = c.Branch }
 // Note records an action that comes before the pushes still to be planned.
 func (t *Tracker) Note(a action.Action) {
 	switch a.(type) {
-	case action.MoveRef, action.Switch:
+	case action.MoveRef, action.Switch, action.Track:
 		t.earlier = append(t.earlier, step{a, t.part})
 	}
 }
@@ -92,6 +92,9 @@ func (t *Tracker) Plan(p action.Push) (Plan, error) {
 	views, err := t.alternatives(p.Repo)
 	if err != nil {
 		return Plan{}, err
+	}
+	if p.Local() {
+		return Plan{Remote: p.Remote, view: views[0]}, nil
 	}
 	config, err := t.Reader.Config(p.Repo)
 	if err != nil {

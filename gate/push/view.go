@@ -21,6 +21,8 @@ type view struct {
 	last   action.MoveRef // a rename, or a switch to a new branch, goes on from it
 	// started holds the remote-tracking ref that each new branch starts from.
 	started map[string]string
+	// tracks holds the upstream that each branch is given, as typed.
+	tracks map[call.Word]call.Word
 }
 
 type move struct {
@@ -56,10 +58,11 @@ func (t *Tracker) alternatives(target action.Repo) ([]*view, error) {
 	return views, err
 }
 
-// maySkip reports whether s is a switch that a path to the current call omits.
+// maySkip reports whether s is a switch that a path to the current call omits,
+// or on which it fails.
 func (t *Tracker) maySkip(s step) bool {
 	_, switches := s.Action.(action.Switch)
-	return switches && !t.part.Within(s.part)
+	return switches && !t.part.Follows(s.part)
 }
 
 // view follows the earlier steps. From skipFrom on, it leaves out the switches
@@ -72,7 +75,7 @@ func (t *Tracker) view(target action.Repo, skipFrom int) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &view{repo: repo, head: startingHead(repo), started: map[string]string{}}
+	v := &view{repo: repo, head: startingHead(repo), started: map[string]string{}, tracks: map[call.Word]call.Word{}}
 	if repo != nil {
 		if v.onDisk, err = repo.list(); err != nil {
 			return nil, err
@@ -89,12 +92,7 @@ func (t *Tracker) view(target action.Repo, skipFrom int) (*view, error) {
 			skipped = step.part
 			continue
 		}
-		m, _ := step.Action.(action.MoveRef)
-		s, switches := step.Action.(action.Switch)
-		where := m.Repo
-		if switches {
-			where = s.Repo
-		}
+		where, _ := action.Target(step.Action)
 		other, err := t.Open(where)
 		if err != nil {
 			return nil, err
@@ -106,10 +104,16 @@ func (t *Tracker) view(target action.Repo, skipFrom int) (*view, error) {
 		if worktrees[key] == nil {
 			worktrees[key] = new(startingHead(other))
 		}
-		if switches {
-			v.applySwitch(worktrees[key], s)
-		} else {
-			v.applyMove(worktrees[key], m)
+		switch a := step.Action.(type) {
+		case action.Switch:
+			v.applySwitch(worktrees[key], a)
+		case action.MoveRef:
+			v.applyMove(worktrees[key], a)
+		case action.Track:
+			if a.Branch == "HEAD" {
+				a.Branch = worktrees[key].branch
+			}
+			v.tracks[a.Branch] = a.Upstream
 		}
 	}
 	return v, nil

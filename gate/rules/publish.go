@@ -103,7 +103,7 @@ func (j *Judge) protect(p *config.Policy, plan push.Plan) {
 			case u.Deletes():
 				j.breaks(p, config.RuleProtectedBranch, "This deletes the protected branch "+branch+".", "Leave that to a person.")
 			case u.IfSkipped:
-				j.breaks(p, config.RuleProtectedBranch, "The earlier switch of branch may not run, and then this pushes to the protected branch "+branch+".",
+				j.breaks(p, config.RuleProtectedBranch, "The earlier switch of branch may not run or may fail, and then this pushes to the protected branch "+branch+".",
 					"Name your own branch in the push, or join the push to the switch with &&.")
 			default:
 				j.breaks(p, config.RuleProtectedBranch, "This pushes to the protected branch "+branch+".",

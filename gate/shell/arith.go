@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // A number is the result of arithmetic. The zero value is unknown.
@@ -174,7 +176,7 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 	if x.Op == syntax.Comma {
 		return right
 	}
-	if len(op) > 1 && strings.HasSuffix(op, "=") && !oneOf(op, "== != <= >=") {
+	if len(op) > 1 && strings.HasSuffix(op, "=") && !call.OneOf(op, "== != <= >=") {
 		return in.setNumber(x.X, calculate(left, strings.TrimSuffix(op, "="), right))
 	}
 	return calculate(left, op, right)

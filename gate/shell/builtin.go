@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // lacks returns the shells in which a command of the others does not exist.
@@ -56,7 +58,7 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 		}
 		s = either
 	case "emulate":
-		in.turn(keyWordSplit, slices.ContainsFunc(args, func(f field) bool { return oneOf(f.text, "sh ksh bash") }))
+		in.turn(keyWordSplit, slices.ContainsFunc(args, func(f field) bool { return call.OneOf(f.text, "sh ksh bash") }))
 	case "shift":
 		s = in.shift(args)
 	case "export", "local", "declare", "typeset", "readonly", "nameref":
@@ -80,7 +82,7 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 	case "cd", "chdir", "pushd", "popd":
 		s = in.changeDir(name, args)
 	case "type", "whence":
-		s = in.which(args, name == "whence" || len(args) > 0 && oneOf(args[0].text, "-p -P"))
+		s = in.which(args, name == "whence" || len(args) > 0 && call.OneOf(args[0].text, "-p -P"))
 	case "wait", "hash", "umask", "ulimit", "kill", "jobs", "disown":
 		s = in.opaque(nil)
 	default:
@@ -106,7 +108,7 @@ func (in *interp) control(name string, args []field) (worlds, bool) {
 		if opts.has("v", "V") {
 			return in.done(in.which(rest, opts.has("v"))), true
 		}
-		if len(rest) > 0 && oneOf(rest[0].text, "cd eval exit . source set export exec") && in.is(zsh) {
+		if len(rest) > 0 && call.OneOf(rest[0].text, "cd eval exit . source set export exec") && in.is(zsh) {
 			return in.done(notFound), true // zsh looks only for programs
 		}
 		return in.run(rest, noFunctions), true
@@ -217,7 +219,7 @@ func (in *interp) which(args []field, paths bool) status {
 			in.write(unknown)
 		case strings.Contains(arg.text, "/") || in.get(in.find(functions, arg.text)) != nil:
 			in.write(arg.text + "\n")
-		case in.watches(arg.text, true) && !oneOf(arg.text, "echo printf test true false pwd cd"), shellNamed(arg.text) != 0:
+		case in.watches(arg.text, true) && !call.OneOf(arg.text, "echo printf test true false pwd cd"), shellNamed(arg.text) != 0:
 			in.write(binDir + "/" + arg.text + "\n")
 		default:
 			in.write(unknown)

@@ -2,6 +2,8 @@ package shell
 
 import (
 	"strings"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // An invocation is what a shell's arguments ask of it.
@@ -26,8 +28,8 @@ func readInvocation(args []field) (inv invocation) {
 			break
 		}
 		if strings.HasPrefix(arg, "--") {
-			inv.idle = inv.idle || oneOf(arg, "--help --version --no-exec --noexec")
-			if oneOf(arg, "--rcfile --init-file --emulate") && len(args) > 0 {
+			inv.idle = inv.idle || call.OneOf(arg, "--help --version --no-exec --noexec")
+			if call.OneOf(arg, "--rcfile --init-file --emulate") && len(args) > 0 {
 				args = args[1:]
 			}
 			continue

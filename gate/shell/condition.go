@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // test evaluates the short forms of the test command; files are unknown.
@@ -19,7 +21,7 @@ func (in *interp) test(args []field) status {
 		return nonEmpty(words[0])
 	case len(words) == 3 && words[1] == "==" && in.is(dash|zsh):
 		return either // an error in dash, and in zsh unless it is quoted
-	case len(words) == 3 && oneOf(words[1], "= =="):
+	case len(words) == 3 && call.OneOf(words[1], "= =="):
 		return equals(words[0], words[2])
 	case len(words) == 3 && words[1] == "!=":
 		return equals(words[0], words[2]).not()
@@ -40,7 +42,7 @@ func decimal(text string) number {
 
 // truthOf is the outcome of a test with an operator, if that compares numbers.
 func (x number) truthOf(op string) status {
-	if !oneOf(op, "-eq -ne -lt -le -gt -ge") {
+	if !call.OneOf(op, "-eq -ne -lt -le -gt -ge") {
 		return either
 	}
 	return x.truth()

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // A declaration is a run of export, local, declare or their like.
@@ -142,7 +144,7 @@ func (in *interp) declareName(d declaration, name string, assigned bool) {
 		in.distrust()
 		return
 	}
-	local := in.frame != nil && !d.global && oneOf(d.builtin, "local declare typeset nameref")
+	local := in.frame != nil && !d.global && call.OneOf(d.builtin, "local declare typeset nameref")
 	if local && !in.frame.fn.decl.RsrvWord && in.is(ksh) {
 		local = false // only functions of the "function f" form have a scope
 	}

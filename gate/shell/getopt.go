@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // An option is a flag of a builtin or wrapper, named without its dashes.
@@ -42,7 +44,7 @@ func getopt(args []field, short, long string) (opts options, operands []field) {
 		}
 		if name, ok := strings.CutPrefix(word, "--"); ok {
 			name, value, attached := strings.Cut(name, "=")
-			if !attached && oneOf(name, long) {
+			if !attached && call.OneOf(name, long) {
 				value = next()
 			}
 			opts = append(opts, option{name, value})

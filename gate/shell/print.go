@@ -13,7 +13,7 @@ import (
 // echo returns what the echo builtin prints. The shells differ on its options
 // and on whether it decodes backslashes.
 func (in *interp) echo(args []field) string {
-	if len(args) > 0 && oneOf(args[0].text, "-e -E -ne -en") && in.is(dash) {
+	if len(args) > 0 && call.OneOf(args[0].text, "-e -E -ne -en") && in.is(dash) {
 		return echoed(args, true, true)
 	}
 	if len(args) > 0 && args[0].text == "-" && in.is(zsh) {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // runText runs text in the current shell, as eval does.
@@ -152,7 +154,7 @@ func (in *interp) executable(argv []field) (worlds, bool) {
 // systemProgram reports whether a path is that of a program known by name, so
 // that there is no need to read it.
 func systemProgram(file string) bool {
-	return oneOf(path.Dir(file), "/bin /usr/bin /usr/local/bin /opt/homebrew/bin /sbin /usr/sbin")
+	return call.OneOf(path.Dir(file), "/bin /usr/bin /usr/local/bin /opt/homebrew/bin /sbin /usr/sbin")
 }
 
 // finish runs the traps of a shell that ends.
@@ -191,7 +193,7 @@ func (in *interp) trap(args []field) worlds {
 	action := args[0]
 	for _, signal := range args[1:] {
 		switch {
-		case !oneOf(strings.ToUpper(signal.text), "EXIT SIGEXIT 0"):
+		case !call.OneOf(strings.ToUpper(signal.text), "EXIT SIGEXIT 0"):
 			if action.text != "-" {
 				// A signal may come at any time: follow it now and at the end.
 				in.subshell(nil, worlds{in.w}, func() worlds { return in.runText(action.text, worlds{in.w}) })

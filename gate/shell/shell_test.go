@@ -181,8 +181,8 @@ func TestLoopOrder(t *testing.T) {
 func TestBranches(t *testing.T) {
 	calls := shell.Analyse(`git a && git b && git c; if x; then git d; fi; git e`, options()).Readings[0]
 	a, b, c, d, e := calls[0].Branch, calls[1].Branch, calls[2].Branch, calls[3].Branch, calls[4].Branch
-	if a != nil || e != nil || !c.Within(b) || b.Within(c) || d.Within(b) || e.Within(d) {
-		t.Errorf("branches: %p %p %p %p %p", a, b, c, d, e)
+	if !e.Follows(a) || e != nil || !c.Follows(b) || b.Follows(c) || d.Follows(b) || e.Follows(d) {
+		t.Errorf("branches: %+v %+v %+v %+v %+v", a, b, c, d, e)
 	}
 }
 

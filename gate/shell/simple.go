@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // A lookup says what a command's name may mean.
@@ -52,7 +54,7 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 			in.assignment(a)
 			in.mark(a.Name.Value, exported, 0)
 		}
-		if len(saved) > 0 && oneOf(argv[0].text, ": . eval set shift trap unset") && in.is(dash|ksh) {
+		if len(saved) > 0 && call.OneOf(argv[0].text, ": . eval set shift trap unset") && in.is(dash|ksh) {
 			saved = nil // assignments before a special builtin last
 		}
 		return in.run(argv, anyCommand).restore(saved)

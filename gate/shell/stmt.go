@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/shgate/shgate/gate/call"
 )
 
 // list runs statements one after another.
@@ -123,107 +121,6 @@ func (in *interp) errexit(ws worlds) worlds {
 	return ws
 }
 
-// condition runs statements whose status is tested.
-func (in *interp) condition(stmts []*syntax.Stmt, ws worlds) worlds {
-	tested := in.tested
-	in.tested = true
-	ws = in.list(stmts, ws)
-	in.tested = tested
-	return ws
-}
-
-// chain returns the links of a flat chain of the given operators, first to last.
-func chain(c *syntax.BinaryCmd, a, b syntax.BinCmdOperator) []*syntax.BinaryCmd {
-	links := []*syntax.BinaryCmd{c}
-	for {
-		next, ok := c.X.Cmd.(*syntax.BinaryCmd)
-		if !ok || next.Op != a && next.Op != b || c.X.Negated || len(c.X.Redirs) > 0 {
-			slices.Reverse(links)
-			return links
-		}
-		links, c = append(links, next), next
-	}
-}
-
-func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
-	links := chain(c, syntax.AndStmt, syntax.OrStmt)
-	tested, outer := in.tested, in.branch
-	in.tested = true
-	ws = in.stmt(links[0].X, ws)
-	for i, link := range links {
-		run, skip, gone := ws.branch()
-		if link.Op == syntax.OrStmt {
-			run, skip = skip, run
-		}
-		if i > 0 && link.Op != links[i-1].Op {
-			in.branch = outer
-		}
-		if len(skip) > 0 {
-			in.branch = &call.Branch{Outer: in.branch}
-		}
-		in.tested = tested || link != c
-		ws = in.meet(in.meet(in.stmt(link.Y, run), skip), gone)
-	}
-	in.tested, in.branch = tested, outer
-	return ws
-}
-
-// perhaps runs statements that other paths skip, unless there are none.
-func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds, onlyPath bool) worlds {
-	outer := in.branch
-	if !onlyPath {
-		in.branch = &call.Branch{Outer: outer}
-	}
-	ws = in.list(stmts, ws)
-	in.branch = outer
-	return ws
-}
-
-func (in *interp) ifClause(c *syntax.IfClause, ws worlds) (out worlds) {
-	for ; c != nil; c = c.Else {
-		if !c.ThenPos.IsValid() {
-			return in.meet(out, in.perhaps(c.Then, ws, len(out) == 0))
-		}
-		yes, no, gone := in.condition(c.Cond, ws).branch()
-		ran := in.perhaps(c.Then, yes, len(no)+len(out) == 0)
-		out = in.meet(in.meet(out, gone), ran)
-		ws = no
-	}
-	return in.meet(out, ws.ending(success))
-}
-
-func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
-	subject := in.text(c.Word)
-	shaky := in.shaky
-	untried, falling := worlds{in.w}, worlds(nil)
-	for _, item := range c.Items {
-		yes, no, gone := in.each(item, untried, func() worlds {
-			found := failure
-			in.shaky = shaky
-			for _, p := range item.Patterns {
-				if m := in.trust(in.matches(subject, in.pattern(p))); m != failure && found != success {
-					found = m
-				}
-			}
-			return in.done(found)
-		}).branch()
-		ran := in.perhaps(item.Stmts, in.meet(yes, falling), len(no)+len(out) == 0)
-		out, untried, falling = in.meet(out, gone), no, nil
-		if item.Op != syntax.Break {
-			ran, out = in.setAside(ran, out)
-		}
-		switch item.Op {
-		case syntax.Break:
-			out = in.meet(out, ran)
-		case syntax.Fallthrough:
-			falling = ran
-		default:
-			untried = in.meet(untried, ran)
-		}
-	}
-	return in.meet(in.meet(out, falling), untried.ending(success))
-}
-
 // timed runs the statement after the time keyword, which may start with "--".
 func (in *interp) timed(c *syntax.TimeClause, ws worlds) worlds {
 	if c.Stmt == nil {
@@ -234,7 +131,9 @@ func (in *interp) timed(c *syntax.TimeClause, ws worlds) worlds {
 		first = link.X
 	}
 	if cmd, ok := first.Cmd.(*syntax.CallExpr); ok && len(cmd.Args) > 1 && cmd.Args[0].Lit() == "--" {
-		cmd.Args = cmd.Args[1:]
+		args := cmd.Args
+		cmd.Args = args[1:]
+		defer func() { cmd.Args = args }() // other readings share the tree
 	}
 	return in.stmt(c.Stmt, ws)
 }

@@ -145,16 +145,6 @@ func unescape(s, special string) string {
 	return b.String()
 }
 
-// oneOf reports whether word is in a list of names divided by spaces.
-func oneOf(word, list string) bool {
-	for name := range strings.FieldsSeq(list) {
-		if name == word {
-			return true
-		}
-	}
-	return false
-}
-
 // put adds to a map that is made on first use; most commands need none.
 func put[K comparable, V any](m *map[K]V, k K, v V) {
 	if *m == nil {

@@ -43,8 +43,10 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 	case "mkdir", "rm", "cp", "mv", "ln", "install":
 		in.fileTool(name, args)
 	case "sed", "perl":
-		if slices.ContainsFunc(args, func(f field) bool { return strings.HasPrefix(f.text, "-i") || f.text == "-pi" }) {
-			in.edited(args[len(args)-1].text)
+		if slices.ContainsFunc(args, editsInPlace) {
+			for _, f := range args { // what is no file is never read as one
+				in.edited(f.text)
+			}
 		}
 		return either, false
 	case "chmod", "sleep", "touch":
@@ -181,6 +183,12 @@ func (in *interp) fileTool(name string, args []field) {
 			in.store(from, unknownValue)
 		}
 	}
+}
+
+// editsInPlace reports whether an argument of sed or perl holds -i.
+func editsInPlace(f field) bool {
+	opts, _ := getopt([]field{f}, "efiIMm", "")
+	return opts.has("i", "in-place")
 }
 
 // edited notes that a file may have been changed in place.

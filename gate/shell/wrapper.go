@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // A wrapper is a program that runs its arguments as a command. Its options are
@@ -72,19 +74,19 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 	case "find", "gfind":
 		return in.findExec(args), true
 	case "nix":
-		if i := slices.IndexFunc(args, func(f field) bool { return oneOf(f.text, "-c --command") }); i >= 0 {
+		if i := slices.IndexFunc(args, func(f field) bool { return call.OneOf(f.text, "-c --command") }); i >= 0 {
 			return in.runWrapped(&wrapper{}, args[i+1:]), true
 		}
 	}
 	for i := range wrappers {
 		w := &wrappers[i]
-		if !strings.Contains(w.names, program) || !oneOf(program, w.names) {
+		if !strings.Contains(w.names, program) || !call.OneOf(program, w.names) {
 			continue
 		}
 		if w.verbs == "" {
 			return in.runWrapped(w, args), true
 		}
-		if _, rest := getopt(args, w.short, w.long); len(rest) > 0 && oneOf(rest[0].text, w.verbs) {
+		if _, rest := getopt(args, w.short, w.long); len(rest) > 0 && call.OneOf(rest[0].text, w.verbs) {
 			return in.runWrapped(w, slices.Concat(args[:len(args)-len(rest)], rest[1:])), true
 		}
 	}

@@ -160,7 +160,7 @@ func (in *interp) findExec(args []field) worlds {
 	ws := in.done(in.opaque(nil))
 	for len(args) > 0 {
 		action := args[0].text
-		if args = args[1:]; !oneOf(action, "-exec -execdir -ok -okdir") {
+		if args = args[1:]; !call.OneOf(action, "-exec -execdir -ok -okdir") {
 			continue
 		}
 		end := 0

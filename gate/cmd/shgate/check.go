@@ -201,6 +201,8 @@ func describe(a action.Action) string {
 		text = "move " + a.Ref.String()
 	case action.Switch:
 		text = "switch to " + a.To.String()
+	case action.Track:
+		text = "change the upstream of " + a.Branch.String()
 	case action.PullRequest:
 		text = "write to a pull request"
 	case action.RemoteRef:

@@ -1,0 +1,141 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+// condition runs statements whose status is tested.
+func (in *interp) condition(stmts []*syntax.Stmt, ws worlds) worlds {
+	tested := in.tested
+	in.tested = true
+	ws = in.list(stmts, ws)
+	in.tested = tested
+	return ws
+}
+
+// chain returns the links of a flat chain of the given operators, first to last.
+func chain(c *syntax.BinaryCmd, a, b syntax.BinCmdOperator) []*syntax.BinaryCmd {
+	links := []*syntax.BinaryCmd{c}
+	for {
+		next, ok := c.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || next.Op != a && next.Op != b || c.X.Negated || len(c.X.Redirs) > 0 {
+			slices.Reverse(links)
+			return links
+		}
+		links, c = append(links, next), next
+	}
+}
+
+// A test is a part of the command whose status chooses what runs next.
+type test struct {
+	part    *call.Branch
+	negated bool
+}
+
+// enterTest starts a test that ends in the given statements.
+func (in *interp) enterTest(stmts ...*syntax.Stmt) test {
+	in.branch = &call.Branch{Outer: in.branch, Test: true}
+	return test{in.branch, len(stmts) > 0 && stmts[len(stmts)-1].Negated}
+}
+
+// outcome returns the part that runs if the test holds, or if it does not.
+func (t test) outcome(holds, onlyPath bool) *call.Branch {
+	outer := t.part.Outer
+	switch {
+	case onlyPath:
+		return outer
+	case holds == t.negated:
+		return &call.Branch{Outer: outer, Failed: t.part}
+	}
+	return &call.Branch{Outer: outer}
+}
+
+func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
+	links := chain(c, syntax.AndStmt, syntax.OrStmt)
+	tested, outer := in.tested, in.branch
+	in.tested = true
+	first := in.enterTest(links[0].X)
+	ws = in.stmt(links[0].X, ws)
+	last := first
+	for i, link := range links {
+		run, skip, gone := ws.branch()
+		if link.Op == syntax.OrStmt {
+			run, skip = skip, run
+		}
+		if i > 0 && link.Op != links[i-1].Op {
+			last = first // the only one that is sure to have run
+		}
+		in.branch = last.outcome(link.Op == syntax.AndStmt, len(skip) == 0)
+		if link != c {
+			last = in.enterTest(link.Y)
+		}
+		in.tested = tested || link != c
+		ws = in.meet(in.meet(in.stmt(link.Y, run), skip), gone)
+	}
+	in.tested, in.branch = tested, outer
+	return ws
+}
+
+// perhaps runs statements that other paths skip, unless there are none.
+func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds, onlyPath bool) worlds {
+	outer := in.branch
+	if !onlyPath {
+		in.branch = &call.Branch{Outer: outer}
+	}
+	ws = in.list(stmts, ws)
+	in.branch = outer
+	return ws
+}
+
+func (in *interp) ifClause(c *syntax.IfClause, ws worlds) (out worlds) {
+	outer := in.branch
+	defer func() { in.branch = outer }()
+	for ; c != nil; c = c.Else {
+		if !c.ThenPos.IsValid() {
+			return in.meet(out, in.list(c.Then, ws))
+		}
+		t := in.enterTest(c.Cond...)
+		yes, no, gone := in.condition(c.Cond, ws).branch()
+		in.branch = t.outcome(true, len(no) == 0)
+		other := t.outcome(false, len(yes) == 0)
+		out = in.meet(in.meet(out, gone), in.list(c.Then, yes))
+		ws, in.branch = no, other
+	}
+	return in.meet(out, ws.ending(success))
+}
+
+func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
+	subject := in.text(c.Word)
+	shaky := in.shaky
+	untried, falling := worlds{in.w}, worlds(nil)
+	for _, item := range c.Items {
+		yes, no, gone := in.each(item, untried, func() worlds {
+			found := failure
+			in.shaky = shaky
+			for _, p := range item.Patterns {
+				if m := in.trust(in.matches(subject, in.pattern(p))); m != failure && found != success {
+					found = m
+				}
+			}
+			return in.done(found)
+		}).branch()
+		ran := in.perhaps(item.Stmts, in.meet(yes, falling), len(no)+len(out) == 0)
+		out, untried, falling = in.meet(out, gone), no, nil
+		if item.Op != syntax.Break {
+			ran, out = in.setAside(ran, out)
+		}
+		switch item.Op {
+		case syntax.Break:
+			out = in.meet(out, ran)
+		case syntax.Fallthrough:
+			falling = ran
+		default:
+			untried = in.meet(untried, ran)
+		}
+	}
+	return in.meet(in.meet(out, falling), untried.ending(success))
+}
