@@ -163,17 +163,23 @@ func (in *interp) finish(ws worlds) worlds {
 		return ws
 	}
 	return in.each(nil, ws, func() worlds {
-		texts := slices.Concat(in.get(keyOtherTraps).fields(), in.get(keyExitTrap).fields())
+		onSignal := in.get(keyOtherTraps).fields()
+		texts := slices.Concat(onSignal, in.get(keyExitTrap).fields())
 		in.set(keyOtherTraps, nil)
 		in.set(keyExitTrap, nil)
 		status := in.w.status
 		in.w.flow = running
 		ws := worlds{in.w}
-		for _, text := range texts {
+		for n, text := range texts {
+			var spared worlds
+			if n < len(onSignal) { // the signal may never come
+				spared = slices.Clone(ws)
+			}
 			ws = in.runText(text.text, ws).ending(status)
 			for i := range ws {
 				ws[i].flow = running
 			}
+			ws = in.meet(ws, spared)
 		}
 		return ws
 	})
