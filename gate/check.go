@@ -2,9 +2,10 @@ package gate
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shgate/shgate/gate/action"
@@ -13,7 +14,6 @@ import (
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
-	"github.com/shgate/shgate/gate/stack"
 )
 
 // Limits on the shell text that git and gh calls hand back, as when a "!" alias
@@ -27,36 +27,42 @@ const (
 // All that it writes is the copy of a policy file that stands in if the file
 // breaks. A panic is a denial.
 func Check(req Request) (v Verdict) {
+	if req.Timeout != 0 && req.Late == nil {
+		first := make(chan Verdict, 2)
+		waiting := req
+		waiting.Late = func(v Verdict) { first <- v }
+		go func() { first <- Check(waiting) }()
+		return <-first
+	}
 	defer denyPanic(&v)
-	if req.Timeout == 0 {
-		return newCheck(context.Background(), req).run()
+	c := &check{Request: req}
+	if req.Timeout != 0 {
+		c.answering.Add(1)
+		watchdog := time.AfterFunc(req.Timeout, c.giveUp)
+		defer func() {
+			if !watchdog.Stop() {
+				c.answering.Wait()
+			}
+		}()
 	}
-	// git is given less time, so that a slow query is reported as such.
-	ctx, cancel := context.WithTimeout(context.Background(), req.Timeout*3/4)
-	defer cancel()
-	c := newCheck(ctx, req)
-	late := *c
-	done := make(chan Verdict, 1)
-	go func() {
-		var v Verdict
-		defer func() { done <- v }()
-		defer denyPanic(&v)
-		stack.Grow()
-		v = c.run()
-	}()
-	select {
-	case v = <-done:
-		return v
-	case <-time.After(req.Timeout):
-		text := req.Command
-		if req.Call != nil {
-			text = req.Call.String()
-		}
-		late.unread(shell.Unread{Text: text, Why: "it takes longer than " + req.Timeout.String()})
-		v = late.verdict()
-		v.finder = nil // the goroutine still uses it
-		return v
+	c.load()
+	return c.run()
+}
+
+// giveUp answers for a check that is still running, and so reads only what that
+// no longer changes.
+func (c *check) giveUp() {
+	defer c.answering.Done()
+	late := check{scene: rules.Scene{Start: config.Default()}}
+	if c.loaded.Load() {
+		late.scene = rules.Scene{Start: c.scene.Start, Fault: c.scene.Fault, Forbids: c.scene.Forbids}
 	}
+	text := c.Command
+	if c.Call != nil {
+		text = c.Call.String()
+	}
+	late.unread(shell.Unread{Text: text, Why: "it takes longer than " + c.Timeout.String()})
+	c.Late(late.verdict())
 }
 
 func denyPanic(v *Verdict) {
@@ -83,40 +89,47 @@ type check struct {
 	budget   shell.Budget
 	followed int
 
+	loaded    atomic.Bool    // the scene has its policy
+	answering sync.WaitGroup // done when [check.giveUp] is
+
 	steps   []Step
 	skipped []shell.Unread
 	worst   rules.Finding
 	shown   string // the call or text that worst is about
 }
 
-func newCheck(ctx context.Context, req Request) *check {
-	c := &check{Request: req, scene: rules.Scene{Start: req.Policy, Fixed: true, Session: req.Session}}
-	if req.Call != nil && req.Call.Dir.Known() {
-		c.Dir = string(req.Call.Dir)
+// load finds the policy where the command starts.
+func (c *check) load() {
+	c.scene = rules.Scene{Start: c.Policy, Fixed: true, Session: c.Session}
+	if c.Call != nil && c.Call.Dir.Known() {
+		c.Dir = string(c.Call.Dir)
 	}
-	if !req.Replay && (req.Policy == nil || req.Lookup == nil) {
-		c.scene.Finder = repo.NewFinder(ctx, req.Env)
+	if !c.Replay && (c.Policy == nil || c.Lookup == nil) {
+		c.scene.Finder = repo.NewFinder(c.Env)
+		if c.Timeout != 0 { // git is given less time, so that a slow query is reported as such
+			c.scene.Finder.Deadline = time.Now().Add(c.Timeout * 3 / 4)
+		}
 		if c.Lookup == nil {
 			c.Lookup = c.scene.Finder
 		}
 	}
 	switch {
-	case req.Policy != nil:
-	case req.Replay:
+	case c.Policy != nil:
+	case c.Replay:
 		c.scene.Start = config.Default()
 	default:
 		c.loadPolicy()
 	}
 	c.options = shell.Options{
 		Dir:        cmp.Or(call.Word(c.Dir), call.Unknown),
-		Inherited:  inherited(req.Env),
+		Inherited:  inherited(c.Env),
 		Wrappers:   c.scene.Start.Wrappers,
-		EveryShell: req.EveryShell,
+		EveryShell: c.EveryShell,
 	}
 	for _, entry := range c.scene.Start.Forbids {
 		c.scene.Forbids = append(c.scene.Forbids, rules.NewForbid(entry, words(entry.Command, c.options.Inherited)))
 	}
-	return c
+	c.loaded.Store(true)
 }
 
 func (c *check) loadPolicy() {

@@ -266,6 +266,18 @@ func TestFailuresDeny(t *testing.T) {
 	}
 }
 
+func TestLateVerdictComesWhileTheCheckHangs(t *testing.T) {
+	release := make(chan error)
+	var late Verdict
+	Check(Request{
+		Command: "git push", Dir: "/app", Policy: config.Default(), Lookup: lookup{asked: func() error { return <-release }},
+		Timeout: time.Millisecond, Late: func(v Verdict) { late = v; close(release) },
+	})
+	if late.Decision != Deny || !strings.Contains(late.Reason, "it takes longer than 1ms") {
+		t.Errorf("got %+v", late)
+	}
+}
+
 func TestReadyCall(t *testing.T) {
 	for want, argv := range map[string][]string{"force-push": {"git", "push", "-f"}, "": {"git", "commit", "-m", "$(git push -f)"}} {
 		c := call.Call{Args: call.Literal(argv...), Dir: "/app"}

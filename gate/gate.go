@@ -44,6 +44,10 @@ type Request struct {
 	// Timeout, if not zero, bounds the time that Check takes. A command that
 	// runs past it is judged as text that could not be read.
 	Timeout time.Duration
+	// Late, if set, is given that verdict on another goroutine, while Check goes
+	// on. A program that ends there is spared the goroutine that Check would
+	// otherwise have to wait for.
+	Late func(Verdict)
 }
 
 // Files is a read-only view of a disk. Paths are absolute.

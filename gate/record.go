@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"context"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/audit"
@@ -16,7 +15,7 @@ import (
 func Record(req Request, v Verdict, via string) {
 	f := v.finder
 	if f == nil {
-		f = repo.NewFinder(context.Background(), req.Env)
+		f = repo.NewFinder(req.Env)
 	}
 	owner := claim.Owner(req.Env, req.Session)
 	if v.Decision != Pass {

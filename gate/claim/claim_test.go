@@ -2,7 +2,6 @@ package claim
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +32,7 @@ func TestMain(m *testing.M) {
 }
 
 func acquireAndSay(target, owner string) {
-	r, err := repo.NewFinder(context.Background(), os.Environ()).Find(".")
+	r, err := repo.NewFinder(os.Environ()).Find(".")
 	if err == nil {
 		_, _, err = Registry{r}.Acquire(Request{Target: target, Owner: owner, TTL: time.Hour})
 	}

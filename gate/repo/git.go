@@ -110,7 +110,11 @@ func (f *Finder) runGit(dir string, env config.Env, options []string, c Command)
 }
 
 func (f *Finder) run(program, dir string, env config.Env, options []string, c Command) (string, error) {
-	ctx, cancel := context.WithTimeout(f.ctx, cmp.Or(c.Timeout, queryTimeout))
+	timeout := cmp.Or(c.Timeout, queryTimeout)
+	if !f.Deadline.IsZero() {
+		timeout = min(timeout, time.Until(f.Deadline))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, slices.Concat(options, c.Args)...)

@@ -4,13 +4,13 @@
 package repo
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
@@ -31,8 +31,9 @@ type Finder struct {
 	Env config.Env
 	// ReadOnly stops every write to a state folder.
 	ReadOnly bool
+	// Deadline, if not zero, ends every run of git and gh.
+	Deadline time.Time
 
-	ctx      context.Context
 	git      func() (string, error) // finds the real one, once
 	repos    map[string]located
 	configs  memo[storedConfig]
@@ -40,9 +41,9 @@ type Finder struct {
 	aliases  memo[map[string]string]
 }
 
-// NewFinder returns a Finder whose queries end when ctx does.
-func NewFinder(ctx context.Context, env []string) *Finder {
-	return &Finder{Env: env, ctx: ctx, repos: map[string]located{}, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
+// NewFinder returns a Finder for the gate's own environment.
+func NewFinder(env []string) *Finder {
+	return &Finder{Env: env, repos: map[string]located{}, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
 }
 
 // A Repo is one worktree of a repository, as seen from a directory in it. All

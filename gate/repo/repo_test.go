@@ -55,9 +55,9 @@ func TestFailedLookupIsNoEmptyAnswer(t *testing.T) {
 
 func TestQueryEndsAtTheDeadline(t *testing.T) {
 	s := repotest.New(t)
-	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-	defer cancel()
-	r, err := repo.NewFinder(ctx, s.Env).Find(s.Dir)
+	f := s.Finder()
+	f.Deadline = time.Now().Add(50 * time.Millisecond)
+	r, err := f.Find(s.Dir)
 	if err == nil {
 		_, err = r.Git("-c", "alias.slow=!sleep 60", "slow")
 	}

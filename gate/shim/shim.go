@@ -3,7 +3,6 @@
 package shim
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -73,7 +72,7 @@ func allow(argv []string, env config.Env) bool {
 	v := gate.Check(req)
 	bypass := env.Get(rules.BypassVariable) == "1"
 	if v.Decision != gate.Pass || bypass {
-		f := repo.NewFinder(context.Background(), env)
+		f := repo.NewFinder(env)
 		if !slices.ContainsFunc(v.Repos(f, dir), guarded) {
 			return true
 		}

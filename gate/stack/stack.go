@@ -1,16 +1,11 @@
-// Package stack gives a goroutine the stack that a check needs in one step. Left
-// alone, a stack starts at a few kilobytes and is copied each time it doubles,
-// which costs the hook a tenth of its running time. It imports nothing, so that
-// it is initialised before the packages whose start-up would do that.
+// Package stack gives the main goroutine the stack that a check needs in one
+// step. Left alone, a stack starts at a few kilobytes and is copied each time it
+// doubles, which costs the hook a tenth of its running time. It imports nothing,
+// so that it is initialised before the packages whose start-up would do that.
 package stack
 
-func init() { Grow() }
-
-// Grow makes the calling goroutine's stack 64 KiB. Pages that are not used are
-// not touched.
-//
-//go:noinline
-func Grow() {
+// The frame makes the stack 64 KiB. Pages that are not used are not touched.
+func init() {
 	if never {
 		var frame [40 << 10]byte
 		keep(frame[:])

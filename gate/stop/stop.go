@@ -4,7 +4,6 @@
 package stop
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,9 +43,8 @@ type run struct {
 // Run answers a stop event. Env is the hook's own environment.
 func Run(event host.Event, env []string) host.Answer {
 	deadline := time.Now().Add(budget)
-	ctx, cancel := context.WithDeadline(context.Background(), deadline)
-	defer cancel()
-	finder := repo.NewFinder(ctx, env)
+	finder := repo.NewFinder(env)
+	finder.Deadline = deadline
 	r, err := finder.Find(event.Dir)
 	if err != nil && !repo.NotFound(err) {
 		return fault(err)

@@ -36,14 +36,15 @@ Examples:
   shgate explain -C ../other 'git commit -am wip && git push'
 `
 
-// judgeArgs parses the arguments that check and explain share, and judges them.
-func judgeArgs(flags flagSet, args []string) (gate.Verdict, error) {
+// judgeArgs parses the arguments that check and explain share, judges them,
+// and has the verdict reported.
+func judgeArgs(flags flagSet, args []string, report func(gate.Verdict) error) error {
 	dir := flags.String("C", ".", "start the command in `DIR`")
 	if err := parse(flags, args); err != nil {
-		return gate.Verdict{}, err
+		return err
 	}
 	if flags.NArg() != 1 {
-		return gate.Verdict{}, misuse(flags, "give the command as one quoted argument")
+		return misuse(flags, "give the command as one quoted argument")
 	}
 	req := gate.Request{Command: flags.Arg(0), Env: os.Environ(), Timeout: deadline}
 	_, err := os.Stat(*dir)
@@ -56,19 +57,21 @@ func judgeArgs(flags flagSet, args []string) (gate.Verdict, error) {
 		}
 	}
 	if err != nil {
-		return gate.Verdict{}, err
+		return err
 	}
-	return gate.Check(req), nil
+	req.Late = func(v gate.Verdict) { exit(report(v)) }
+	return report(gate.Check(req))
 }
 
 func runCheck(args []string) error {
 	flags := newFlags("check", checkUsage)
 	asJSON := flags.Bool("json", false, "print the verdict, rule, reason and calls as JSON")
-	v, err := judgeArgs(flags, args)
+	return judgeArgs(flags, args, func(v gate.Verdict) error { return reportCheck(v, *asJSON) })
+}
+
+func reportCheck(v gate.Verdict, asJSON bool) (err error) {
 	switch {
-	case err != nil:
-		return err
-	case *asJSON:
+	case asJSON:
 		err = printVerdict(v)
 	case v.Decision != gate.Pass:
 		fmt.Fprintln(os.Stderr, v.Reason)
@@ -123,10 +126,10 @@ func printJSON(v any) error {
 }
 
 func runExplain(args []string) error {
-	v, err := judgeArgs(newFlags("explain", explainUsage), args)
-	if err != nil {
-		return err
-	}
+	return judgeArgs(newFlags("explain", explainUsage), args, explain)
+}
+
+func explain(v gate.Verdict) error {
 	if len(v.Calls) == 0 {
 		fmt.Println("no call to git, gh or a forbidden program")
 	}

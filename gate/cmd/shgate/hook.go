@@ -43,7 +43,11 @@ func runHook(args []string) error {
 	if err == nil {
 		event, err = readEvent()
 	}
-	reply := event.Reply(answer(event, err))
+	return send(event, answer(event, err))
+}
+
+func send(event host.Event, a host.Answer) error {
+	reply := event.Reply(a)
 	if reply.Stdout != "" {
 		fmt.Print(reply.Stdout)
 	}
@@ -101,6 +105,7 @@ func answer(event host.Event, unreadable error) (a host.Answer) {
 		return failure(event, unreadable)
 	case event.Kind == host.Shell:
 		req := request(event)
+		req.Late = func(v gate.Verdict) { exit(send(event, respond(event, request(event), v))) }
 		return respond(event, req, gate.Check(req))
 	case event.Kind == host.Stop:
 		return stop.Run(event, os.Environ())

@@ -10,7 +10,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/shim"
+	_ "github.com/shgate/shgate/gate/stack" // grows the stack before all else
 	"github.com/shgate/shgate/gate/version"
 )
 
@@ -50,7 +50,11 @@ func main() {
 	if name := shim.Name(os.Args[0]); name != "" {
 		os.Exit(shim.Main(name, os.Args[1:]))
 	}
-	err := run(os.Args[1:])
+	exit(run(os.Args[1:]))
+}
+
+// exit ends the program as a command's outcome asks.
+func exit(err error) {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))
 	}
@@ -58,6 +62,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "shgate:", err)
 		os.Exit(1)
 	}
+	os.Exit(0)
 }
 
 func run(args []string) error {
@@ -104,4 +109,4 @@ type exitCode int
 
 func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
 
-func newFinder() *repo.Finder { return repo.NewFinder(context.Background(), os.Environ()) }
+func newFinder() *repo.Finder { return repo.NewFinder(os.Environ()) }

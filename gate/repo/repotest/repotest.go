@@ -73,7 +73,7 @@ func (s *Scratch) Git(args ...string) string {
 }
 
 // Finder returns a new finder, which remembers nothing.
-func (s *Scratch) Finder() *repo.Finder { return repo.NewFinder(s.t.Context(), s.Env) }
+func (s *Scratch) Finder() *repo.Finder { return repo.NewFinder(s.Env) }
 
 // Repo returns the repository as a new finder sees it.
 func (s *Scratch) Repo() *repo.Repo {
