@@ -277,7 +277,7 @@ func (c *check) unread(u shell.Unread) {
 func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.Outranks(c.worst) }
 
 func (c *check) verdict() Verdict {
-	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder}
+	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
 	if c.worst.Rule != "" {
 		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, reason(c.worst, c.shown)
 		if c.worst.Ask {

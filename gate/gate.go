@@ -89,7 +89,9 @@ type Verdict struct {
 	// Notes are for the user even on a pass, such as a skipped review.
 	Notes []string
 
-	finder *repo.Finder // saves [Record] from finding the repository again
+	// These save [Record] from looking again.
+	finder    *repo.Finder
+	unclaimed string
 }
 
 // A Step is one call and what it would do.

@@ -1,7 +1,6 @@
 package gate
 
 import (
-
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/audit"
 	"github.com/shgate/shgate/gate/claim"
@@ -28,8 +27,13 @@ func Record(req Request, v Verdict, via string) {
 		}
 		v.Log(f, req.Dir).Append(audit.Record{Event: event, Via: via, Rule: v.Rule, Agent: owner, Dir: req.Dir, Command: command, Reason: v.Reason})
 	}
+	touch := func(r *repo.Repo, owner string, commits bool) {
+		if r.CommonDir != v.unclaimed {
+			_ = claim.Registry{Repo: r}.Touch(owner, commits)
+		}
+	}
 	if r, err := f.Find(req.Dir); err == nil && owner != "" {
-		_ = claim.Registry{Repo: r}.Touch(owner, false)
+		touch(r, owner, false)
 	}
 	for _, step := range v.Calls {
 		for _, a := range step.Actions {
@@ -39,7 +43,7 @@ func Record(req Request, v Verdict, via string) {
 			}
 			if r, err := f.For(target); err == nil && r.Missing == "" {
 				commits := v.Decision != Deny && a.Effects().Has(action.Record)
-				_ = claim.Registry{Repo: r}.Touch(rules.Owner(step.Call, req.Env, req.Session), commits)
+				touch(r, rules.Owner(step.Call, req.Env, req.Session), commits)
 			}
 		}
 	}

@@ -46,8 +46,8 @@ func (r *resolver) ReadFile(path string) (string, bool) {
 		func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
 		return "", false
 	}
-	text, err := disk.Read(path)
-	return string(text), err == nil
+	text, err := disk.Text(path)
+	return text, err == nil
 }
 
 func (r *resolver) IsDir(path string) bool {

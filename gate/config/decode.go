@@ -36,7 +36,10 @@ func (p *Policy) decode(file string, text []byte) *Error {
 		return &Error{Origin{file, 1}, "the file is UTF-16 or binary; save it as UTF-8"}
 	}
 	d := decoder{policy: p, fields: p.fields(), file: file, line: 1}
-	d.parser.Reset(bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n")))
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
+	d.parser.Reset(bytes.TrimPrefix(text, []byte("\ufeff")))
 	for d.parser.NextExpression() {
 		if n := d.parser.Expression(); n.Kind == unstable.KeyValue {
 			d.keyValue(d.table, n)

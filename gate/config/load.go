@@ -30,8 +30,9 @@ type Source struct {
 type Memory interface {
 	// Recall returns a file's text, and whether there is one.
 	Recall(file string) (text string, ok bool)
-	// Keep stores a file's text, or forgets the file if the text is "".
-	Keep(file, text string)
+	// Keep stores a file's text, or forgets the file if there is none. It is
+	// called on every load.
+	Keep(file string, text []byte)
 }
 
 // Load reads the policy. If a file or variable is at fault it returns an
@@ -105,17 +106,14 @@ func (p *Policy) layer(file string, memory Memory) (found bool, fault *Error) {
 	if memory == nil {
 		return true, fault
 	}
-	last, kept := memory.Recall(file)
 	if fault == nil {
 		// Only these two matter while a file is broken, since every commit,
 		// push and pull request is then denied anyway.
 		if len(p.Forbids)+len(p.Wrappers) == 0 {
 			text = nil
 		}
-		if last != string(text) {
-			memory.Keep(file, string(text))
-		}
-	} else if kept {
+		memory.Keep(file, text)
+	} else if last, kept := memory.Recall(file); kept {
 		*p = below
 		_ = p.decode(file, []byte(last)) // it loaded once, and the file's own fault is the one to report
 	}

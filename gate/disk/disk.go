@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
+	"unsafe"
 )
 
 // Read returns the bytes of a regular file. Errors are of type [*fs.PathError].
@@ -22,6 +23,16 @@ func Read(path string) ([]byte, error) {
 	return data, nil
 }
 
+// Text is [Read] as a string.
+func Text(path string) (string, error) {
+	data, err := Read(path)
+	return unsafe.String(unsafe.SliceData(data), len(data)), err
+}
+
+// leastBuffer puts all short files in one of the allocator's size classes. The
+// first use of each class costs two page faults.
+const leastBuffer = 1 << 10
+
 func read(path string) ([]byte, error) {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
@@ -35,7 +46,7 @@ func read(path string) ([]byte, error) {
 	if stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
 		return nil, errors.New("not a regular file")
 	}
-	data := make([]byte, stat.Size)
+	data := make([]byte, stat.Size, max(stat.Size, leastBuffer))
 	for done := 0; done < len(data); {
 		n, err := syscall.Read(fd, data[done:])
 		if n <= 0 {

@@ -20,7 +20,12 @@ func (r *Repo) locate(dir string) (err error) {
 		return r.locateGiven(gitDir)
 	}
 	ceilings := filepath.SplitList(r.env.Get("GIT_CEILING_DIRECTORIES"))
+	_, vars, _ := strings.Cut(r.key, "\x00")
 	for dir := r.Dir; ; {
+		if above := r.finder.repos[dir]; above != nil && above.err == nil && above.Dir == dir && vars == "" {
+			r.WorkTree, r.GitDir, r.CommonDir = above.WorkTree, above.GitDir, above.CommonDir
+			return nil
+		}
 		found, err := r.open(filepath.Join(dir, ".git"))
 		if found || err != nil {
 			r.WorkTree = dir
@@ -132,6 +137,6 @@ func under(dir, path string) string {
 }
 
 func readLine(file string) (string, error) {
-	data, err := disk.Read(file)
-	return strings.TrimRight(string(data), "\r\n"), err
+	text, err := disk.Text(file)
+	return strings.TrimRight(text, "\r\n"), err
 }

@@ -48,13 +48,20 @@ func (m policyMemory) Recall(file string) (string, bool) {
 	return gjson.Get(kept, "text").Str, kept != ""
 }
 
-func (m policyMemory) Keep(file, text string) {
-	if text == "" {
-		_ = Store(m).Remove(keptName(file))
+// Keep writes only a text that has changed, which it tells by its digest.
+func (m policyMemory) Keep(file string, text []byte) {
+	name := keptName(file)
+	if len(text) == 0 {
+		_ = Store(m).Remove(name)
 		return
 	}
-	_ = Store(m).Write(keptName(file), struct {
-		File string `json:"file"`
-		Text string `json:"text"`
-	}{file, text})
+	digest := Digest(text)
+	if kept, _ := Store(m).Text(name); gjson.Get(kept, "digest").Str == digest {
+		return
+	}
+	_ = Store(m).Write(name, struct {
+		Digest string `json:"digest"`
+		File   string `json:"file"`
+		Text   string `json:"text"`
+	}{digest, file, string(text)})
 }

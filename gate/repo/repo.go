@@ -35,7 +35,7 @@ type Finder struct {
 	Deadline time.Time
 
 	git      func() (string, error) // finds the real one, once
-	repos    map[string]located
+	repos    map[string]*located
 	configs  memo[storedConfig]
 	policies memo[*config.Policy]
 	aliases  memo[map[string]string]
@@ -43,7 +43,7 @@ type Finder struct {
 
 // NewFinder returns a Finder for the gate's own environment.
 func NewFinder(env []string) *Finder {
-	return &Finder{Env: env, repos: map[string]located{}, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
+	return &Finder{Env: env, repos: map[string]*located{}, git: sync.OnceValues(func() (string, error) { return RealProgram("git", env) })}
 }
 
 // A Repo is one worktree of a repository, as seen from a directory in it. All
@@ -81,21 +81,22 @@ func (f *Finder) For(target action.Repo) (*Repo, error) {
 	}
 	changes := targetVars(target)
 	key := string(dir) + varsKey(changes)
-	found, ok := f.repos[key]
-	if !ok {
-		found.repo = &Repo{finder: f, env: withVars(f.Env, changes), key: key}
-		if found.err = found.repo.locate(string(dir)); found.err != nil {
-			found.repo = nil
-		}
+	found := f.repos[key]
+	if found == nil {
+		found = &located{Repo: Repo{finder: f, env: withVars(f.Env, changes), key: key}}
+		found.err = found.locate(string(dir))
 		f.repos[key] = found
 	}
-	return found.repo, found.err
+	if found.err != nil {
+		return nil, found.err
+	}
+	return &found.Repo, nil
 }
 
 // located is the outcome of looking for a repository.
 type located struct {
-	repo *Repo
-	err  error
+	Repo
+	err error
 }
 
 // Finder returns the Finder that found r.

@@ -62,7 +62,7 @@ func FileName(text string) string {
 }
 
 // Digest returns a short hash of text. It is not proof against forgery.
-func Digest(text string) string {
+func Digest[T string | []byte](text T) string {
 	sum := fnv.New64a()
 	sum.Write([]byte(text))
 	return strconv.FormatUint(sum.Sum64(), 16)
@@ -77,14 +77,13 @@ func (s Store) Text(name string) (string, error) {
 	if s.Dir == "" {
 		return "", nil
 	}
-	data, err := disk.Read(s.Path(name))
+	text, err := disk.Text(s.Path(name))
 	if disk.Absent(err) {
 		return "", nil
 	}
 	if err != nil {
 		return "", err
 	}
-	text := string(data)
 	if err := CheckVersion(text); err != nil {
 		return "", fmt.Errorf("%s: %w", s.Path(name), err)
 	}

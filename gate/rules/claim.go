@@ -22,13 +22,13 @@ func Owner(c call.Call, env config.Env, session string) string {
 
 // claimed reports whether the claim rule may have anything to judge in r.
 func (s *Scene) claimed(r *repo.Repo, p *config.Policy) bool {
-	if p.Mode(config.RuleClaim) == config.Off || r == s.unclaimed {
+	if p.Mode(config.RuleClaim) == config.Off || r.CommonDir == s.Unclaimed {
 		return false
 	}
 	if claims, err := (claim.Registry{Repo: r}).Live(); len(claims) > 0 || err != nil {
 		return true
 	}
-	s.unclaimed = r
+	s.Unclaimed = r.CommonDir
 	return false
 }
 

@@ -30,9 +30,11 @@ type Scene struct {
 	Undecided []string
 	// Notes collects what the user should see even if the command passes.
 	Notes []string
+	// Unclaimed is the common directory of the last repository that was found
+	// to have no live claim.
+	Unclaimed string
 
-	opened    map[*repo.Repo]*push.Repository
-	unclaimed *repo.Repo // the last that was found to have no claim
+	opened map[*repo.Repo]*push.Repository
 }
 
 // A Judge applies the rules to one reading of a command, call by call.

@@ -71,14 +71,14 @@ func readEvent() (host.Event, error) {
 }
 
 // readStdin reads up to limit bytes. Each page that is written for the first
-// time costs a fault, so a long text goes straight into a buffer that is large
+// time costs a fault, so the text goes straight into a buffer that is large
 // enough, and is not copied out of it.
 func readStdin(limit int64) (string, error) {
 	const short, long = 2 << 10, 3 << 19
 	data := make([]byte, short)
 	n, err := io.ReadFull(os.Stdin, data)
 	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns them bare
-		return string(data[:n]), nil
+		return unsafe.String(&data[0], n), nil
 	}
 	text := bytes.NewBuffer(append(make([]byte, 0, long), data[:n]...))
 	if err == nil {
