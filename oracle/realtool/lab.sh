@@ -65,7 +65,7 @@ git pack-refs --all
 for remote in origin fork; do
 	git remote add $remote ../$remote.git
 	git init -q --bare --template= -b unborn ../$remote.git
-	ln -s "$lab/remote-hooks" ../$remote.git/hooks
+	git -C ../$remote.git config core.hooksPath "$lab/remote-hooks" # outranks a case's global setting
 	echo "$lab/objects" >../$remote.git/objects/info/alternates
 done
 git remote add github https://github.com/acme/widgets.git
