@@ -74,6 +74,8 @@ func (s *store) get(k key) slot {
 	return s.slot
 }
 
+// with returns the store with one slot changed. An empty store is nil, so a
+// command whose pipes have ended has no files to look its arguments up in.
 func (s *store) with(k key, v slot) *store {
 	n := s.node()
 	if k == 1 {
@@ -81,7 +83,10 @@ func (s *store) with(k key, v slot) *store {
 	} else {
 		n.kids[k&1] = n.kids[k&1].with(k>>1, v)
 	}
-	return &n
+	if n.slot == nil && n.kids == [2]*store{} {
+		return nil
+	}
+	return new(n)
 }
 
 func (s *store) node() store {
