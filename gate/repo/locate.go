@@ -26,7 +26,7 @@ func (r *Repo) locate(dir string) (err error) {
 			r.WorkTree, r.GitDir, r.CommonDir = above.WorkTree, above.GitDir, above.CommonDir
 			return nil
 		}
-		found, err := r.open(filepath.Join(dir, ".git"))
+		found, err := r.open(child(dir, ".git"))
 		if found || err != nil {
 			r.WorkTree = dir
 			return err
@@ -84,14 +84,14 @@ func (r *Repo) open(path string) (found bool, err error) {
 }
 
 func (r *Repo) openDir(dir string) bool {
-	if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err != nil {
+	if _, err := os.Lstat(child(dir, "HEAD")); err != nil {
 		return false
 	}
 	common := dir
-	if line, err := readLine(filepath.Join(dir, "commondir")); err == nil {
+	if line, err := readLine(child(dir, "commondir")); err == nil {
 		common = filepath.Clean(under(dir, line))
 	}
-	if _, err := os.Stat(filepath.Join(common, "objects")); err != nil {
+	if _, err := os.Stat(child(common, "objects")); err != nil {
 		return false
 	}
 	r.GitDir, r.CommonDir = dir, common
@@ -127,6 +127,9 @@ func physical(path string) (existing, missing string, err error) {
 	existing, missing, err = physical(filepath.Dir(path))
 	return existing, filepath.Join(missing, filepath.Base(path)), err
 }
+
+// child is [filepath.Join] for parts that are clean already.
+func child(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
 // under joins without cleaning, since ".." after a link is not the parent.
 func under(dir, path string) string {

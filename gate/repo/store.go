@@ -37,14 +37,14 @@ type Store struct {
 
 // State returns the store that all of the repository's worktrees share.
 func (r *Repo) State() Store {
-	return Store{Dir: filepath.Join(r.CommonDir, "shgate"), ReadOnly: r.finder.ReadOnly}
+	return Store{Dir: child(r.CommonDir, "shgate"), ReadOnly: r.finder.ReadOnly}
 }
 
 // UserState returns the store for what belongs to no repository.
 func (f *Finder) UserState() Store {
 	dir := f.Env.Dir("XDG_STATE_HOME", ".local/state")
 	if dir != "" {
-		dir = filepath.Join(dir, "shgate")
+		dir = child(dir, "shgate")
 	}
 	return Store{Dir: dir, ReadOnly: f.ReadOnly}
 }
