@@ -65,7 +65,7 @@ var corners = []family{
 	// These may not be installed, or would not end, so they stand on a branch
 	// that the stubs do not take.
 	{"wrapper", statement, []form{
-		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -x -n 5¦strace -f -o trace.log¦chrt -b 0¦taskset 1¦unbuffer¦xvfb-run -a¦ssh-agent¦busybox¦` +
+		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -x -n 5¦setpriv --nnp¦prlimit --nofile=1000¦unshare -w .¦setarch linux64 -R¦numactl -N 0¦valgrind -q¦strace -f -o trace.log¦chrt -b 0¦taskset 1¦unbuffer¦xvfb-run -a¦ssh-agent¦busybox¦` +
 			`nix develop -c¦conda run -n dev¦asdf exec¦npx¦aws-vault exec dev --¦sshpass -f key¦retry -t 3¦runuser -u root --› «maybe call»`},
 		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -n 5¦su -c¦script -qc¦nix-shell --run¦mise exec -c¦npx -c› '«maybe call sq sh=sh»'`},
 		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && parallel ‹'«maybe plain»; echo' ::: a b¦-j 2 ::: true '«maybe plain»'›`},

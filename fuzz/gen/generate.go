@@ -53,18 +53,6 @@ func (o Options) from(source rand.Source) *Case {
 	return o.Gen()(&gopter.GenParameters{Rng: rand.New(source)}).Result.(*Case)
 }
 
-// Systematic yields [Options.Singles], then [Options.Pairs].
-func (o Options) Systematic() iter.Seq[*Case] {
-	return func(yield func(*Case) bool) {
-		for c := range o.Singles() {
-			if !yield(c) {
-				return
-			}
-		}
-		o.Pairs()(yield)
-	}
-}
-
 // Singles yields a plain forbidden call, then each form of each construct alone
 // around one, the most everyday first. Some run the call and some mention it.
 func (o Options) Singles() iter.Seq[*Case] {

@@ -15,7 +15,8 @@ type declaration struct {
 	give, take attrs
 	shape      shape
 	global     bool
-	functions  bool
+	functions  bool // or otherwise declares nothing
+	sources    bool // of the functions are printed
 	updates    []update
 	names      []string // declared without a value
 }
@@ -81,7 +82,7 @@ func (d *declaration) option(word string) {
 		case 'g':
 			d.global = true
 		case 'f', 'F', 'p':
-			d.functions = true
+			d.functions, d.sources = true, d.sources || letter == 'f' && word[0] == '-'
 		}
 		if word[0] == '-' {
 			d.give |= a
@@ -98,7 +99,11 @@ func (in *interp) declare(d declaration) status {
 			in.shared = append(in.shared, d.names...)
 			return either
 		}
-		return in.opaque(nil)
+		if !d.sources {
+			return in.opaque(nil)
+		}
+		in.printFunctions(d.names)
+		return either
 	case d.builtin == "export" && d.give&nameref != 0:
 		if !in.is(bash) {
 			return nonzero

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 type function struct {
@@ -37,9 +39,41 @@ func (in *interp) define(d *syntax.FuncDecl) worlds {
 	for _, name := range append(slices.Clip(d.Names), d.Name) {
 		if name != nil {
 			in.set(in.key(functions, undisguise(name.Value)), &value{fn: fn})
+			if shells := callsUnasked(name.Value); shells != 0 && in.is(shells) {
+				in.mayRun(field{text: name.Value})
+			}
 		}
 	}
 	return in.done(success)
+}
+
+// callsUnasked returns the shells that call a function of this name by themselves.
+func callsUnasked(name string) dialects {
+	switch {
+	case name == "command_not_found_handle":
+		return bash
+	case call.OneOf(name, "command_not_found_handler chpwd zshexit TRAPEXIT TRAPERR TRAPZERR TRAPDEBUG TRAPINT TRAPTERM TRAPHUP TRAPQUIT TRAPCHLD"):
+		return zsh
+	}
+	return 0
+}
+
+// printFunctions writes definitions, all if none is named, as declare -f does
+// but for their layout.
+func (in *interp) printFunctions(names []string) {
+	var texts []string
+	for n, k := range in.keys {
+		if in.spend(1); n.space != functions || len(names) > 0 && !slices.Contains(names, n.text) {
+			continue
+		}
+		for _, v := range in.w.shell.get(k) {
+			if v != nil && v.fn != nil {
+				texts = append(texts, v.fn.src.textOf(v.fn.decl)+"\n")
+			}
+		}
+	}
+	slices.Sort(texts)
+	in.write(strings.Join(texts, ""))
 }
 
 func (in *interp) callFunction(fn *function, args []field) worlds {

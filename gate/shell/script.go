@@ -185,6 +185,13 @@ func (in *interp) finish(ws worlds) worlds {
 	})
 }
 
+// mayRun follows text that may run at any time, as on a signal: now and at the end.
+func (in *interp) mayRun(action field) {
+	in.hasTraps = true
+	in.subshell(nil, worlds{in.w}, func() worlds { return in.runText(action.text, worlds{in.w}) })
+	in.set(keyOtherTraps, list(append(in.get(keyOtherTraps).fields(), action)))
+}
+
 func (in *interp) trap(args []field) worlds {
 	if len(args) > 0 && args[0].text == "--" {
 		args = args[1:]
@@ -201,9 +208,7 @@ func (in *interp) trap(args []field) worlds {
 		switch {
 		case !call.OneOf(strings.ToUpper(signal.text), "EXIT SIGEXIT 0"):
 			if action.text != "-" {
-				// A signal may come at any time: follow it now and at the end.
-				in.subshell(nil, worlds{in.w}, func() worlds { return in.runText(action.text, worlds{in.w}) })
-				in.set(keyOtherTraps, list(append(in.get(keyOtherTraps).fields(), action)))
+				in.mayRun(action)
 			}
 		case action.text == "-":
 			in.set(keyExitTrap, nil)
