@@ -45,37 +45,6 @@ type Call struct {
 	Branch *Branch
 }
 
-// A Branch is a part of a command that runs on only some paths, or that
-// chooses among them.
-type Branch struct {
-	Outer *Branch
-	// Test marks a part that runs whenever Outer does, and whose status is tested.
-	Test bool
-	// Failed is the test whose failure leads here, if any.
-	Failed *Branch
-}
-
-// Follows reports whether a call in b can count on the earlier calls in o: they
-// were made, and it is not their failure that leads to b.
-func (b *Branch) Follows(o *Branch) bool {
-	for ; o != nil && o.Test; o = o.Outer {
-		for around := b; around != nil; around = around.Outer {
-			if around.Failed == o {
-				return false
-			}
-		}
-	}
-	return b.Within(o)
-}
-
-// Within reports whether b runs only if o does. Every branch is within nil.
-func (b *Branch) Within(o *Branch) bool {
-	for b != nil && b != o {
-		b = b.Outer
-	}
-	return b == o
-}
-
 // Literal returns the arguments of a call whose every word is known.
 func Literal(argv ...string) []Arg {
 	args := make([]Arg, len(argv))

@@ -42,9 +42,14 @@ func (w Word) String() string { return strings.ReplaceAll(string(w), Hole, "…"
 // OneOf reports whether name is in a list of names divided by white space. Such
 // a list is a constant, which unlike a map costs nothing at start-up.
 func OneOf(name, list string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == name {
-			return true
+	for from := 0; name != ""; from++ {
+		i := strings.Index(list[from:], name)
+		if i < 0 {
+			break
+		}
+		from += i
+		if end := from + len(name); (from == 0 || list[from-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
+			return !strings.ContainsAny(name, " \t\n")
 		}
 	}
 	return false

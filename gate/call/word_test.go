@@ -28,3 +28,15 @@ func TestStringShowsControlCharacters(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestOneOf(t *testing.T) {
+	const list = "pushd push\n\tpull p"
+	for name, want := range map[string]bool{
+		"pushd": true, "push": true, "pull": true, "p": true,
+		"": false, "pus": false, "ull": false, "pushd push": false, " ": false, "push\n": false, "pp": false,
+	} {
+		if OneOf(name, list) != want {
+			t.Errorf("%q: want %v", name, want)
+		}
+	}
+}

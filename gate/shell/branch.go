@@ -38,20 +38,19 @@ type test struct {
 
 // enterTest starts a test that ends in the given statements.
 func (in *interp) enterTest(stmts ...*syntax.Stmt) test {
-	in.branch = &call.Branch{Outer: in.branch, Test: true}
+	in.branch = in.branch.Test()
 	return test{in.branch, len(stmts) > 0 && stmts[len(stmts)-1].Negated}
 }
 
 // outcome returns the part that runs if the test holds, or if it does not.
 func (t test) outcome(holds, onlyPath bool) *call.Branch {
-	outer := t.part.Outer
 	switch {
 	case onlyPath:
-		return outer
+		return t.part.Outer()
 	case holds == t.negated:
-		return &call.Branch{Outer: outer, Failed: t.part}
+		return t.part.OnFailure()
 	}
-	return &call.Branch{Outer: outer}
+	return t.part.Outer().Inner()
 }
 
 func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
@@ -84,7 +83,7 @@ func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
 func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds, onlyPath bool) worlds {
 	outer := in.branch
 	if !onlyPath {
-		in.branch = &call.Branch{Outer: outer}
+		in.branch = outer.Inner()
 	}
 	ws = in.list(stmts, ws)
 	in.branch = outer

@@ -47,7 +47,7 @@ type outcome struct {
 func (in *interp) capture(body func() worlds) (outcomes []outcome) {
 	outer := in.w
 	in.enter()
-	in.spend(10)
+	in.spend(20)
 	stream := in.stream("out")
 	ws := in.apart(func() worlds {
 		k := in.key(paths, stream)

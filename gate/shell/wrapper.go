@@ -88,7 +88,7 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 	}
 	for i := range wrappers {
 		w := &wrappers[i]
-		if !strings.Contains(w.names, program) || !call.OneOf(program, w.names) {
+		if !call.OneOf(program, w.names) {
 			continue
 		}
 		if w.verbs == "" {
