@@ -74,6 +74,9 @@ func (g Registry) List() ([]Claim, error) {
 // Live returns the claims that have not expired.
 func (g Registry) Live() ([]Claim, error) {
 	claims, err := g.List()
+	if len(claims) == 0 {
+		return nil, err
+	}
 	return slices.DeleteFunc(claims, func(c Claim) bool { return !c.Live() }), err
 }
 
