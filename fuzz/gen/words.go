@@ -115,6 +115,8 @@ var spellings = []family{
 		{"echo-output", Exotic, posix, 0, `«→"$(echo -n x⟨left⟩ >/dev/null; printf %s ⟨left⟩; printf %s ⟨right⟩)"»`},
 		{"echo-output", Exotic, bash | zsh, 0, `«→"$(‹echo -e '⟨code \0%03o⟩'¦echo -ne '⟨echo⟩\c' more¦echo -E ⟨echo⟩›)"»`},
 		{"echo-output", Exotic, dash | zsh, 0, `«→"$(echo '⟨code \0%03o⟩')"»`},
+		{"nul-output", Exotic, posix, opaque, `«→"$(printf '%s\0' ⟨bare⟩)"»`},
+		{"nul-output", Exotic, zsh, opaque, `«→"$(printf '%s\0more' ⟨bare⟩)"»`},
 		{"echo-output", Exotic, zsh | ksh, 0, `«→"$(print -r -- ⟨bare⟩)"»`},
 		{"printf-output", Common, posix, 0, `«→"$(printf ‹%s¦'%s\n'¦-- %s› '⟨sq⟩')"»`},
 		{"printf-output", Rare, posix, 0, `«→"$(printf ‹%s ⟨left⟩ ⟨right⟩¦'%s%s%s' ⟨left⟩ ⟨right⟩¦'⟨code \%03o⟩'¦%b '⟨code \0%03o⟩'¦%.⟨length⟩s ⟨bare⟩more¦%d ⟨is 17⟩17¦%x ⟨is 17⟩23¦%c%c ⟨is 17⟩1a 7b›)"»`},

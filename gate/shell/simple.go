@@ -99,6 +99,7 @@ func (in *interp) run(argv []field, how lookup) worlds {
 
 // program runs an executable file.
 func (in *interp) program(argv []field) worlds {
+	argv = in.handedOver(argv)
 	name := argv[0].text
 	base := baseName(name)
 	if !known(base) {

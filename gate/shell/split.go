@@ -55,6 +55,9 @@ func (s *splitter) add(text string, r role) {
 
 func (s *splitter) expansion(p piece) {
 	ifs, r := s.in.ifs(), typed
+	if ifs == blanks && strings.Contains(p.text, nul) && s.in.is(zsh) {
+		ifs += nul
+	}
 	if (strings.ContainsAny(p.text, ifs) || strings.ContainsAny(p.text, "*?[")) && s.in.is(zsh) {
 		if r = quoted; p.role == variable && !s.in.on(keyWordSplit) {
 			ifs = ""

@@ -113,7 +113,7 @@ func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 	default:
 		text = in.output(func() worlds { return in.list(c.Stmts, worlds{in.w}) })
 	}
-	if text = trimNewlines(text); !known(text) {
+	if text = trimNewlines(in.substitutedNUL(text)); !known(text) {
 		// The same substitution is taken to name the same file each time.
 		source := in.src.textOf(c)
 		in.spend(len(source) / 256)
