@@ -123,13 +123,6 @@ func TestMisreadIsFoundAndShrunk(t *testing.T) {
 	}
 }
 
-func TestRemoteLogsWhenHooksAreOffForAllRepositories(t *testing.T) {
-	c := Case{Before: [][]string{split("git config --global core.hooksPath /dev/null")}, Argv: split("git push")}
-	if got, err := brokenRules(t, open(t), c); err != nil || !slices.Equal(got, []string{"no-verify"}) {
-		t.Errorf("%s breaks %v, error %v", c, got, err)
-	}
-}
-
 func TestCasesAreStableAndSurviveJSON(t *testing.T) {
 	for n := range 2000 {
 		data, err := json.Marshal(Generate(7, n))

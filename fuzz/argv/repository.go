@@ -26,7 +26,7 @@ func (t *Tester) compareLocal(c Case, actions []action.Action, seen observation)
 		p.apply(a)
 	}
 	// Only the lab's side branch has anything to merge; an upstream has nothing new.
-	p.mayStay = p.mayStay || slices.Contains(c.Argv, "pull") && !slices.Contains(c.Argv, "side")
+	p.mayStay = p.mayStay || p.merges && !strings.Contains(c.String(), "side")
 	if len(seen.Updates)+len(c.Before) > 0 { // a push and git remote keep these up to date
 		p.refs["refs/remotes/"+call.Unknown] = call.Unknown
 	}
@@ -48,6 +48,7 @@ type prediction struct {
 	stages []action.Stage
 	// mayStay says that a merge stops before it commits.
 	mayStay bool
+	merges  bool
 }
 
 func (p *prediction) apply(a action.Action) {
@@ -55,6 +56,9 @@ func (p *prediction) apply(a action.Action) {
 	case action.MoveRef:
 		if a.Ref == "HEAD" {
 			a.Ref = p.head
+		}
+		if a.Renamed != "" && a.Ref.Covers(string(p.head)) {
+			p.head = "refs/heads/" + a.Renamed
 		}
 		p.refs[a.Ref] = p.resolve(a.To)
 	case action.Switch:
@@ -66,7 +70,7 @@ func (p *prediction) apply(a action.Action) {
 			p.stages = append(p.stages, a)
 		}
 	case action.Merge:
-		p.mayStay = a.NoCommit
+		p.merges, p.mayStay = true, a.NoCommit
 	}
 }
 

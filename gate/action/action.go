@@ -106,6 +106,9 @@ type MoveRef struct {
 	// To is the revision that Ref then names, "" if it is deleted, and
 	// [call.Unknown] for a commit that does not exist yet.
 	To call.Word
+	// Renamed is the new name of a branch that is deleted by renaming it. If it
+	// is the current one, HEAD follows.
+	Renamed call.Word
 }
 
 // A Switch points HEAD at another branch or commit. A branch that the same

@@ -99,21 +99,9 @@ func (g *git) branch(args []call.Arg) {
 	default:
 		g.move(branchRef(c.operands[1]), branchRef(c.operands[0]))
 		if c.on("move", "M") && c.operands[0] != c.operands[1] {
-			g.move(branchRef(c.operands[0]), "")
-			if g.isCurrent(c.operands[0]) {
-				g.emit(Switch{Repo: g.repo, Command: g.command, To: c.operands[1]})
-			}
+			g.emit(MoveRef{Repo: g.repo, Command: g.command, Ref: branchRef(c.operands[0]), Renamed: c.operands[1]})
 		}
 	}
-}
-
-func (g *git) isCurrent(branch call.Word) bool {
-	if g.reader.Lookup == nil || !g.repo.Known() {
-		return false
-	}
-	current, err := g.reader.Lookup.Branch(g.repo)
-	g.fail(err)
-	return current != "" && branch.Covers(current)
 }
 
 const tagOptions = `n,? v,verify a,annotate m,message=! F,file= e,edit s,sign cleanup= u,local-user=

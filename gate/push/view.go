@@ -18,7 +18,7 @@ type view struct {
 	refs   []ref // with the created ones
 	moves  []move
 	head   head
-	last   action.MoveRef // a rename, or a switch to a new branch, goes on from it
+	last   action.MoveRef // a switch to a new branch goes on from it
 	// started holds the remote-tracking ref that each new branch starts from.
 	started map[string]string
 	// tracks holds the upstream that each branch is given, as typed.
@@ -142,8 +142,8 @@ func (v *view) applyMove(h *head, m action.MoveRef) {
 		}
 		name = heads + h.branch
 	}
-	if m.Command == "branch" && m.To == "" && name == heads+h.branch && v.last.To == name { // git branch -m OLD NEW
-		h.branch = call.Word(strings.TrimPrefix(string(v.last.Ref), heads))
+	if m.Renamed != "" && h.branch != "" && name.Covers(heads+string(h.branch)) {
+		h.branch = m.Renamed
 	}
 	v.last = m
 	at, exists := find(v.refs, string(name))

@@ -201,7 +201,9 @@ func describe(a action.Action) string {
 	case action.Stage:
 		text = "change the index"
 	case action.MoveRef:
-		text = "move " + a.Ref.String()
+		if text = "move " + a.Ref.String(); a.Renamed != "" {
+			text = "rename " + a.Ref.String() + " to " + a.Renamed.String()
+		}
 	case action.Switch:
 		text = "switch to " + a.To.String()
 	case action.Track:
