@@ -109,7 +109,7 @@ var spellings = []family{
 		{"glob", Exotic, posix, alone | unsure | opaque, `touch ./⟨bare⟩⟨is topic⟩; «→⟨left⟩[p]i?»`},
 	}},
 	{"substitution", word, []form{
-		{"echo-output", Common, posix, 0, `«→‹$(echo ⟨echo⟩)¦"$(echo ⟨echo⟩)"¦´echo ⟨echo⟩´¦$(echo ⟨echo⟩ | cat)¦$(echo "$(echo ⟨echo⟩)")¦"$(echo ⟨echo⟩; echo)"¦$(/bin/echo ⟨echo⟩)›»`},
+		{"echo-output", Common, posix, 0, `«→‹$(echo ⟨echo⟩)¦"$(echo ⟨echo⟩)"¦´echo ⟨echo⟩´¦$(echo ⟨echo⟩ | cat)¦$(echo "$(echo ⟨echo⟩)")¦"$(echo ⟨echo⟩; echo)"¦$(/bin/echo ⟨echo⟩⟨not --help,--version⟩)›»`},
 		{"echo-output", Rare, posix, several, `«→$(echo ⟨echo⟩)»`},
 		{"echo-output", Rare, posix, 0, `«→$(‹echo ⟨decoy⟩ >&2¦echo ⟨decoy⟩ >/dev/null¦true¦x§=$(echo ⟨decoy⟩)›; echo ⟨echo⟩)»`},
 		{"echo-output", Exotic, posix, 0, `«→"$(echo -n x⟨left⟩ >/dev/null; printf %s ⟨left⟩; printf %s ⟨right⟩)"»`},

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // tool runs a program whose output or effect on files is known, if name is one.
@@ -22,6 +24,9 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 	case "test":
 		return in.trust(in.test(args)), true
 	case "echo":
+		if len(args) == 1 && call.OneOf(args[0].text, "--help --version") { // GNU's answers
+			return either, false
+		}
 		args, newline, mode := echoOptions(args, "neE")
 		in.write(echoed(args, newline, mode == 'e'))
 	case "printf":
