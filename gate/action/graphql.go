@@ -28,6 +28,9 @@ func graphQL(body, variables *value) []Action {
 	if err != nil {
 		return doubt(does(Mentions("gh api "+query)), "the GraphQL document")
 	}
+	if len(doc.Operations) > 1 && body.get("operationName") == nil {
+		return nil // GitHub wants to be told which
+	}
 	chosen := body.field("operationName").word()
 	var actions []Action
 	for _, op := range doc.Operations {

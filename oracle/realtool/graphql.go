@@ -27,7 +27,7 @@ func (g *GitHub) graphQL(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	op := doc.Operations.ForName(request.OperationName)
-	if op == nil {
+	if op == nil || request.OperationName == "" && len(doc.Operations) > 1 {
 		fail("no such operation")
 		return
 	}
