@@ -87,7 +87,11 @@ func (r *renderer) node(n *node, at place) piece {
 			r.unsound = r.unsound || r.shells == 0 || at.shell == zsh
 		}
 		if h.file != "" {
-			r.save(at, h.file, join(h.shebang+pieces[i].text, "\n"), h.shebang != "")
+			text := join(h.shebang+pieces[i].text, "\n")
+			if h.padded {
+				text += "\n"
+			}
+			r.save(at, h.file, text, h.shebang != "")
 			pieces[i].text = h.file
 		}
 	}

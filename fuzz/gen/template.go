@@ -68,6 +68,7 @@ type hole struct {
 	dir      string // in=DIR: runs there; "?" is a place not known by construction
 	encoding string // sq, dq, bq, doc, raw, ansi, comment: see [encode]
 	file     string // file=NAME: is saved on disk, and the name stands in the hole
+	padded   bool   // padded: the file ends in a blank line
 	shebang  string // #!PROGRAM: the file's first line
 	decoy    Fate   // decoy=FATE: the fate of the call with ⟨decoy⟩ as its word
 	spelling string // what follows →
@@ -91,6 +92,8 @@ func parseHole(text string) hole {
 			h.call = true
 		case "plain":
 			h.call, h.plain = true, true
+		case "padded":
+			h.padded = true
 		case "sub":
 			h.own = true
 		case "sh":

@@ -9,13 +9,14 @@ import (
 const nul = "\x00"
 
 // substitutedNUL returns output as a substitution yields it. Only zsh keeps a
-// NUL. In ksh one ends the value or the word, depending on where it stands.
+// NUL. In ksh one inside the text ends the value or the word, depending on
+// where that stands.
 func (in *interp) substitutedNUL(text string) string {
 	before, _, found := strings.Cut(text, nul)
 	switch {
 	case !found || in.is(zsh):
 		return text
-	case in.is(ksh):
+	case strings.Trim(text[len(before):], nul+"\n") != "" && in.is(ksh):
 		return before + unknown + nul
 	}
 	return strings.ReplaceAll(text, nul, "")

@@ -27,7 +27,11 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 		if inner := onlyQuoted(p.Exp.Word); s == doubleQuoted && inner != nil && in.is(ksh) && in.choose(2) == 1 {
 			return in.parts(nil, inner, inOperand) // in some versions the inner quotes undo the outer
 		}
-		return in.word(p.Exp.Word.Parts, max(s, inOperand))
+		pieces := in.word(p.Exp.Word.Parts, max(s, inOperand))
+		if s != doubleQuoted && len(pieces) > 0 && !slices.ContainsFunc(pieces, piece.filled) && in.is(ksh) {
+			return nil // ${x-''} is no word there
+		}
+		return pieces
 	}
 	switch p.Exp.Op {
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
@@ -60,6 +64,8 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 	}
 	return operand(), parameter{}
 }
+
+func (p piece) filled() bool { return p.text != "" || p.role == boundary }
 
 // onlyQuoted returns the parts of a word that is all in double quotes.
 func onlyQuoted(w *syntax.Word) []syntax.WordPart {

@@ -85,6 +85,8 @@ func TestWords(t *testing.T) {
 func TestDialects(t *testing.T) {
 	check(t, call.Call.String, [][2]string{
 		{`x='log -1'; git $x`, `git log -1; git 'log -1'`},
+		{`x=1; git log ${x:+''} a`, `git log '' a; git log a`},
+		{`git log "$(printf 'a\0')"`, `git log a`},
 		{`git log {a,b}`, `git log a b; git log '{a,b}'`},
 		{`a=(x y); git log ${a[1]}`, `git log y; git log x`},
 		{`x=a; echo b | read x; git log $x`, `git log a; git log b`},
