@@ -160,8 +160,10 @@ func (in *interp) setOptions(args []field) []field {
 				option, args = args[0].text, args[1:]
 			}
 			if letter == 'A' && in.is(zsh|ksh) {
-				if len(args) > 0 && args[0].text == "--" && in.is(ksh) {
-					args = args[1:]
+				if len(args) > 0 && strings.IndexAny(args[0].text, "-+") == 0 && in.is(ksh) {
+					in.enter()
+					args = in.setOptions(args) // more may follow the name
+					in.depth--
 				}
 				in.setVar(option, list(args))
 				return nil
