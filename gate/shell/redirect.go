@@ -79,7 +79,9 @@ func (in *interp) send(file, text string) {
 	if several {
 		in.send(others, text)
 	}
-	if reader := in.readers[file]; reader != nil {
+	if pipe := in.get(keyCoprocess); pipe != nil && pipe.text == file && in.choose(2) == 1 {
+		in.w.flow = exiting // by SIGPIPE
+	} else if reader := in.readers[file]; reader != nil {
 		in.readProcess(reader, text)
 	} else {
 		in.appendTo(file, text)

@@ -87,6 +87,7 @@ func TestDialects(t *testing.T) {
 		{`x='log -1'; git $x`, `git log -1; git 'log -1'`},
 		{`x=1; git log ${x:+''} a`, `git log '' a; git log a`},
 		{`git log "$(printf 'a\0')"`, `git log a`},
+		{`{ git log $(echo a >&2; echo b); } 2>&1 |& cat`, `git log b; git log`},
 		{`git log {a,b}`, `git log a b; git log '{a,b}'`},
 		{`a=(x y); git log ${a[1]}`, `git log y; git log x`},
 		{`x=a; echo b | read x; git log $x`, `git log a; git log b`},

@@ -22,7 +22,8 @@ const (
 	keyNocase
 	keyXtrace
 	keyDirStack
-	keyCleanEnv // set once env -i has emptied the environment
+	keyCoprocess // the pipe of ksh's "|&", whose reader may be gone
+	keyCleanEnv  // set once env -i has emptied the environment
 	fixedKeys
 )
 

@@ -187,8 +187,12 @@ func (o outcome) mayFail() bool { return o.status != success }
 
 // pipeErrors sends standard error down the pipe too, if that is a "|&".
 func (in *interp) pipeErrors(pipe *syntax.BinaryCmd) {
-	if pipe.Op == syntax.PipeAll {
-		in.set(in.descriptor("2"), in.get(keyStdout))
+	if pipe.Op != syntax.PipeAll {
+		return
+	}
+	in.set(in.descriptor("2"), in.get(keyStdout))
+	if in.is(ksh) {
+		in.set(keyCoprocess, in.get(keyStdout))
 	}
 }
 
