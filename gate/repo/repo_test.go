@@ -107,3 +107,19 @@ func TestStore(t *testing.T) {
 		t.Errorf("file names %q and %q", a, b)
 	}
 }
+
+func TestPolicyKeptWithoutADigestIsRecalled(t *testing.T) {
+	s := repotest.New(t)
+	kept := "policy/" + repo.FileName(filepath.Join(s.Repo().WorkTree, ".shgate.toml")) + ".json"
+	s.Write(".git/shgate/"+kept, `{"version":1,"file":".shgate.toml","text":"wrappers = [\"old\"]\n"}`)
+	wrapper := func(text string) string {
+		s.Write(".shgate.toml", text)
+		p, _ := s.Repo().Policy()
+		return strings.Join(p.Wrappers, " ")
+	}
+	for _, step := range [][2]string{{",", "old"}, {`wrappers = ["new"]`, "new"}, {",", "new"}} {
+		if got := wrapper(step[0]); got != step[1] {
+			t.Errorf("with the file %q the wrapper is %q, want %q", step[0], got, step[1])
+		}
+	}
+}
