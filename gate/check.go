@@ -35,24 +35,30 @@ func Check(req Request) (v Verdict) {
 		return <-first
 	}
 	defer denyPanic(&v)
-	c := &check{Request: req}
+	c := &check{Request: req, started: time.Now()}
 	if req.Timeout != 0 {
-		c.answering.Add(1)
-		watchdog := time.AfterFunc(req.Timeout, c.giveUp)
-		defer func() {
-			if !watchdog.Stop() {
-				c.answering.Wait()
-			}
-		}()
+		done := make(chan struct{})
+		defer close(done)
+		defer c.settle.Do(func() {}) // waits for a late verdict that is on its way
+		go c.watch(done)
 	}
 	c.load()
 	return c.run()
 }
 
+// watch gives up on the check when its time is over. On one processor it starts
+// only once the check waits or has run for long, so most checks set no timer.
+func (c *check) watch(done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(c.Timeout - time.Since(c.started)):
+		c.settle.Do(c.giveUp)
+	}
+}
+
 // giveUp answers for a check that is still running, and so reads only what that
 // no longer changes.
 func (c *check) giveUp() {
-	defer c.answering.Done()
 	late := check{scene: rules.Scene{Start: config.Default()}}
 	if c.loaded.Load() {
 		late.scene = rules.Scene{Start: c.scene.Start, Fault: c.scene.Fault, Forbids: c.scene.Forbids}
@@ -89,8 +95,9 @@ type check struct {
 	budget   shell.Budget
 	followed int
 
-	loaded    atomic.Bool    // the scene has its policy
-	answering sync.WaitGroup // done when [check.giveUp] is
+	started time.Time
+	loaded  atomic.Bool // the scene has its policy
+	settle  sync.Once   // decides whether the check is late
 
 	steps   []Step
 	skipped []shell.Unread
@@ -107,7 +114,7 @@ func (c *check) load() {
 	if !c.Replay && (c.Policy == nil || c.Lookup == nil) {
 		c.scene.Finder = repo.NewFinder(c.Env)
 		if c.Timeout != 0 { // git is given less time, so that a slow query is reported as such
-			c.scene.Finder.Deadline = time.Now().Add(c.Timeout * 3 / 4)
+			c.scene.Finder.Deadline = c.started.Add(c.Timeout * 3 / 4)
 		}
 		if c.Lookup == nil {
 			c.Lookup = c.scene.Finder

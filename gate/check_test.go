@@ -4,8 +4,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -266,15 +268,21 @@ func TestFailuresDeny(t *testing.T) {
 	}
 }
 
-func TestLateVerdictComesWhileTheCheckHangs(t *testing.T) {
-	release := make(chan error)
-	var late Verdict
+// The hook has one processor, which a check that spins never gives up by itself.
+func TestLateVerdictComesWhileTheCheckSpins(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var late atomic.Pointer[Verdict]
+	spin := func() error {
+		for late.Load() == nil {
+		}
+		return nil
+	}
 	Check(Request{
-		Command: "git push", Dir: "/app", Policy: config.Default(), Lookup: lookup{asked: func() error { return <-release }},
-		Timeout: time.Millisecond, Late: func(v Verdict) { late = v; close(release) },
+		Command: "git push", Dir: "/app", Policy: config.Default(), Lookup: lookup{asked: spin},
+		Timeout: time.Millisecond, Late: func(v Verdict) { late.Store(&v) },
 	})
-	if late.Decision != Deny || !strings.Contains(late.Reason, "it takes longer than 1ms") {
-		t.Errorf("got %+v", late)
+	if v := late.Load(); v.Decision != Deny || !strings.Contains(v.Reason, "it takes longer than 1ms") {
+		t.Errorf("got %+v", v)
 	}
 }
 

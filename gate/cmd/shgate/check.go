@@ -46,7 +46,7 @@ func judgeArgs(flags flagSet, args []string, report func(gate.Verdict) error) er
 	if flags.NArg() != 1 {
 		return misuse(flags, "give the command as one quoted argument")
 	}
-	req := gate.Request{Command: flags.Arg(0), Env: os.Environ(), Timeout: deadline}
+	req := gate.Request{Command: flags.Arg(0), Env: os.Environ()}
 	_, err := os.Stat(*dir)
 	if err == nil {
 		req.Dir, err = filepath.Abs(*dir)
@@ -59,8 +59,7 @@ func judgeArgs(flags flagSet, args []string, report func(gate.Verdict) error) er
 	if err != nil {
 		return err
 	}
-	req.Late = func(v gate.Verdict) { exit(report(v)) }
-	return report(gate.Check(req))
+	return report(judge(req, report))
 }
 
 func runCheck(args []string) error {

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
-	"time"
-	"unsafe"
 
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/host"
@@ -27,10 +22,6 @@ shgate init installs it.
 Example:
   echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"git push -f"}}' | shgate hook
 `
-
-// deadline is far below host.ShellTimeout, since a hook that times out lets the
-// command through.
-const deadline = 8 * time.Second
 
 func runHook(args []string) error {
 	var err error
@@ -70,28 +61,6 @@ func readEvent() (host.Event, error) {
 	return event, err
 }
 
-// readStdin reads up to limit bytes. Each page that is written for the first
-// time costs a fault, so the text goes straight into a buffer that is large
-// enough, and is not copied out of it.
-func readStdin(limit int64) (string, error) {
-	const short, long = 2 << 10, 3 << 19
-	data := make([]byte, short)
-	n, err := io.ReadFull(os.Stdin, data)
-	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns them bare
-		return unsafe.String(&data[0], n), nil
-	}
-	text := bytes.NewBuffer(append(make([]byte, 0, long), data[:n]...))
-	if err == nil {
-		_, err = text.ReadFrom(io.LimitReader(os.Stdin, limit-short))
-	}
-	if text.Len() > long/4 {
-		// The tree of a megabyte of one-letter commands takes 150 MB, and the
-		// collector would let the heap grow to twice that.
-		debug.SetMemoryLimit(200 << 20)
-	}
-	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), err
-}
-
 func answer(event host.Event, unreadable error) (a host.Answer) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -105,8 +74,7 @@ func answer(event host.Event, unreadable error) (a host.Answer) {
 		return failure(event, unreadable)
 	case event.Kind == host.Shell:
 		req := request(event)
-		req.Late = func(v gate.Verdict) { exit(send(event, respond(event, request(event), v))) }
-		return respond(event, req, gate.Check(req))
+		return respond(event, req, judge(req, func(v gate.Verdict) error { return send(event, respond(event, req, v)) }))
 	case event.Kind == host.Stop:
 		return stop.Run(event, os.Environ())
 	case event.Kind == host.SubagentStop:
@@ -124,7 +92,7 @@ func failure(event host.Event, err error) host.Answer {
 }
 
 func request(event host.Event) gate.Request {
-	return gate.Request{Command: event.Command, Dir: event.Dir, Env: os.Environ(), Session: event.Session, Timeout: deadline}
+	return gate.Request{Command: event.Command, Dir: event.Dir, Env: os.Environ(), Session: event.Session}
 }
 
 func respond(event host.Event, req gate.Request, v gate.Verdict) host.Answer {

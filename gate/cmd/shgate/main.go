@@ -17,7 +17,6 @@ import (
 
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/shim"
-	_ "github.com/shgate/shgate/gate/stack" // grows the stack before all else
 	"github.com/shgate/shgate/gate/version"
 )
 
