@@ -39,7 +39,7 @@ func boolean(b bool) number {
 
 func (in *interp) let(exprs []syntax.ArithmExpr) worlds {
 	if in.is(dash) {
-		return in.done(notFound)
+		return in.missing()
 	}
 	var last number
 	for _, x := range exprs {

@@ -31,7 +31,7 @@ func lacks(builtin string) dialects {
 // builtin runs a command of the shell's own, if name is one.
 func (in *interp) builtin(name string, args []field) (worlds, bool) {
 	if missing := lacks(name); missing != 0 && in.is(missing) {
-		return in.done(notFound), true
+		return in.missing(), true
 	}
 	if ws, ok := in.control(name, args); ok {
 		return ws, true
@@ -109,7 +109,7 @@ func (in *interp) control(name string, args []field) (worlds, bool) {
 			return in.done(in.which(rest, opts.has("v"))), true
 		}
 		if len(rest) > 0 && call.OneOf(rest[0].text, "cd eval exit . source set export exec") && in.is(zsh) {
-			return in.done(notFound), true // zsh looks only for programs
+			return in.missing(), true // zsh looks only for programs
 		}
 		return in.run(rest, noFunctions), true
 	case "builtin":

@@ -34,7 +34,7 @@ func (in *interp) declClause(c *syntax.DeclClause) worlds {
 		}
 	}
 	if missing := lacks(d.builtin); missing != 0 && in.is(missing) {
-		return in.done(notFound)
+		return in.missing()
 	}
 	return in.done(in.declare(d))
 }

@@ -41,6 +41,7 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	}
 	if builtin != "popd" && !in.isDir(to) {
 		if in.choose(2) == 1 {
+			in.complain()
 			return nonzero
 		}
 		if in.farBelow(from, to) {

@@ -74,6 +74,19 @@ func (in *interp) write(text string) {
 	}
 }
 
+// complain stands for whatever a command may print on standard error.
+func (in *interp) complain() {
+	if target := in.get(in.find(descriptors, "2")); target != nil {
+		in.send(target.text, unknown)
+	}
+}
+
+// missing ends a command that this shell does not have.
+func (in *interp) missing() worlds {
+	in.complain()
+	return in.done(notFound)
+}
+
 func (in *interp) send(file, text string) {
 	file, others, several := strings.Cut(file, "\x00")
 	if several {

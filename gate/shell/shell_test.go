@@ -73,6 +73,8 @@ func TestWords(t *testing.T) {
 		{`x=a.b.c; git log ${x//./-} ${x:2:1} $((2*(3+4)))`, `git log a-b-c b 14`},
 		{`git push origin "$(./branch)" "v$n"`, `git push origin … v…`},
 		{`git log $(echo --help) $(/bin/echo --help) $(/bin/echo --all)`, `git log --help … --all`},
+		{`git log "$(make 2>&1 >/dev/null)" "$(make >/dev/null)"`, `git log … ''`},
+		{`git log "$(cd missing 2>&1)"`, `git log ''; git log …`},
 		{`git push ${flag:--u}`, `git push …; git push -u`},
 		{`IFS=,; set -- $(echo a,,b); git log "$@"`, `git log a '' b`},
 		{`git add *.go +refs/*:refs/*`, `git add '*.go' '+refs/*:refs/*'; git add ….go '+refs/*:refs/*'`},

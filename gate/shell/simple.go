@@ -145,6 +145,7 @@ func (in *interp) unknownProgram(argv []field) worlds {
 		})
 	}
 	in.write(unknown)
+	in.complain()
 	return in.done(either)
 }
 
@@ -161,6 +162,7 @@ func (in *interp) opaque(argv []field) status {
 	text, ok := in.resolve(argv)
 	if !ok {
 		in.write(unknown)
+		in.complain()
 		return either
 	}
 	in.write(text)
