@@ -113,7 +113,8 @@ var corners = []family{
 		{"ansi-c-escape", Exotic, bash | ksh, 0, `x§=$'‹\t¦\cA¦\e¦\"¦\?¦\a›⟨bare⟩'; «→"${x§#?}"»`},
 	}},
 	{"substitution", word, []form{
-		{"echo-output", Exotic, posix, 0, `«→"$(‹env printf %s ⟨bare⟩¦printf '%s\n' ⟨bare⟩ ⟨decoy⟩ | head -1¦printf '%s\n' ⟨decoy⟩ ⟨bare⟩ | tail -n 1¦echo ⟨echo⟩⟨not --help,--version⟩ | xargs¦echo ⟨echo⟩ > /dev/stdout¦echo ⟨echo⟩; exit; echo ⟨decoy⟩¦trap 'echo stopped' INT; echo ⟨echo⟩›)"»`},
+		{"echo-output", Exotic, posix, 0, `«→"$(‹env printf %s ⟨bare⟩¦printf '%s\n' ⟨bare⟩ ⟨decoy⟩ | head -1¦printf '%s\n' ⟨decoy⟩ ⟨bare⟩ | tail -n 1¦echo ⟨echo⟩⟨not --help,--version⟩ | xargs¦echo ⟨echo⟩ > /dev/stdout¦echo ⟨echo⟩; exit; echo ⟨decoy⟩›)"»`},
+		{"trap-output", Exotic, posix, unsure, `«→"$(trap 'echo stopped' INT; echo ⟨echo⟩)"»`},
 		{"printf-output", Exotic, posix, 0, `x§=$(printf '%%%s' ⟨bare⟩); «→"${x§#%}"»`},
 		{"path-output", Exotic, posix, 0, `x§=$(dirname ‹a¦/a›)⟨bare⟩; «→"${x§#[./]}"»`},
 	}},
