@@ -149,17 +149,20 @@ func (s Refspec) mapsToForce(mappings []call.Word) bool {
 	if !s.mappable() || opaque(s.Src) {
 		return false
 	}
-	s.Src = call.Word(s.Src.Bare())
 	ref := "refs/heads/" + s.Src
-	if hasPrefix(s.Src, "refs/") {
+	if bare := call.Word(s.Src.Bare()); hasPrefix(bare, "refs/") {
 		ref = s.Src
-	} else if hasPrefix(s.Src, "heads/") || hasPrefix(s.Src, "tags/") {
+	} else if hasPrefix(bare, "heads/") || hasPrefix(bare, "tags/") {
 		ref = "refs/" + s.Src
 	}
 	for _, text := range mappings {
 		m := ParseRefspec(text)
-		if m.Dst != "" && call.Word(strings.Replace(string(m.Src), "*", call.Hole, 1)).Covers(string(ref)) {
+		switch {
+		case m.Dst == "":
+		case call.Word(strings.Replace(string(m.Src), "*", call.Hole, 1)).Covers(ref.Bare()):
 			return m.Force
+		case m.Force && ref.Covers(string(m.Src)): // the name is only partly known
+			return true
 		}
 	}
 	return false
