@@ -195,8 +195,12 @@ func (in *interp) shift(args []field) status {
 		n = decimal(args[0].text)
 	}
 	if !n.sure || n.n < 0 {
-		// Any tail of the parameters may be left.
-		in.setParams(params[in.choose(len(params)+1):])
+		// Any tail may be left. A spread at the end stands for the empty one too.
+		tails := len(params) + 1
+		if len(params) > 0 && params[len(params)-1].mayVanish() {
+			tails--
+		}
+		in.setParams(params[in.choose(tails):])
 		return either
 	}
 	if spread := slices.IndexFunc(params, func(f field) bool { return f.spread }); spread >= 0 && int64(spread) < n.n {

@@ -33,7 +33,12 @@ const maxCombinations = 512
 func (in *interp) each(node syntax.Node, ws worlds, step func() worlds) (out worlds) {
 	outerWorld, outerTrail, shaky := in.w, in.trail, in.shaky
 	calls, unchanged := in.alternativeCalls(), true
-	for _, w := range ws {
+	_, mayMerge := node.(*syntax.WordIter)
+	for ; len(ws) > 0; ws = ws[1:] {
+		if mayMerge && len(ws) > 1 && in.thrifty() { // each world would run the whole for loop
+			ws, mayMerge, unchanged = in.merge(ws, true), false, false
+		}
+		w := ws[0]
 		in.trail = trail{}
 		for runs, more := 1, true; more; runs++ {
 			in.spend(1)

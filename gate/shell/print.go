@@ -167,6 +167,7 @@ func (in *interp) formatted(flags string, verb byte, arg string) string {
 
 // quoted is printf's %q. Shells spell it differently, but read it alike.
 func (in *interp) quoted(arg string) string {
+	arg, _, _ = strings.Cut(arg, nul) // where a program's argument would end
 	special := func(r rune) bool {
 		return r < utf8.RuneSelf && !strings.ContainsRune("-_./:@+0123456789", r) && (r|0x20 < 'a' || r|0x20 > 'z')
 	}
