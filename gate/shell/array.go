@@ -96,8 +96,17 @@ func (in *interp) locate(v *value, at subscript) (it item, pos int, found, certa
 	return it, pos, found, spread < 0 || pos < spread
 }
 
+// maxOverwritten is the longest array in which an assignment at an unknown
+// subscript is followed into each element. In a longer one it only adds.
+const maxOverwritten = 4
+
 func (in *interp) setItem(v *value, at subscript, text string, adds bool) {
 	it, pos, found, _ := in.locate(v, at)
+	if n := len(v.items); !known(it.key) && n > 0 && n <= maxOverwritten {
+		if i := in.choose(n + 1); i > 0 {
+			it, pos, found = v.items[i-1], i-1, true
+		}
+	}
 	if !adds {
 		it.text = ""
 	}

@@ -171,7 +171,7 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 			all.fields = []field{{text: "(\n)"}}
 		}
 		for i := range all.fields {
-			if p.Excl && v != nil && v.shape == assoc {
+			if p.Excl && v != nil && v.shape >= array && (v.shape == assoc || !known(v.items[i].key)) {
 				all.fields[i] = field{text: v.items[i].key}
 			} else if p.Excl && v != nil && v.shape == array && !all.fields[i].spread {
 				all.fields[i] = field{text: strconv.Itoa(v.items[i].index)}
