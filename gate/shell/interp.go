@@ -59,6 +59,7 @@ type interp struct {
 	patterns    map[string]*regexp.Regexp
 
 	shaky                bool   // the running command has read what [interp.distrust] covers
+	jobs                 int    // counts those started in the background
 	vouched              int    // the latest epoch in which a variable was vouched for
 	substituted          status // of the last command substitution
 	hasAliases, hasTraps bool

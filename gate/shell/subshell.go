@@ -33,6 +33,7 @@ func (in *interp) apart(body func() worlds) worlds {
 
 // background runs a job that the shell does not wait for.
 func (in *interp) background(node syntax.Node, ws worlds, job func(worlds) worlds) worlds {
+	in.jobs++
 	return in.subshell(node, ws, func() worlds { return job(worlds{in.w}) }).ending(success)
 }
 
@@ -45,7 +46,7 @@ type outcome struct {
 
 // capture runs body in a subshell and returns the ways it can end.
 func (in *interp) capture(body func() worlds) (outcomes []outcome) {
-	outer := in.w
+	outer, jobs := in.w, in.jobs
 	in.enter()
 	in.spend(20)
 	stream := in.stream("out")
@@ -61,7 +62,11 @@ func (in *interp) capture(body func() worlds) (outcomes []outcome) {
 		if in.sameStore(files, outer.files) {
 			files = outer.files
 		}
-		for _, v := range w.files.get(k).values() {
+		texts := w.files.get(k).values()
+		if in.jobs != jobs { // what a background job prints may come at any point
+			texts = append(slices.Clip(texts), nil)
+		}
+		for _, v := range texts {
 			o := outcome{files: files, status: w.status, output: unknown}
 			if v != nil {
 				o.output = v.content()
