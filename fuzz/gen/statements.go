@@ -132,7 +132,8 @@ var control = []family{
 		{"trap", Common, posix, last, `trap ‹¦-- ›'«sq»' ‹EXIT¦0¦INT EXIT›; ‹¶¦exit 1¦true›`},
 		{"trap", Rare, posix, last, `f§() { «»; }; trap f§ EXIT; true`},
 		{"trap", Rare, posix, 0, `(trap '«maybe sq»' ‹INT¦TERM HUP›; ¶)`},
-		{"trap", Exotic, korn, last, `trap '«plain»' ERR; false; true`},
+		{"trap", Exotic, korn, whole, `trap '«plain»' ERR; false; true`},
+		{"trap", Exotic, korn, last, `trap '«maybe plain»' ERR; false; true`}, // not within a condition
 		{"hook-function", Exotic, zsh, outermost, `‹TRAPEXIT¦zshexit›() { «call»; }`},
 		{"hook-function", Exotic, zsh, outermost, `chpwd() { «call»; }; cd .`},
 		{"hook-function", Exotic, bash, unit, `(command_not_found_handle() { «plain»; }; no-such-program)`},
