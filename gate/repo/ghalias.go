@@ -18,14 +18,14 @@ func (f *Finder) GHAliases(vars []call.Var) (map[string]string, error) {
 	dir := cmp.Or(env.Get("GH_CONFIG_DIR"), filepath.Join(cmp.Or(env.Dir("XDG_CONFIG_HOME", ".config"), "/"), "gh"))
 	file := filepath.Join(dir, "config.yml")
 	return f.aliases.get(file, func() (map[string]string, error) {
-		text, err := disk.Read(file)
+		text, err := disk.Text(file)
 		if disk.Absent(err) {
 			return nil, nil
 		}
 		if err != nil {
 			return nil, err
 		}
-		aliases, err := parseAliases(string(text))
+		aliases, err := parseAliases(text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}

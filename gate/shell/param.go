@@ -171,9 +171,11 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 			all.fields = []field{{text: "(\n)"}}
 		}
 		for i := range all.fields {
-			if p.Excl && v != nil && v.shape >= array && (v.shape == assoc || !known(v.items[i].key)) {
+			switch {
+			case !p.Excl || v == nil || v.shape < array:
+			case v.shape == assoc || !known(v.items[i].key):
 				all.fields[i] = field{text: v.items[i].key}
-			} else if p.Excl && v != nil && v.shape == array && !all.fields[i].spread {
+			case !all.fields[i].spread:
 				all.fields[i] = field{text: strconv.Itoa(v.items[i].index)}
 			}
 		}

@@ -199,7 +199,7 @@ const (
 // ansiC decodes the text of $'...', which ends at a NUL.
 func ansiC(text string) string {
 	text, _ = decode(text, ansiEscapes)
-	text, _, _ = strings.Cut(text, "\x00")
+	text, _, _ = strings.Cut(text, nul)
 	return text
 }
 
