@@ -101,7 +101,7 @@ func (r *renderer) node(n *node, at place) piece {
 var (
 	opensSubstitution = regexp.MustCompile(`[$<>]\($`)
 	goesOnPastHeredoc = regexp.MustCompile(`(?s)\n\t*(EOF|B)\d*\n.*(;|\n.)`)
-	assignsOutput     = regexp.MustCompile("^\\w+=\"?(\\$\\(|`)")
+	startsAssigning   = regexp.MustCompile("^\\w+=\"?[$(`]")
 	sendsToBackground = regexp.MustCompile(`^ &($|[^&>])`)
 	escapesInArray    = regexp.MustCompile(`=\((?:[^)']|'[^']*')*\\'`)
 )
@@ -115,7 +115,7 @@ func tripsBash(before, text string) bool {
 
 // tripsZsh reports whether text is an assignment in the background, which zsh rejects.
 func tripsZsh(text, after string) bool {
-	return sendsToBackground.MatchString(after) && assignsOutput.MatchString(text)
+	return sendsToBackground.MatchString(after) && startsAssigning.MatchString(text)
 }
 
 // kidsFor returns the subtree for each hole.
