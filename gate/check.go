@@ -219,7 +219,7 @@ func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 	c.steps = append(c.steps, Step{Call: next, Actions: actions, Depth: depth})
 	for _, f := range findings {
 		if next.Guess || next.Program() == "" {
-			f = f.Doubted("The program that runs cannot be known beforehand.")
+			f = f.Doubted("What runs cannot be known beforehand.")
 		}
 		if (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
 			c.worst, c.shown = f, show(next)

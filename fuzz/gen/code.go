@@ -111,6 +111,7 @@ var code = []family{
 		{"script-written", Exotic, posix, 0, `echo '«plain»' > old§.sh; ‹cp¦mv› old§.sh run§.sh; sh run§.sh`},
 		// In a subshell, early bash 5.2 ends with a program on a sourced file's last line. A blank line keeps it going.
 		{"script-sourced", Common, posix, 0, `printf '%s\n\n' '«sq»' > run§.sh; . ./run§.sh`},
+		{"script-sourced", Rare, posix, last, `printf '%s\n' '«plain»' > run§.sh; . ./run§.sh`},
 		{"script-sourced", Rare, bash | zsh, unit, `‹source¦.› <(printf '%s\n\n' '«sq»')`},
 		{"script-sourced", Rare, posix, 0, `echo 'return 0; false' > run§.sh; . ./run§.sh && «cmd»`},
 		{"script-substituted", Rare, korn, unit, `bash <(printf '%s\n' '«sq sh=bash»')`},

@@ -16,9 +16,9 @@ var surroundings = []family{
 		{"redirection-inside", Rare, posix, hides, ` ‹2>/dev/null¦2>&1¦> out.log¦>> +out.log› `},
 	}},
 	{"wrapper", wrapper, []form{
-		{"env", Everyday, posix, 0, `‹env¦env LC_ALL=C¦/usr/bin/env¦env -u PAGER A=1 B=2¦env --¦env --unset=PAGER¦env -uPAGER› «»`},
+		{"env", Everyday, posix, 0, `‹env¦env LC_ALL=C¦/usr/bin/env¦env -u PAGER A=1 B=2¦env --¦env --unset=PAGER¦env -uPAGER¦env --uns PAGER› «»`},
 		{"env-clean", Rare, posix, simple, `env ‹-i¦-¦--ignore-environment› PATH="$PATH" «»`},
-		{"timeout", Everyday, posix, 0, `timeout ‹60¦1m¦-k 5 60¦-s KILL 60¦--signal=INT --preserve-status 30s¦--kill-after 5 --foreground 60› «»`},
+		{"timeout", Everyday, posix, 0, `timeout ‹60¦1m¦-k 5 60¦-s KILL 60¦--signal=INT --preserve-status 30s¦--kill-after 5 --foreground 60¦--sig KILL 60› «»`},
 		{"sudo", Common, posix, 0, `sudo ‹¦-n ¦-E ¦-u root ¦-H --user=root ¦-- ¦A=1 ›«»`},
 		{"nice", Common, posix, 0, `nice ‹¦-n 10 ¦-n5 ¦-5 ¦--adjustment=3 ›«»`},
 		{"nohup", Common, posix, 0, `nohup «»`},

@@ -48,7 +48,7 @@ type family struct {
 // forms holds every form, the most everyday first.
 var forms = func() []choice {
 	var all []choice
-	for _, f := range slices.Concat(control, spellings, surroundings, code, corners, traps) {
+	for _, f := range slices.Concat(control, spellings, surroundings, code, corners, failures, traps) {
 		for i := range f.forms {
 			all = append(all, choice{form: &f.forms[i], family: f.name, kind: f.kind})
 		}

@@ -173,13 +173,24 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 	}
 	left, right := in.arith(x.X), in.arith(x.Y)
 	op := x.Op.String()
-	if x.Op == syntax.Comma {
+	switch {
+	case x.Op == syntax.Comma:
 		return right
+	case call.OneOf(op, "/ % /= %=") && (!right.sure || right.n == 0):
+		in.mayExit(anyShell)
+	case call.OneOf(op, "<< >> & ^ |") && (ungrouped(x.X, x.Op) || ungrouped(x.Y, x.Op)) && in.is(zsh):
+		return number{} // there these bind more tightly than in C
 	}
 	if len(op) > 1 && strings.HasSuffix(op, "=") && !call.OneOf(op, "== != <= >=") {
 		return in.setNumber(x.X, calculate(left, strings.TrimSuffix(op, "="), right))
 	}
 	return calculate(left, op, right)
+}
+
+// ungrouped reports whether an operand has another operator, and no parentheses.
+func ungrouped(operand syntax.ArithmExpr, op syntax.BinAritOperator) bool {
+	b, ok := operand.(*syntax.BinaryArithm)
+	return ok && b.Op != op
 }
 
 func calculate(left number, op string, right number) number {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -62,6 +63,18 @@ func (in *interp) subscript(x syntax.ArithmExpr, keyed bool) subscript {
 		return subscript{in.text(w)}
 	}
 	return subscript{in.document(in.src.textOf(x))}
+}
+
+// indexedName divides a name such as a[1], which read and ${!x} may be given.
+func (in *interp) indexedName(name string) (array string, at subscript, ok bool) {
+	array, index, ok := strings.Cut(name, "[")
+	if !ok {
+		return "", subscript{}, false
+	}
+	if index = strings.TrimSuffix(index, "]"); index != "@" && index != "*" && !in.mayBe(array, assoc) {
+		index = in.arithText(index).String()
+	}
+	return array, subscript{index}, true
 }
 
 // locate returns the element that a subscript names, and whether that is certain.

@@ -33,6 +33,10 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 		panic(tooDeep)
 	}
 	in.spend(count * count)
+	if computesSequence(w.Parts) && in.is(zsh|ksh) {
+		in.parts(nil, w.Parts, unquoted)
+		return [][]syntax.WordPart{{&syntax.Lit{Value: unknown}}}
+	}
 	split := syntax.Word{Parts: slices.Clone(w.Parts)}
 	syntax.SplitBraces(&split)
 	words := in.unfold(split.Parts)
@@ -46,6 +50,22 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 		}
 	}
 	return words
+}
+
+// computesSequence reports whether a word is like {1..$n}, which only some
+// shells count out.
+func computesSequence(parts []syntax.WordPart) bool {
+	var outline strings.Builder
+	for _, part := range parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			outline.WriteString(lit.Value)
+		} else {
+			outline.WriteString(unknown)
+		}
+	}
+	inner, opened := strings.CutPrefix(outline.String(), "{")
+	inner, closed := strings.CutSuffix(inner, "}")
+	return opened && closed && !known(inner) && strings.Contains(inner, "..") && strings.Trim(bare(inner), "0123456789.-") == ""
 }
 
 func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {

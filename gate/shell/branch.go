@@ -109,7 +109,10 @@ func (in *interp) ifClause(c *syntax.IfClause, ws worlds) (out worlds) {
 
 func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
 	subject := in.text(c.Word)
-	shaky := in.shaky
+	if in.w.flow != running {
+		return in.done(nonzero)
+	}
+	shaky, before := in.shaky, in.w.status
 	untried, falling := worlds{in.w}, worlds(nil)
 	for _, item := range c.Items {
 		yes, no, gone := in.each(item, untried, func() worlds {
@@ -122,6 +125,9 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
 			}
 			return in.done(found)
 		}).branch()
+		if len(item.Stmts) > 0 {
+			yes.ending(before)
+		}
 		ran := in.perhaps(item.Stmts, in.meet(yes, falling), len(no)+len(out) == 0)
 		out, untried, falling = in.meet(out, gone), no, nil
 		if item.Op != syntax.Break {

@@ -14,7 +14,7 @@ func lacks(builtin string) dialects {
 		return dash
 	case "local":
 		return ksh
-	case "declare", "builtin", "pushd", "popd":
+	case "declare", "builtin", "pushd", "popd", "dirs":
 		return dash | ksh
 	case "mapfile", "readarray", "shopt":
 		return dash | zsh | ksh
@@ -42,25 +42,22 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 	case "echo":
 		in.write(in.echo(args))
 	case "print":
-		in.write(kshPrint(args))
+		in.write(in.kshPrint(args))
 	case "printf":
-		s = in.printf(args, true)
+		s = in.printfBuiltin(args)
 	case "true", "false", "test", "[", "pwd":
 		s, _ = in.tool(name, args)
 	case "set":
-		if params := in.setOptions(args); params != nil {
-			in.setParams(params)
-		}
-		s = either // dash rejects some options
+		in.setBuiltin(args)
 	case "shopt", "setopt", "unsetopt":
 		for _, arg := range args {
-			in.setOption(arg.text, name == "setopt" || args[0].text == "-s")
+			in.setOption(arg.text, name == "setopt" || name == "shopt" && strings.HasPrefix(args[0].text, "-") && strings.Contains(args[0].text, "s"))
 		}
 		s = either
-	case "emulate":
-		in.turn(keyWordSplit, slices.ContainsFunc(args, func(f field) bool { return call.OneOf(f.text, "sh ksh bash") }))
 	case "shift":
-		s = in.shift(args)
+		if s = in.shift(args); s != success {
+			in.mayExit(dash | ksh)
+		}
 	case "export", "local", "declare", "typeset", "readonly", "nameref":
 		s = in.declareFields(name, args)
 	case "unset":
@@ -83,7 +80,15 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 		s = in.changeDir(name, args)
 	case "type", "whence":
 		s = in.which(args, name == "whence" || len(args) > 0 && call.OneOf(args[0].text, "-p -P"))
-	case "wait", "hash", "umask", "ulimit", "kill", "jobs", "disown":
+	case "dirs":
+		if len(args) > 0 && args[0].text == "-c" {
+			in.set(keyDirStack, nil)
+		}
+		s = in.opaque(nil)
+	case "kill":
+		s = in.opaque(nil)
+		in.mayExit(anyShell)
+	case "wait", "hash", "umask", "ulimit", "jobs", "disown":
 		s = in.opaque(nil)
 	default:
 		return nil, false
@@ -101,6 +106,8 @@ func (in *interp) control(name string, args []field) (worlds, bool) {
 		return in.runText(joined(typedFields(args), " "), worlds{in.w}), true
 	case ".", "source":
 		return in.source(args), true
+	case "emulate":
+		return in.emulate(args), true
 	case "trap":
 		return in.trap(args), true
 	case "command":
@@ -156,37 +163,13 @@ func (in *interp) exec(args []field) worlds {
 	ws := in.run(args, how)
 	if anySet(args) == success {
 		for i := range ws {
-			ws[i].flow, ws[i].shell = exiting, ws[i].shell.with(keyExitTrap, nil)
+			ws[i].flow = exiting
+			if in.watches(baseName(args[0].text), false) { // any other may be missing, and then the trap runs
+				ws[i].shell = ws[i].shell.with(keyExitTrap, nil)
+			}
 		}
 	}
 	return ws
-}
-
-func (in *interp) jump(name string, args []field) worlds {
-	n, s := number{1, true}, in.w.status
-	if len(args) > 0 {
-		if n, s = decimal(args[0].text), either; n.sure {
-			s = status(n.n & 0xFF)
-		}
-	}
-	switch {
-	case name == "exit":
-		in.w.flow = exiting
-	case name == "return" && (in.frame != nil || in.sourced):
-		in.w.flow = returning
-	case name == "return":
-		if s = nonzero; !in.is(bash) {
-			in.w.flow = exiting
-		}
-	case in.loops > 0:
-		in.w.flow, in.w.loops, s = breaking, min(int(max(n.n, 1)), in.loops), success
-		if name == "continue" {
-			in.w.flow = continuing
-		}
-	default:
-		s = either
-	}
-	return in.done(s)
 }
 
 func (in *interp) shift(args []field) status {

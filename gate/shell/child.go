@@ -30,8 +30,12 @@ func readInvocation(args []field) (inv invocation) {
 		if strings.HasPrefix(arg, "--") {
 			inv.idle = inv.idle || call.OneOf(arg, "--help --version --no-exec --noexec")
 			if call.OneOf(arg, "--rcfile --init-file --emulate") && len(args) > 0 {
+				if arg == "--emulate" && splitsWords(args[0].text) {
+					arg = "--shwordsplit"
+				}
 				args = args[1:]
 			}
+			inv.options = append(inv.options, field{text: "-o"}, field{text: strings.ReplaceAll(arg, "-", "")})
 			continue
 		}
 		for _, letter := range arg[1:] {
@@ -93,6 +97,9 @@ func (in *interp) invoke(zero field, inv invocation) worlds {
 	case len(args) > 0 && !inv.stdin:
 		begin(args[0], args[1:])
 		in.self = args[0].text
+		if strings.Contains(in.self, " ") && in.is(ksh) && in.choose(2) == 1 {
+			return run(in.self) // ksh takes a name that is no file's for a command
+		}
 		return in.follow(in.toRead(args[0].text), run)
 	default:
 		begin(zero, args)
@@ -119,90 +126,33 @@ func (in *interp) inherit() {
 		keep(fd, parent.get(fd))
 	}
 	for _, name := range in.names {
-		k := in.find(variables, name)
-		var passed slot
-		for _, v := range parent.get(k) {
-			if !v.handed() {
-				v = nil
-			}
-			passed = append(passed, v)
-		}
-		keep(k, passed)
-	}
-	for _, name := range in.shared {
-		if k := in.find(functions, name); parent.get(k) != nil && in.is(bash) {
-			keep(k, parent.get(k))
+		if k := in.find(variables, name); name != "IFS" && name != "PWD" { // which a shell sets itself
+			keep(k, parent.get(k).handed())
 		}
 	}
-	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch}
+	for _, k := range in.shared {
+		if parent.get(k) != nil && in.is(bash) {
+			keep(k, parent.get(k).handed())
+		}
+	}
+	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch, nested: true}
+	in.w.status = success
+}
+
+// handed returns the values that a child process gets, which are only text.
+func (s slot) handed() (passed slot) {
+	for _, v := range s {
+		if !v.handed() {
+			v = nil
+		} else if v.attrs&^exported != 0 {
+			v = &value{shape: v.shape, attrs: v.attrs & exported, text: v.text, since: v.since}
+		}
+		passed = append(passed, v)
+	}
+	return passed
 }
 
 // shellText runs text with sh, as a program does that takes a command string.
 func (in *interp) shellText(text string) worlds {
 	return in.childShell(sh, []field{{text: "sh"}, {text: "-c"}, {text: "--"}, {text: text}})
-}
-
-// setOptions applies the options of the set builtin, and returns its operands.
-// They replace the parameters unless they are nil.
-func (in *interp) setOptions(args []field) []field {
-	for len(args) > 0 {
-		arg := args[0].text
-		if arg == "--" || arg == "-" && len(args) > 1 {
-			return args[1:]
-		}
-		if arg == "" || arg[0] != '-' && arg[0] != '+' {
-			return args
-		}
-		args = args[1:]
-		for _, letter := range arg[1:] {
-			option := string(letter)
-			if (letter == 'o' || letter == 'A') && len(args) > 0 {
-				option, args = args[0].text, args[1:]
-			}
-			if letter == 'A' && in.is(zsh|ksh) {
-				if len(args) > 0 && strings.IndexAny(args[0].text, "-+") == 0 && in.is(ksh) {
-					in.enter()
-					args = in.setOptions(args) // more may follow the name
-					in.depth--
-				}
-				in.setVar(option, list(args))
-				return nil
-			}
-			in.setOption(option, arg[0] == '-')
-		}
-	}
-	return nil
-}
-
-func (in *interp) setOption(option string, on bool) {
-	switch strings.ToLower(strings.ReplaceAll(option, "_", "")) {
-	case "e", "errexit":
-		in.turn(keyErrexit, on)
-	case "pipefail":
-		in.turn(keyPipefail, on)
-	case "f":
-		in.turn(keyNoglob, on && !in.is(zsh))
-	case "noglob":
-		in.turn(keyNoglob, on)
-	case "a", "allexport":
-		in.turn(keyAllexport, on)
-	case "expandaliases", "posix":
-		in.turn(keyAliases, on)
-	case "shwordsplit":
-		in.turn(keyWordSplit, on)
-	case "lastpipe":
-		in.turn(keyLastpipe, on)
-	case "x", "xtrace":
-		in.turn(keyXtrace, on)
-		in.tracePrompt()
-	case "nocasematch":
-		in.turn(keyNocase, on)
-	}
-}
-
-// tracePrompt expands PS4, as set -x does before each command.
-func (in *interp) tracePrompt() {
-	if in.w.shell.get(in.find(variables, "PS4")) != nil && in.on(keyXtrace) {
-		in.document(in.scalar("PS4"))
-	}
 }

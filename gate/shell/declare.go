@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/shgate/shgate/gate/call"
 )
 
 // A declaration is a run of export, local, declare or their like.
@@ -50,7 +48,7 @@ func (d *declaration) add(args []field) {
 	for _, arg := range args {
 		name, text, assigns := strings.Cut(arg.text, "=")
 		switch {
-		case strings.HasPrefix(name, "-") || strings.HasPrefix(name, "+"):
+		case name != "-" && strings.IndexAny(name, "-+") == 0:
 			d.option(name)
 		case assigns:
 			name, adds := strings.CutSuffix(name, "+")
@@ -75,6 +73,8 @@ func (d *declaration) option(word string) {
 			a = uppered
 		case 'n':
 			a = nameref
+		case 'r':
+			a = readOnly
 		case 'a':
 			d.shape = array
 		case 'A':
@@ -96,7 +96,9 @@ func (in *interp) declare(d declaration) status {
 	switch {
 	case d.functions:
 		if d.builtin == "export" || d.give&exported != 0 {
-			in.shared = append(in.shared, d.names...)
+			for _, name := range d.names {
+				in.share(name, d.give&nameref == 0)
+			}
 			return either
 		}
 		if !d.sources {
@@ -118,19 +120,21 @@ func (in *interp) declare(d declaration) status {
 	case d.builtin == "local" && in.frame == nil && !in.is(zsh):
 		return nonzero
 	}
+	if d.builtin == "readonly" {
+		d.give |= readOnly
+	}
 	for _, name := range d.names {
-		in.declareName(d, name, false)
+		if name == "-" && d.builtin == "local" {
+			in.localOptions()
+		} else {
+			in.declareName(d, name, nil)
+		}
 	}
 	for _, u := range d.updates {
 		if !known(u.name) {
 			in.assignAny(u)
 		}
-		in.declareName(d, u.name, true)
-		if d.give&nameref != 0 {
-			in.setVar(u.name, &value{text: u.text, attrs: nameref})
-		} else {
-			in.apply(u)
-		}
+		in.declareName(d, u.name, &u)
 	}
 	return success
 }
@@ -144,16 +148,14 @@ func (in *interp) assignAny(u update) {
 	}
 }
 
-func (in *interp) declareName(d declaration, name string, assigned bool) {
+// declareName declares a variable, and gives it a value if there is one.
+func (in *interp) declareName(d declaration, name string, u *update) {
+	name, _, _ = strings.Cut(name, "[")
 	if !syntax.ValidName(name) {
 		in.distrust()
 		return
 	}
-	local := in.frame != nil && !d.global && call.OneOf(d.builtin, "local declare typeset nameref")
-	if local && !in.frame.fn.decl.RsrvWord && in.is(ksh) {
-		local = false // only functions of the "function f" form have a scope
-	}
-	if local && (in.makeLocal(name) || assigned) && (assigned || !in.is(dash)) {
+	if in.scoped(d) && (in.makeLocal(in.key(variables, name)) || u != nil) && (u != nil || !in.is(dash)) {
 		in.setVar(name, &value{shape: unset, attrs: in.attrsOf(name) & exported})
 	}
 	if d.shape >= array {
@@ -161,22 +163,48 @@ func (in *interp) declareName(d declaration, name string, assigned bool) {
 			in.setVar(name, &value{shape: d.shape})
 		}
 	}
-	if a := d.give &^ nameref; a != 0 || d.take != 0 {
+	if a := d.give &^ (nameref | readOnly); a != 0 || d.take != 0 {
 		in.mark(name, a, d.take)
 	}
+	switch {
+	case u == nil:
+	case d.give&nameref != 0:
+		in.setVar(name, &value{text: u.text, attrs: nameref})
+		return
+	default:
+		in.apply(*u)
+	}
+	if d.give&readOnly != 0 {
+		in.mark(name, readOnly, 0)
+	}
+}
+
+// scoped reports whether a declaration makes variables of the running function.
+func (in *interp) scoped(d declaration) bool {
+	switch {
+	case in.frame == nil || d.global || d.builtin == "export":
+		return false
+	case d.builtin == "readonly":
+		return in.is(zsh)
+	}
+	return in.frame.fn.decl.RsrvWord || !in.is(ksh) // only that form has a scope there
 }
 
 func (in *interp) unset(args []field) {
 	opts, names := getopt(args, "", "")
 	for _, arg := range typedFields(names) {
-		name, index, indexed := strings.Cut(strings.TrimSuffix(arg.text, "]"), "[")
+		name, at, indexed := in.indexedName(arg.text)
+		if !indexed {
+			name = arg.text
+		}
 		switch {
 		case !known(name):
 			in.distrust()
 		case opts.has("f"):
 			in.set(in.key(functions, name), nil)
-		case indexed:
-			in.unsetItem(name, index)
+		case in.refuses(name):
+		case indexed && at.text != "@" && at.text != "*":
+			in.unsetItem(name, at)
 		default:
 			// Without -f, bash falls back on a function of that name.
 			if k := in.find(functions, name); in.w.shell.get(k) != nil && !opts.has("v") && in.lookup(name) == nil && in.is(bash) {
@@ -187,12 +215,9 @@ func (in *interp) unset(args []field) {
 	}
 }
 
-func (in *interp) unsetItem(name, index string) {
+func (in *interp) unsetItem(name string, at subscript) {
 	v := in.asArray(name)
-	if v.shape != assoc {
-		index = in.arithText(index).String()
-	}
-	if _, pos, found, certain := in.locate(v, subscript{index}); found && certain {
+	if _, pos, found, certain := in.locate(v, at); found && certain {
 		if v.shape == array && in.is(zsh) {
 			v.items[pos].field = field{}
 		} else {

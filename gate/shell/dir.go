@@ -12,6 +12,8 @@ func (in *interp) changeDir(builtin string, args []field) status {
 	}
 	var to string
 	switch {
+	case builtin == "popd" && len(opts)+len(args) > 0:
+		to, stack = unknown, []field{anyFields}
 	case builtin == "popd" || builtin == "pushd" && len(args) == 0:
 		if len(stack) == 0 {
 			return nonzero

@@ -20,7 +20,10 @@ type function struct {
 type frame struct {
 	fn     *function
 	caller *frame
-	locals []binding
+	depth  int // the number of callers
+	locals []local
+	// forked marks the copy in a subshell; trapped, a call with a [interp.returnTrap].
+	forked, trapped bool
 }
 
 // maxRecursion bounds how often a function is followed into itself. The last
@@ -38,13 +41,35 @@ func (in *interp) define(d *syntax.FuncDecl) worlds {
 	}
 	for _, name := range append(slices.Clip(d.Names), d.Name) {
 		if name != nil {
-			in.set(in.key(functions, undisguise(name.Value)), &value{fn: fn})
+			in.setFunction(undisguise(name.Value), fn)
 			if shells := callsUnasked(name.Value); shells != 0 && in.is(shells) {
 				in.mayRun(field{text: name.Value})
 			}
 		}
 	}
 	return in.done(success)
+}
+
+func (in *interp) setFunction(name string, fn *function) {
+	k := in.key(functions, name)
+	shared := in.on(keyAllexport) || slices.ContainsFunc(in.w.shell.get(k), (*value).handed)
+	if in.set(k, &value{fn: fn}); shared {
+		in.share(name, true)
+	}
+}
+
+// share says whether a bash that is started gets a function.
+func (in *interp) share(name string, on bool) {
+	k := in.find(functions, name)
+	if v := in.get(k); v != nil && on {
+		in.set(k, &value{fn: v.fn, attrs: exported})
+		if !slices.Contains(in.shared, k) {
+			in.spend(len(in.shared) / 8)
+			in.shared = append(in.shared, k)
+		}
+	} else if v != nil {
+		in.set(k, &value{fn: v.fn})
+	}
 }
 
 // callsUnasked returns the shells that call a function of this name by themselves.
@@ -92,12 +117,22 @@ func (in *interp) callFunction(fn *function, args []field) worlds {
 		in.distrust()
 	}
 	outer := in.place
-	f := &frame{fn: fn, caller: in.frame, locals: []binding{in.save(keyParams)}}
-	in.frame, in.src, in.readAt, in.file, in.loops = f, fn.src, fn.readAt, fn.file, 0
+	f, params := &frame{fn: fn, caller: in.frame}, in.save(keyParams)
+	if f.caller != nil {
+		f.depth = f.caller.depth + 1
+	}
+	in.frame, in.src, in.readAt, in.file, in.loops, in.loop = f, fn.src, fn.readAt, fn.file, 0, in.loop.beyond()
 	in.setParams(args)
+	if fn.decl.RsrvWord && in.is(ksh) {
+		in.localOptions()
+	}
 	ws := in.stmt(fn.decl.Body, worlds{in.w})
 	in.place = outer
-	return in.distinct(ws.returned().restore(f.locals))
+	ws = ws.returned().restore([]binding{params}).withoutLocals(f.locals)
+	if f.trapped {
+		ws = in.runTraps(in.returnTrap(f), ws)
+	}
+	return in.distinct(ws)
 }
 
 // returned lets the worlds that left by "return" go on.
@@ -108,67 +143,4 @@ func (ws worlds) returned() worlds {
 		}
 	}
 	return ws
-}
-
-// makeLocal gives the running function its own variable. It reports whether
-// the variable is new there.
-func (in *interp) makeLocal(name string) bool {
-	b := in.save(in.key(variables, name))
-	if slices.ContainsFunc(in.frame.locals, func(o binding) bool { return o.key == b.key }) {
-		return false
-	}
-	in.frame.locals = append(in.frame.locals, b)
-	return true
-}
-
-// aliased runs a command whose first word is an alias. Shells expand aliases
-// as they read, so one works only on lines after its definition.
-func (in *interp) aliased(c *syntax.CallExpr, redirs []*syntax.Redirect) (worlds, bool) {
-	if !in.hasAliases || len(c.Args) == 0 {
-		return nil, false
-	}
-	outer := in.expanding
-	var words []string
-	for _, a := range c.Assigns {
-		words = append(words, in.src.textOf(a))
-	}
-	args := c.Args
-	for more := true; more && len(args) > 0; args = args[1:] {
-		name := args[0].Lit()
-		v := in.get(in.find(aliases, name))
-		if v == nil || v.since >= in.readAt || slices.Contains(outer, name) || in.is(bash) && !in.on(keyAliases) {
-			break
-		}
-		words, in.expanding = append(words, v.text), append(slices.Clip(in.expanding), name)
-		more = strings.HasSuffix(v.text, " ")
-	}
-	if len(args) == len(c.Args) {
-		return nil, false
-	}
-	for _, arg := range args {
-		words = append(words, in.src.textOf(arg))
-	}
-	ws := in.redirected(redirs, func() worlds { return in.runText(strings.Join(words, " "), worlds{in.w}) })
-	in.expanding = outer
-	return ws, true
-}
-
-func (in *interp) alias(args []field) status {
-	for _, arg := range args {
-		if name, text, ok := strings.Cut(arg.text, "="); ok {
-			in.hasAliases = true
-			in.set(in.key(aliases, name), &value{text: text, since: in.line})
-		}
-	}
-	return either
-}
-
-func (in *interp) unalias(args []field) status {
-	all := len(args) > 0 && args[0].text == "-a"
-	for n, k := range in.keys {
-		if n.space == aliases && (all || slices.Contains(texts(args), n.text)) {
-			in.set(k, nil)
-		}
-	}
-	return either
 }

@@ -3,8 +3,6 @@ package shell
 import (
 	"slices"
 	"strings"
-
-	"github.com/shgate/shgate/gate/call"
 )
 
 // An option is a flag of a builtin or wrapper, named without its dashes.
@@ -44,7 +42,8 @@ func getopt(args []field, short, long string) (opts options, operands []field) {
 		}
 		if name, ok := strings.CutPrefix(word, "--"); ok {
 			name, value, attached := strings.Cut(name, "=")
-			if !attached && call.OneOf(name, long) {
+			name, takesValue := completed(name, long)
+			if !attached && takesValue {
 				value = next()
 			}
 			opts = append(opts, option{name, value})
@@ -61,4 +60,28 @@ func getopt(args []field, short, long string) (opts options, operands []field) {
 		}
 	}
 	return opts, args
+}
+
+// completed returns the one of some long options that a name is, or begins.
+func completed(name, long string) (full string, found bool) {
+	full = name
+	for candidate := range strings.FieldsSeq(long) {
+		if candidate == name || !found && strings.HasPrefix(candidate, name) {
+			full, found = candidate, true
+		}
+	}
+	return full, found
+}
+
+// getoptAnywhere is [getopt] for programs that also take options after operands.
+func getoptAnywhere(args []field, short, long string) (opts options, operands []field) {
+	for len(args) > 0 {
+		more, rest := getopt(args, short, long)
+		opts = append(opts, more...)
+		if read := len(args) - len(rest); len(rest) == 0 || read > 0 && args[read-1].text == "--" {
+			return opts, append(operands, rest...)
+		}
+		operands, args = append(operands, rest[0]), rest[1:]
+	}
+	return opts, operands
 }

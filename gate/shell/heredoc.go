@@ -96,7 +96,7 @@ func unquoteDelimiter(word string) (text string, quoted bool) {
 			switch p := part.(type) {
 			case *syntax.SglQuoted:
 				if p.Dollar {
-					text += ansiC(p.Value)
+					text += printer(bash.in).ansiC(p.Value)
 				} else {
 					text += p.Value
 				}

@@ -48,10 +48,11 @@ type interp struct {
 	outputs map[string]bool   // the holes that stand for the output of a substitution
 	dirs    map[string]bool   // the resolver's answers
 	onDisk  map[string]string // the file that a hole is the content of
+	sources map[string]string // the text that a filter made a hole of
 	scripts map[string]*script
 	docs    []*heredoc
 	names   []string // of the variables that a child process may be handed
-	shared  []string // of the functions exported to bash
+	shared  []key    // of the functions that may be exported to bash
 
 	descriptors []key
 	functions   map[*syntax.FuncDecl]*function
@@ -71,7 +72,9 @@ type place struct {
 	readAt int // the line on which src was parsed
 	depth  int // of nested statements
 
-	loops  int          // around this point, in this shell
+	loops  int // around this point, in this function
+	loop   reach
+	nested bool         // in a subshell or a child shell
 	frame  *frame       // of the running function
 	branch *call.Branch // that the calls made here are in
 	tested bool         // the status is a condition, so set -e does not apply

@@ -16,10 +16,15 @@ const (
 // round runs a loop's body, and sorts the worlds that go round again from
 // those that leave.
 func (in *interp) round(body []*syntax.Stmt, ws worlds) (again, left worlds) {
-	in.loops++
-	ws = in.perhaps(body, ws, false)
-	in.loops--
-	return in.land(ws)
+	return in.land(in.inLoop(func() worlds { return in.perhaps(body, ws, false) }))
+}
+
+func (in *interp) inLoop(run func() worlds) worlds {
+	outer := in.loop
+	in.loops, in.loop = in.loops+1, ownLoop
+	ws := run()
+	in.loops, in.loop = in.loops-1, outer
+	return ws
 }
 
 func (in *interp) land(ws worlds) (again, left worlds) {
@@ -93,9 +98,7 @@ func (in *interp) widen(previous, ws worlds) worlds {
 
 func (in *interp) whileLoop(c *syntax.WhileClause, ws worlds) worlds {
 	test := func(ws worlds) worlds {
-		in.loops++
-		ws = in.condition(c.Cond, ws)
-		in.loops--
+		ws = in.inLoop(func() worlds { return in.condition(c.Cond, ws) })
 		for i := range ws {
 			if c.Until {
 				ws[i].status = ws[i].status.not()
@@ -103,7 +106,12 @@ func (in *interp) whileLoop(c *syntax.WhileClause, ws worlds) worlds {
 		}
 		return ws
 	}
-	return in.repeat(ws, test, func(ws worlds) (_, _ worlds) { return in.round(c.Do, ws) })
+	return in.repeat(ws, test, func(ws worlds) (_, _ worlds) {
+		if c.Until {
+			ws.ending(nonzero)
+		}
+		return in.round(c.Do, ws)
+	})
 }
 
 func (in *interp) forLoop(c *syntax.ForClause, ws worlds) worlds {
@@ -116,25 +124,27 @@ func (in *interp) forLoop(c *syntax.ForClause, ws worlds) worlds {
 		if iter.InPos.IsValid() {
 			items = in.fields(iter.Items)
 		}
-		ws, shaky := in.done(success), in.shaky
-		assign := func(ws worlds, s status, from ...field) worlds {
-			return in.each(iter, ws, func() worlds {
+		if in.w.flow != running || len(items) == 0 {
+			return in.done(success)
+		}
+		ws, shaky := worlds{in.w}, in.shaky
+		round := func(ws worlds, from ...field) (_, _ worlds) {
+			return in.round(c.Do, in.each(iter, ws, func() worlds {
 				in.shaky = shaky
 				in.assign(iter.Name.Value, from[in.choose(len(from))].text)
-				return in.done(s)
-			})
+				return worlds{in.w}
+			}))
 		}
-		body := func(ws worlds) (_, _ worlds) { return in.round(c.Do, ws) }
 		if c.Select {
 			items = append(slices.Clip(items), field{})
-			return in.repeat(ws, func(ws worlds) worlds { return assign(ws, either, items...) }, body)
+			return in.meet(in.anyRounds(ws, func(ws worlds) (_, _ worlds) { return round(ws, items...) }))
 		}
 		for _, item := range items {
 			var left worlds
 			if item.spread {
-				ws, left = in.anyRounds(ws, func(ws worlds) (_, _ worlds) { return body(assign(ws, success, item)) })
+				ws, left = in.anyRounds(ws, func(ws worlds) (_, _ worlds) { return round(ws, item) })
 			} else {
-				ws, left = body(assign(ws, success, item))
+				ws, left = round(ws, item)
 			}
 			out = in.meet(out, left)
 		}
@@ -145,7 +155,7 @@ func (in *interp) forLoop(c *syntax.ForClause, ws worlds) worlds {
 // anyRounds runs body any number of times, none included.
 func (in *interp) anyRounds(ws worlds, body func(worlds) (_, _ worlds)) (again, left worlds) {
 	again = in.repeat(ws, func(ws worlds) worlds { return ws.ending(either) }, func(ws worlds) (_, _ worlds) {
-		ws, gone := body(ws)
+		ws, gone := body(ws.ending(either))
 		left = in.meet(left, gone)
 		return ws, nil
 	})
@@ -161,7 +171,7 @@ func (in *interp) countedLoop(loop *syntax.CStyleLoop, body []*syntax.Stmt, ws w
 	}
 	test := func(ws worlds) worlds { return evaluate(loop.Cond, ws) }
 	return in.repeat(evaluate(loop.Init, ws), test, func(ws worlds) (_, _ worlds) {
-		again, left := in.round(body, ws)
+		again, left := in.round(body, ws.ending(either))
 		return evaluate(loop.Post, again), left
 	})
 }

@@ -38,8 +38,10 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 		if present != success {
 			operand()
 		}
-		if in.trust(present) == failure {
+		if present = in.trust(present); present == failure {
 			in.w.flow = exiting
+		} else if present == either {
+			in.mayExit(anyShell)
 		}
 		return nil, v
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
@@ -155,10 +157,13 @@ func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
 	if p.Index == nil && p.Param != nil && !syntax.ValidName(p.Param.Value) {
 		v.fields = slices.Concat([]field{{text: in.scalar("0")}}, v.fields)
 	}
-	from, to := bounds(len(v.fields))
-	if !sure || count(v.fields[:from]) == unknown {
+	switch from, to := bounds(len(v.fields)); {
+	case v.sparse: // the offset is an index, which may be that of any element
+		from = int64(in.choose(len(v.fields) + 1))
+		v.fields = v.fields[from:min(from+max(length.n, 0), int64(len(v.fields)))]
+	case !sure || count(v.fields[:from]) == unknown:
 		v.fields = []field{anyFields}
-	} else {
+	default:
 		v.fields = v.fields[from:to]
 	}
 	return v

@@ -14,6 +14,7 @@ type parameter struct {
 	many   bool   // "$@" and its like: each field is a word
 	star   bool   // "$*": the fields are joined when quoted
 	set    status // whether it is set
+	sparse bool   // the fields' indexes have gaps
 }
 
 func single(text string, set status) parameter {
@@ -40,6 +41,9 @@ func (in *interp) param(out []piece, p *syntax.ParamExp, s setting) []piece {
 			return append(append(out, piece{role: s.role(variable)}), operand...)
 		}
 	} else {
+		if v.set != success && !v.many && in.on(keyNounset) {
+			in.mayExit(anyShell)
+		}
 		v = in.transform(p, v)
 	}
 	r := s.role(variable)
@@ -90,7 +94,7 @@ func (in *interp) parameter(p *syntax.ParamExp) parameter {
 		if in.is(ksh) {
 			return single(in.referent(name), success)
 		}
-		if target := v.text(); known(target) && target != "" && !strings.Contains(target, "[") {
+		if target := v.text(); known(target) && target != "" {
 			return in.named(target)
 		}
 		return single(unknown, either)
@@ -123,6 +127,9 @@ func (in *interp) named(name string) parameter {
 			return unsetParameter
 		}
 		return single(params[n-1].text, success)
+	}
+	if array, at, ok := in.indexedName(in.referent(name)); ok {
+		return in.items(in.lookup(array), at)
 	}
 	switch v := in.lookup(name); {
 	case v == nil:
@@ -162,31 +169,42 @@ func count(fields []field) string {
 
 func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 	v := in.lookup(name)
-	if w, ok := p.Index.(*syntax.Word); ok && (w.Lit() == "@" || w.Lit() == "*") {
-		all := parameter{fields: v.fields(), many: true, star: w.Lit() == "*"}
-		in.spend(3 * len(all.fields))
-		if v == nil {
-			all.fields = []field{anyFields}
-		} else if v.attrs&compound != 0 && len(v.items) == 0 && !p.Excl && in.is(ksh) {
-			all.fields = []field{{text: "(\n)"}}
-		}
-		for i := range all.fields {
-			switch {
-			case !p.Excl || v == nil || v.shape < array:
-			case v.shape == assoc || !known(v.items[i].key):
-				all.fields[i] = field{text: v.items[i].key}
-			case !all.fields[i].spread:
-				all.fields[i] = field{text: strconv.Itoa(v.items[i].index)}
-			}
-		}
-		all.set = anySet(all.fields)
+	w, ok := p.Index.(*syntax.Word)
+	if !ok || w.Lit() != "@" && w.Lit() != "*" {
+		return in.items(v, in.subscript(p.Index, v != nil && v.shape == assoc))
+	}
+	all := in.items(v, subscript{w.Lit()})
+	if v == nil || v.shape < array {
 		return all
 	}
-	at := in.subscript(p.Index, v != nil && v.shape == assoc)
-	if v == nil || v.shape == scalar && in.is(zsh) {
-		return single(unknown, either)
+	if v.attrs&compound != 0 && len(v.items) == 0 && !p.Excl && in.is(ksh) {
+		all.fields, all.set = []field{{text: "(\n)"}}, success
 	}
-	if v.shape < array {
+	for i, it := range v.items {
+		switch {
+		case !p.Excl:
+		case v.shape == assoc || !known(it.key):
+			all.fields[i] = field{text: it.key}
+		case !it.spread:
+			all.fields[i] = field{text: strconv.Itoa(it.index)}
+		}
+	}
+	all.sparse = v.shape == array && v.length() != len(v.items)
+	return all
+}
+
+// items returns one element of a variable, or all for @ and *.
+func (in *interp) items(v *value, at subscript) parameter {
+	switch {
+	case at.text == "@" || at.text == "*":
+		fields := v.fields()
+		if in.spend(3 * len(fields)); v == nil {
+			fields = []field{anyFields}
+		}
+		return parameter{fields: fields, many: true, star: at.text == "*", set: anySet(fields)}
+	case v == nil || v.shape == scalar && in.is(zsh):
+		return single(unknown, either)
+	case v.shape < array:
 		v = list(v.fields())
 	}
 	return in.element(v, at)

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,7 +19,7 @@ func (in *interp) pattern(w *syntax.Word) string {
 	}
 	var b strings.Builder
 	for _, p := range in.word(w.Parts, unquoted) {
-		if p.role == quoted || p.role != typed && pattern.HasMeta(p.text, 0) && in.is(zsh) {
+		if p.role == quoted || p.role != typed && (pattern.HasMeta(p.text, 0) && in.is(zsh) || strings.Contains(p.text, `\`) && in.is(zsh|ksh)) {
 			p.text = pattern.QuoteMeta(p.text, 0)
 		}
 		b.WriteString(p.text)
@@ -35,6 +36,12 @@ func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp
 	if !known(glob) || len(glob) > maxPattern {
 		return nil
 	}
+	if strings.Contains(glob, "[^") && in.is(dash) {
+		return nil // whether that negates depends on the version
+	}
+	if extended(glob) && !in.is(dash) && in.choose(2) == 0 { // as with extglob
+		mode |= pattern.ExtendedOperators
+	}
 	expr, err := pattern.Regexp(glob, mode)
 	if err != nil {
 		return nil
@@ -49,6 +56,11 @@ func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp
 	return re
 }
 
+// extended reports whether a pattern has an operator such as +(a).
+func extended(glob string) bool {
+	return slices.ContainsFunc([]string{"+(", "@(", "*(", "?(", "!("}, func(op string) bool { return strings.Contains(glob, op) })
+}
+
 // matches reports whether all of text matches a pattern.
 func (in *interp) matches(text, glob string) status {
 	switch {
@@ -56,7 +68,7 @@ func (in *interp) matches(text, glob string) status {
 		return success
 	case !known(glob) || in.on(keyNocase):
 		return either
-	case !pattern.HasMeta(glob, 0):
+	case !pattern.HasMeta(glob, 0) && !extended(glob):
 		return equals(text, unescape(glob, ""))
 	}
 	re := in.compile("^", glob, "$", 0)
@@ -102,7 +114,7 @@ func (in *interp) operator(e *syntax.Expansion) func(string) string {
 	case e.Op == syntax.OtherParamOps && operand == "Q":
 		return call.SingleQuote
 	case e.Op == syntax.OtherParamOps && operand == "E":
-		return ansiC
+		return printer(bash.in).ansiC
 	case e.Op == syntax.OtherParamOps && operand == "P":
 		return in.document
 	}

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -34,6 +36,9 @@ func (in *interp) readLine(args []field) status {
 	case len(names) == 0:
 		in.assign("REPLY", line)
 	default:
+		if name, _, prompts := strings.Cut(cmp.Or(names[0].glob, names[0].text), "?"); prompts && in.is(zsh|ksh) {
+			names = slices.Concat([]field{{text: name}}, names[1:])
+		}
 		in.assignFields(names, line)
 	}
 	return s
@@ -103,7 +108,7 @@ func (in *interp) nextLine(fd, end string, raw bool) (string, status) {
 // anyLines returns the first hole in text that may hold several lines.
 func (in *interp) anyLines(text string) (found string) {
 	mapHoles(text, func(hole string) string {
-		if found == "" && (hole == unknown || in.onDisk[hole] != "") {
+		if found == "" && (hole == unknown || in.onDisk[hole] != "" || in.sources[hole] != "") {
 			found = hole
 		}
 		return ""
@@ -140,6 +145,10 @@ func (in *interp) assignFields(names []field, line string) {
 			word, line = unknown, unknown+strings.TrimPrefix(line, unknown)
 		}
 		in.assign(name.text, word)
+	}
+	// A separator after the only field that is left is no part of it.
+	if word, rest := in.cutField(line); rest == "" && word != line && !in.is(zsh) {
+		line = word
 	}
 	in.assign(names[len(names)-1].text, line)
 }

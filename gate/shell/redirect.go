@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/call"
 )
 
 // A descriptor holds the name of the file or pipe that it is open on. One that
@@ -106,21 +108,44 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() worlds) worl
 	if len(redirs) == 0 {
 		return body()
 	}
-	saved, mayFail := in.redirect(redirs)
+	saved, opened := in.redirect(redirs)
 	if in.w.flow != running {
-		return in.done(nonzero).restore(saved)
+		return in.failedApart().restore(saved)
 	}
-	ws := body().restore(saved)
-	for i := range ws {
-		if mayFail && ws[i].status == success {
-			ws[i].status = either
+	before := in.w
+	ws := body()
+	if len(opened) > 0 {
+		changed := slices.ContainsFunc(ws.mayFail(), func(w world) bool { return w.flow != running || !in.sameStore(w.shell, before.shell) })
+		if in.w = before; changed && slices.ContainsFunc(opened, in.mayBeMissing) {
+			in.w.files = ws[0].files
+			ws = in.meet(ws, in.done(nonzero)) // the body did not run
 		}
 	}
-	return ws
+	return ws.restore(saved)
 }
 
-// redirect opens descriptors, and reports whether a file may fail to open.
-func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, mayFail bool) {
+// An opening is a redirection that may fail.
+type opening struct {
+	file  string // "" for a descriptor
+	reads bool
+}
+
+// mayBeMissing reports whether there is reason to think that an opening fails.
+func (in *interp) mayBeMissing(o opening) bool {
+	switch {
+	case o.file == "" || strings.HasPrefix(o.file, "/dev/"):
+		return false
+	case !o.reads:
+		return known(o.file) && !in.isDir(dirName(o.file))
+	case in.w.files.get(in.find(paths, o.file)) != nil:
+		return false
+	}
+	_, found := in.readDisk(o.file)
+	return !found
+}
+
+// redirect opens descriptors.
+func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, opened []opening) {
 	// zsh adds a redirection to an earlier one of the command, or to its pipe.
 	piped := len(redirs) > 0 && in.stage != nil && len(in.stage.Redirs) > 0 && in.stage.Redirs[0] == redirs[0]
 	reads, writes := piped && in.stageReads, piped && in.stageWrites
@@ -139,15 +164,17 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, mayFail 
 		}
 		switch r.Op {
 		case syntax.RdrIn, syntax.RdrInOut, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-			text := in.input(r)
+			text, file := in.input(r)
 			if fd == "0" && reads && in.is(zsh) {
 				text = in.peek(fd) + text
 			}
 			saved, reads = append(saved, in.feed(fd, text)...), reads || fd == "0"
-			mayFail = mayFail || r.Op == syntax.RdrIn && in.lifted(r.Word.Lit()) == nil
+			if file != "" && r.Op == syntax.RdrIn {
+				opened = append(opened, opening{file, true})
+			}
 		default:
-			target, file := in.target(r)
-			mayFail = mayFail || file
+			target, o := in.target(r)
+			opened = append(opened, o...)
 			if old := in.get(keyStdout); fd == "1" && writes && old != nil && in.is(zsh) {
 				target = &value{text: old.text + "\x00" + cmp.Or(target, &value{text: devNull}).text}
 			}
@@ -158,21 +185,22 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, mayFail 
 			}
 		}
 	}
-	return saved, mayFail
+	return saved, opened
 }
 
-// input returns the text that a redirection supplies.
-func (in *interp) input(r *syntax.Redirect) string {
+// input returns the text that a redirection supplies, and its file if it has one.
+func (in *interp) input(r *syntax.Redirect) (text, file string) {
 	switch r.Op {
 	case syntax.WordHdoc:
-		return in.text(r.Word) + "\n"
+		return in.text(r.Word) + "\n", ""
 	case syntax.Hdoc, syntax.DashHdoc:
-		return in.parsedHeredoc(r)
+		return in.parsedHeredoc(r), ""
 	}
 	if doc := in.lifted(r.Word.Lit()); doc != nil {
-		return in.expandHeredoc(doc)
+		return in.expandHeredoc(doc), ""
 	}
-	return in.contents(in.toRead(in.text(r.Word)))
+	file = in.toRead(in.text(r.Word))
+	return in.contents(file), file
 }
 
 // parsedHeredoc expands a here-document that was not lifted out of the text.
@@ -190,9 +218,9 @@ func (in *interp) parsedHeredoc(r *syntax.Redirect) string {
 	return text
 }
 
-// target returns what an output or a duplicate leads to, and whether it opens
-// a file. Nil is nowhere of interest.
-func (in *interp) target(r *syntax.Redirect) (target *value, opens bool) {
+// target returns what an output or a duplicate leads to, and what may fail on
+// the way. Nil is nowhere of interest.
+func (in *interp) target(r *syntax.Redirect) (*value, []opening) {
 	word := in.text(r.Word)
 	fd, duplicate := word, r.Op == syntax.DplIn || r.Op == syntax.DplOut
 	if duplicate && strings.Trim(bare(word), "0123456789-") != "" {
@@ -203,12 +231,14 @@ func (in *interp) target(r *syntax.Redirect) (target *value, opens bool) {
 		fd, duplicate = descriptorNamed(file)
 	}
 	switch {
-	case duplicate:
-		return in.get(in.descriptor(fd)), false
+	case duplicate && call.OneOf(fd, "0 1 2"):
+		return in.get(in.descriptor(fd)), nil
+	case duplicate: // which may be closed
+		return in.get(in.descriptor(fd)), []opening{{}}
 	case file == devNull:
-		return nil, false
+		return nil, nil
 	case r.Op != syntax.AppOut && r.Op != syntax.AppAll && r.Op != syntax.AppClob && r.Op != syntax.AppAllClob:
 		in.store(file, emptyValue)
 	}
-	return &value{text: file}, true
+	return &value{text: file}, []opening{{file: file}}
 }

@@ -21,11 +21,13 @@ func (in *interp) runText(text string, ws worlds) worlds {
 	}
 	// What is not known of the text may set any variable.
 	ws = in.each(nil, ws, func() worlds {
+		in.guessSources(text)
 		in.distrust()
+		in.doubtErrexit()
 		return worlds{in.w}
 	})
 	// A program's output that starts a line is taken to end it too.
-	text = strings.ReplaceAll("\n"+harden(text), "\n"+unknown, "\n"+unknown+"\n")
+	text = strings.ReplaceAll("\n"+harden(in.unsourced(text)), "\n"+unknown, "\n"+unknown+"\n")
 	return in.runScript(in.parse(text[1:]), ws)
 }
 
@@ -65,7 +67,8 @@ func (in *interp) runScript(src *script, ws worlds) worlds {
 func (in *interp) lost() worlds {
 	in.distrust()
 	in.write(unknown)
-	return worlds{in.w}.ending(either)
+	in.mayExit(anyShell)
+	return in.done(either)
 }
 
 // follow hands run the text of a script file. One on disk gets a share of the
@@ -114,12 +117,13 @@ func (in *interp) source(args []field) worlds {
 		in.setParams(args[1:])
 	}
 	return in.follow(in.toRead(args[0].text), func(text string) worlds {
-		in.sourced, in.self = true, args[0].text
+		in.sourced, in.self, in.loop = true, args[0].text, in.loop.beyond()
 		return in.runText(text, worlds{in.w})
 	}).returned().restore(saved)
 }
 
-// executable runs a file named by its path, if it is a shell script.
+// executable runs a file named by its path, if it is a shell script. It may
+// lack the permission.
 func (in *interp) executable(argv []field) (worlds, bool) {
 	file := in.toRead(argv[0].text)
 	text, ok := in.written(file)
@@ -139,7 +143,7 @@ func (in *interp) executable(argv []field) (worlds, bool) {
 			shells = in.dialect
 			in.is(shells)
 		}
-		return in.childShell(shells, slices.Concat([]field{{text: "sh"}}, argv)), true
+		return in.childShell(shells, slices.Concat([]field{{text: "sh"}}, argv)).mayFail(), true
 	}
 	var words []field
 	for word := range strings.FieldsSeq(interpreter) {
@@ -148,73 +152,11 @@ func (in *interp) executable(argv []field) (worlds, bool) {
 	if len(words) == 0 || !slices.ContainsFunc(words, func(f field) bool { return shellNamed(baseName(f.text)) != 0 }) {
 		return in.done(in.opaque(argv)), true
 	}
-	return in.run(slices.Concat(words, argv), onlyPrograms), true
+	return in.run(slices.Concat(words, argv), onlyPrograms).mayFail(), true
 }
 
 // systemProgram reports whether a path is that of a program known by name, so
 // that there is no need to read it.
 func systemProgram(file string) bool {
 	return call.OneOf(path.Dir(file), "/bin /usr/bin /usr/local/bin /opt/homebrew/bin /sbin /usr/sbin")
-}
-
-// finish runs the traps of a shell that ends.
-func (in *interp) finish(ws worlds) worlds {
-	if !in.hasTraps {
-		return ws
-	}
-	return in.each(nil, ws, func() worlds {
-		onSignal := in.get(keyOtherTraps).fields()
-		texts := slices.Concat(onSignal, in.get(keyExitTrap).fields())
-		in.set(keyOtherTraps, nil)
-		in.set(keyExitTrap, nil)
-		status := in.w.status
-		in.w.flow = running
-		ws := worlds{in.w}
-		for n, text := range texts {
-			var spared worlds
-			if n < len(onSignal) { // the signal may never come
-				spared = slices.Clone(ws)
-			}
-			ws = in.runText(text.text, ws).ending(status)
-			for i := range ws {
-				ws[i].flow = running
-			}
-			ws = in.meet(ws, spared)
-		}
-		return ws
-	})
-}
-
-// mayRun follows text that may run at any time, as on a signal: now and at the end.
-func (in *interp) mayRun(action field) {
-	in.hasTraps = true
-	in.subshell(nil, worlds{in.w}, func() worlds { return in.runText(action.text, worlds{in.w}) })
-	in.set(keyOtherTraps, list(append(in.get(keyOtherTraps).fields(), action)))
-}
-
-func (in *interp) trap(args []field) worlds {
-	if len(args) > 0 && args[0].text == "--" {
-		args = args[1:]
-	}
-	if len(args) == 1 {
-		args = []field{{text: "-"}, args[0]}
-	}
-	if len(args) == 0 || args[0].text != "-" && strings.HasPrefix(args[0].text, "-") {
-		return in.done(in.opaque(nil))
-	}
-	in.hasTraps = true
-	action := args[0]
-	for _, signal := range args[1:] {
-		switch {
-		case !call.OneOf(strings.ToUpper(signal.text), "EXIT SIGEXIT 0"):
-			if action.text != "-" {
-				in.mayRun(action)
-			}
-		case action.text == "-":
-			in.set(keyExitTrap, nil)
-		default:
-			in.set(keyExitTrap, &value{text: action.text})
-		}
-	}
-	return in.done(success)
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/shgate/shgate/gate/call"
 )
 
 // A lookup says what a command's name may mean.
@@ -36,7 +34,7 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 	}
 	if len(argv) == 1 && argv[0].text == "exec" {
 		in.redirect(redirs)
-		return in.done(success)
+		redirs = nil // they last
 	}
 	return in.redirected(redirs, func() worlds {
 		if len(argv) == 0 {
@@ -54,11 +52,51 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 			in.assignment(a)
 			in.mark(a.Name.Value, exported, 0)
 		}
-		if len(saved) > 0 && call.OneOf(argv[0].text, ": . eval set shift trap unset") && in.is(dash|ksh) {
-			saved = nil // assignments before a special builtin last
+		if in.w.flow != running {
+			return in.failedApart().restore(saved)
+		}
+		if len(saved) > 0 && in.keepsAssignments(argv[0].text) {
+			return in.run(argv, anyCommand).unexported(saved, argv[0].text)
 		}
 		return in.run(argv, anyCommand).restore(saved)
 	})
+}
+
+// keepsAssignments reports whether those before a command outlast it.
+func (in *interp) keepsAssignments(command string) bool {
+	if v := in.get(in.find(functions, command)); v != nil && v.fn != nil {
+		return !v.fn.decl.RsrvWord && in.is(ksh)
+	}
+	switch command {
+	case ":", ".", "eval", "set", "shift", "trap", "unset", "times", "break", "continue", "return", "readonly":
+		return in.on(keyPosix) || in.is(dash|ksh)
+	case "exec":
+		return in.on(keyPosix) || !in.is(bash)
+	case "export", "typeset":
+		return in.is(dash|ksh) || in.choose(2) == 1 // elsewhere only if it names them
+	}
+	return false
+}
+
+// unexported takes back the export of variables that were set for a command.
+func (ws worlds) unexported(saved []binding, command string) worlds {
+	for _, b := range saved {
+		if command == "export" || slices.ContainsFunc(b.slot, (*value).handed) {
+			continue
+		}
+		for i, w := range ws {
+			var kept slot
+			for _, v := range w.shell.get(b.key) {
+				if v != nil {
+					v = new(*v)
+					v.attrs &^= exported
+				}
+				kept = append(kept, v)
+			}
+			ws[i].shell = w.shell.with(b.key, kept)
+		}
+	}
+	return ws
 }
 
 // misparsed returns the meaning of !(command), which the parser takes for a pattern.

@@ -89,6 +89,7 @@ func (s *splitter) end() {
 	s.in.spend(1 + len(f.text)/8)
 	if matches, ok := globbed(s.parts); ok && mayNameFiles(f.text) && !s.in.on(keyNoglob) {
 		f = field{text: matches, spread: true, glob: f.text}
+		s.in.mayExit(zsh) // if no file matches
 	}
 	s.out, s.parts, s.spread = append(s.out, f), s.parts[:0], false
 }

@@ -104,23 +104,6 @@ func (in *interp) compound(cmd syntax.Command, ws worlds) worlds {
 	return ws.ending(success)
 }
 
-// errexit ends the worlds in which a command failed under set -e.
-func (in *interp) errexit(ws worlds) worlds {
-	for i, w := range ws {
-		option := w.shell.get(keyErrexit)
-		if in.tested || w.flow != running || len(option) != 1 || option[0] == nil {
-			continue
-		}
-		if w.status.not() == success {
-			ws[i].flow = exiting
-		} else if w.status == either && w.shell.get(keyExitTrap) != nil {
-			w.flow = exiting
-			ws = append(ws, w)
-		}
-	}
-	return ws
-}
-
 // timed runs the statement after the time keyword, which may start with "--".
 func (in *interp) timed(c *syntax.TimeClause, ws worlds) worlds {
 	if c.Stmt == nil {

@@ -10,9 +10,11 @@ const (
 	keyStdin
 	keyParams
 	keyEpoch // see [interp.distrust]
-	keyErrexit
 	keyExitTrap
 	keyOtherTraps
+	keyErrexit // the first of the options of set
+	keyNounset
+	keyPosix
 	keyPipefail
 	keyNoglob
 	keyAllexport
@@ -20,7 +22,7 @@ const (
 	keyWordSplit
 	keyLastpipe
 	keyNocase
-	keyXtrace
+	keyXtrace // the last of them
 	keyDirStack
 	keyCoprocess // the pipe of ksh's "|&", whose reader may be gone
 	keyCleanEnv  // set once env -i has emptied the environment
@@ -36,7 +38,8 @@ const (
 	aliases
 	descriptors
 	paths
-	handed // holds no state: it marks the variables in interp.names
+	shadows // see [local]
+	handed  // holds no state: it marks the variables in interp.names
 )
 
 type name struct {

@@ -21,8 +21,9 @@ func (in *interp) apart(body func() worlds) worlds {
 		}
 	}
 	if in.frame != nil {
-		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller}
+		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller, depth: in.frame.depth, forked: true}
 	}
+	in.nested, in.loop = true, in.loop.beyond()
 	ws := in.finish(body())
 	in.place = outer
 	for i := range ws {
@@ -91,7 +92,8 @@ func (in *interp) output(body func() worlds) string {
 		outer := in.trail
 		outcomes := in.capture(func() worlds {
 			if in.w.shell.get(keyErrexit) != nil {
-				in.set(keyErrexit, nil) // as bash does; the other shells only run less
+				in.doubtErrexit() // bash turns it off
+				in.tested = false // and dash forgets this
 			}
 			return body()
 		})
@@ -100,6 +102,7 @@ func (in *interp) output(body func() worlds) string {
 	})
 	o := c.outcomes[c.taken]
 	in.w.files, in.substituted, in.shaky = o.files, o.status, true
+	in.w.status = in.w.status.or(o.status) // shells differ on which $? gives
 	return o.output
 }
 
@@ -111,8 +114,8 @@ func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 		source := in.src.textOf(c)
 		text = in.backquoted(source[1:len(source)-1], special)
 	case len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil && len(c.Stmts[0].Redirs) == 1 && c.Stmts[0].Redirs[0].Op == syntax.RdrIn:
-		text, in.shaky = in.input(c.Stmts[0].Redirs[0]), true
-		if in.substituted = either; in.is(dash) {
+		text, _ = in.input(c.Stmts[0].Redirs[0])
+		if in.substituted, in.shaky = either, true; in.is(dash) {
 			text = ""
 		}
 	default:
@@ -230,7 +233,8 @@ func (in *interp) fed(input string, stage *syntax.Stmt, piped bool) worlds {
 
 // lastStage runs the end of a pipeline, which zsh and ksh do in the shell itself.
 func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out worlds) {
-	start := in.w
+	start, nested, loop := in.w, in.nested, in.loop
+	in.nested, in.loop = true, loop.beyond()
 	calls := in.alternativeCalls()
 	for _, input := range inputs {
 		in.w = start
@@ -248,5 +252,6 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out worlds) {
 		out = in.meet(out, in.distinct(ws))
 		calls.next()
 	}
+	in.nested, in.loop = nested, loop
 	return out
 }

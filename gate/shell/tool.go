@@ -27,12 +27,16 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 		if len(args) == 1 && call.OneOf(args[0].text, "--help --version") { // GNU's answers
 			return either, false
 		}
-		args, newline, mode := echoOptions(args, "neE")
-		in.write(echoed(args, newline, mode == 'e'))
+		args, newline, mode := echoOptions(args)
+		in.write(printer(coreutils.in).echoed(args, newline, mode == 'e'))
+		return success, true
 	case "printf":
-		in.printf(args, false)
+		text, s := in.printf(args, coreutils.in)
+		in.write(text)
+		return s, true
 	case "pwd":
 		in.write(in.dir() + "\n")
+		return success, true
 	case "mktemp":
 		in.write(in.hole(len(in.holes)) + "\n") // a new name each time
 	case "which":
@@ -40,20 +44,33 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 	case "basename", "dirname", "realpath":
 		in.write(in.pathTool(name, args))
 	case "cat":
-		in.cat(args)
+		return in.cat(args), true
 	case "tee":
 		in.tee(args)
 	case "head", "tail":
-		in.write(in.someLines(name, args))
-	case "mkdir", "rm", "cp", "mv", "ln", "install":
-		in.fileTool(name, args)
+		if !in.someLines(name, args) {
+			in.filter(args)
+		}
+	case "mkdir":
+		in.makeDirs(args)
+	case "rm", "rmdir":
+		_, files := getoptAnywhere(args, "", "")
+		for _, f := range files {
+			in.store(in.abs(f.text), unknownValue)
+		}
+	case "cp", "mv", "ln", "install":
+		in.copyFiles(name, args)
 	case "sed", "perl":
 		if slices.ContainsFunc(args, editsInPlace) {
 			for _, f := range args { // what is no file is never read as one
 				in.edited(f.text)
 			}
 		}
-		return either, false
+		in.filter(args)
+	case "grep", "egrep", "fgrep", "rg", "sort", "uniq", "tac", "tr", "cut", "awk", "envsubst", "dos2unix", "expand":
+		in.filter(args)
+	case "yes":
+		in.write(in.madeFrom(joined(args, " "), nil))
 	case "chmod", "sleep", "touch":
 	default:
 		return either, false
@@ -110,20 +127,23 @@ func (in *interp) inputs(files []field) string {
 	return strings.Join(parts, "")
 }
 
-func (in *interp) cat(args []field) {
-	opts, files := getopt(args, "", "")
+func (in *interp) cat(args []field) status {
+	opts, files := getoptAnywhere(args, "", "")
 	if in.w.shell.get(keyStdout) == nil && len(files) > 0 {
-		return
+		return either
 	}
-	if text := in.inputs(files); len(opts) == 0 {
-		in.write(text)
-	} else {
-		in.write(unknown)
+	text := in.inputs(files)
+	if len(opts) > 0 {
+		text = in.madeFrom(text, args)
 	}
+	if in.write(text); len(args) == 0 {
+		return success
+	}
+	return either
 }
 
 func (in *interp) tee(args []field) {
-	opts, files := getopt(args, "", "")
+	opts, files := getoptAnywhere(args, "", "")
 	text := in.drain("0")
 	for _, f := range files {
 		file := in.abs(f.text)
@@ -135,53 +155,38 @@ func (in *interp) tee(args []field) {
 	in.write(text)
 }
 
-// someLines is head and tail, with a count of lines.
-func (in *interp) someLines(name string, args []field) string {
-	n := number{10, true}
-	if len(args) > 0 && strings.HasPrefix(args[0].text, "-") {
-		count := strings.TrimPrefix(args[0].text[1:], "n")
-		if args = args[1:]; count == "" && len(args) > 0 {
-			count, args = args[0].text, args[1:]
+func (in *interp) makeDirs(args []field) {
+	opts, dirs := getoptAnywhere(args, "m", "mode")
+	for _, f := range dirs {
+		dir := in.abs(f.text)
+		if !opts.has("p", "parents") && !in.isDir(path.Dir(dir)) {
+			continue
 		}
-		if n = decimal(count); strings.Trim(count, "0123456789") != "" {
-			return unknown
+		for ; known(dir) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
+			in.store(dir, list(nil))
 		}
 	}
-	if !n.sure || len(args) > 1 || in.w.shell.get(keyStdout) == nil {
-		return unknown
-	}
-	text := in.inputs(args)
-	if !known(text) {
-		return unknown
-	}
-	in.spend(len(text) / 8)
-	lines := slices.Collect(strings.Lines(text))
-	if kept := int(min(n.n, int64(len(lines)))); name == "head" {
-		lines = lines[:kept]
-	} else {
-		lines = lines[len(lines)-kept:]
-	}
-	return strings.Join(lines, "")
 }
 
-// fileTool follows the making, removing and copying of files.
-func (in *interp) fileTool(name string, args []field) {
-	_, args = getopt(args, "m", "mode")
-	switch {
-	case name == "mkdir":
-		for _, arg := range args {
-			for dir := in.abs(arg.text); known(dir) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
-				in.store(dir, list(nil))
-			}
-		}
-	case name == "rm":
-		for _, arg := range args {
-			in.store(in.abs(arg.text), unknownValue)
-		}
-	case len(args) == 2:
-		from, to := in.abs(args[0].text), in.abs(args[1].text)
-		if in.isDir(to) {
+// copyFiles is cp and the programs that take their arguments as it does.
+func (in *interp) copyFiles(name string, args []field) {
+	opts, files := getoptAnywhere(args, "mtogS", "mode target-directory owner group suffix")
+	target, isDir := opts.value("t", "target-directory")
+	if last := len(files) - 1; !isDir && last > 0 {
+		target, files, isDir = files[last].text, files[:last], last > 1 || in.isDir(in.abs(files[last].text))
+	} else if !isDir {
+		return
+	}
+	for _, f := range files {
+		from, to := in.abs(f.text), in.abs(target)
+		if isDir {
 			to = path.Join(to, path.Base(from))
+		}
+		if name == "ln" && opts.has("s", "symbolic") {
+			from = absolute(path.Dir(to), f.text)
+		}
+		if opts.has("n", "no-clobber", "i", "interactive", "u", "update") && name != "ln" && in.choose(2) == 1 {
+			continue
 		}
 		in.store(to, &value{text: in.contents(from)})
 		if name == "mv" {

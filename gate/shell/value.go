@@ -60,7 +60,8 @@ const (
 	lowered
 	uppered
 	directory // set by cd
-	compound  // made by name=(), which to ksh is no array until it gets an element
+	readOnly
+	compound // made by name=(), which to ksh is no array until it gets an element
 )
 
 // An item is an element of an array.

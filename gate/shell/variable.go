@@ -97,11 +97,18 @@ func (in *interp) mark(name string, give, take attrs) {
 // assign sets a variable to text, as name=text does.
 func (in *interp) assign(name, text string) {
 	name = in.referent(name)
+	if array, at, ok := in.indexedName(name); ok {
+		in.assignItem(array, at, text, false)
+		return
+	}
+	if in.refuses(name) {
+		return
+	}
 	if in.mayBe(name, array) && !in.is(zsh) {
 		in.assignItem(name, subscript{text: "0"}, text, false)
 		return
 	}
-	a := in.attrsOf(name)
+	a := in.attrsOf(name) &^ readOnly
 	switch {
 	case a&integer != 0:
 		text = in.arithText(text).String()
@@ -116,13 +123,26 @@ func (in *interp) assign(name, text string) {
 	switch _, located := in.opts.Inherited[name]; {
 	case text != unknown && (len(text) != len(unknown) || !in.outputs[text]):
 		in.setVar(name, &value{text: text, attrs: a})
-	case a != 0 || located || name == "PWD":
+	case a != 0 || located || name == "PWD" || in.w.shell.get(keyNounset) != nil:
 		in.setVar(name, &value{text: in.inheritedHole(name), attrs: a})
 	case in.w.shell.get(in.find(variables, name)) != nil:
 		// As little is known of it as of a variable never touched. Treating the
 		// two alike keeps the rounds of a loop from multiplying worlds.
 		in.set(in.key(variables, name), nil)
 	}
+}
+
+// refuses reports whether a variable is read-only, so that it keeps its value.
+func (in *interp) refuses(name string) bool {
+	if in.attrsOf(name)&readOnly == 0 {
+		return false
+	}
+	v := in.get(in.find(variables, name))
+	if v == nil || v.attrs&readOnly == 0 {
+		return false
+	}
+	in.mayExit(anyShell)
+	return true
 }
 
 // An update is an assignment whose words are expanded.
@@ -180,6 +200,7 @@ func (in *interp) mayBe(name string, s shape) bool {
 
 func (in *interp) apply(u update) {
 	switch {
+	case (u.isArray || u.at != nil) && in.refuses(u.name):
 	case u.isArray:
 		in.assignArray(u)
 	case u.at != nil:

@@ -177,10 +177,8 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s setting) []piece
 func (in *interp) singleQuoted(q *syntax.SglQuoted, s setting) string {
 	text := undisguise(q.Value)
 	switch {
-	case q.Dollar && strings.Contains(text, `\c`) && in.is(zsh):
-		return unknown // zsh spells control characters otherwise
 	case q.Dollar:
-		return ansiC(text)
+		return printer(in.is).ansiC(text)
 	case s >= doubleQuoted:
 		// In "${x:-'...'}" the quotes are only letters.
 		return "'" + in.document(text) + "'"

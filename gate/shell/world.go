@@ -162,8 +162,18 @@ func (ws worlds) ending(s status) worlds {
 	return ws
 }
 
-// A binding is a slot to put back when a redirection, a local variable or an
-// assignment before a command ends.
+// mayFail puts each success in doubt.
+func (ws worlds) mayFail() worlds {
+	for i := range ws {
+		if ws[i].status == success {
+			ws[i].status = either
+		}
+	}
+	return ws
+}
+
+// A binding is a slot to put back when a redirection or an assignment before a
+// command ends.
 type binding struct {
 	key  key
 	slot slot

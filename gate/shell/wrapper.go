@@ -154,11 +154,7 @@ func (w *wrapper) read(args []field) (options, []field) {
 		if end < 0 {
 			end = len(args)
 		}
-		var opts options
-		for own := args[:end]; len(own) > 0; {
-			more, rest := getopt(own, w.short, w.long)
-			opts, own = append(opts, more...), rest[min(1, len(rest)):]
-		}
+		opts, _ := getoptAnywhere(args[:end], w.short, w.long)
 		return opts, args[min(end+1, len(args)):]
 	}
 	opts, rest := getopt(args, w.short, w.long)
@@ -183,10 +179,16 @@ func (in *interp) envOptions(opts options, command []field) []field {
 					in.unsetVar(name)
 				}
 			}
+			for _, k := range in.shared {
+				in.set(k, nil)
+			}
 			in.turn(keyCleanEnv, true)
 		case "u", "unset":
 			in.unsetVar(o.value)
 		case "S", "split-string":
+			if strings.Contains(o.value, "${") {
+				o.value = in.document(o.value)
+			}
 			more, words := getopt(slices.Concat(quotedWords(o.value), command), "uCS", "")
 			command = in.envOptions(slices.DeleteFunc(more, func(o option) bool { return o.name == "S" }), words)
 		}

@@ -9,11 +9,13 @@ import (
 
 // quotedWords splits text at blanks as xargs and env -S do: quotes and
 // backslashes protect, and nothing expands.
-func quotedWords(text string) (words []field) {
+func quotedWords(text string) []field { return wordsBetween(text, blanks) }
+
+func wordsBetween(text, separators string) (words []field) {
 	var word []byte
 	var quote byte
 	open := false
-	text = harden(text) + " "
+	text = harden(text) + "\n"
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case quote != 0 && c == quote:
@@ -25,7 +27,7 @@ func quotedWords(text string) (words []field) {
 		case c == '\\' && i+2 < len(text):
 			i++
 			word, open = append(word, text[i]), true
-		case strings.IndexByte(blanks, c) < 0:
+		case strings.IndexByte(separators, c) < 0:
 			word, open = append(word, c), true
 		case open:
 			words = append(words, field{text: string(word), spread: !known(string(word))})
@@ -71,7 +73,7 @@ func (in *interp) xargs(args []field) worlds {
 // batches returns the arguments of each command that xargs makes of its input.
 func batches(opts options, input string, perLine bool) (out [][]field) {
 	end, delimited := opts.value("d", "delimiter")
-	if end = ansiC(end); opts.has("0", "null") {
+	if end = printer(coreutils.in).ansiC(end); opts.has("0", "null") {
 		end, delimited = "\x00", true
 	}
 	var words []field
@@ -86,7 +88,11 @@ func batches(opts options, input string, perLine bool) (out [][]field) {
 		}
 	case perLine || opts.has("L", "l", "max-lines"):
 		for line := range strings.Lines(input) {
-			if words := quotedWords(line); len(words) > 0 {
+			separators := blanks
+			if perLine {
+				line, separators = strings.TrimLeft(line, blanks), "\n"
+			}
+			if words := wordsBetween(line, separators); len(words) > 0 {
 				out = append(out, words)
 			}
 		}
@@ -96,6 +102,9 @@ func batches(opts options, input string, perLine bool) (out [][]field) {
 		return append(out, []field{anyFields})
 	default:
 		words = quotedWords(input)
+		if last, ok := opts.value("E", "e", "eof"); ok && slices.Contains(words, field{text: last}) {
+			words = words[:slices.Index(words, field{text: last})]
+		}
 	}
 	if len(words) == 0 && (perLine || opts.has("r", "no-run-if-empty")) {
 		return nil

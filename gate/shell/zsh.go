@@ -9,12 +9,19 @@ import (
 )
 
 // zshSuffix reads what zsh takes as part of a parameter without braces: the
-// subscript of $a[1] and the modifier of $x:h. It returns the text after it.
+// digits of $10, the subscript of $a[1] and the modifier of $x:h. It returns the
+// text after it.
 func (in *interp) zshSuffix(p *syntax.ParamExp, next []syntax.WordPart) (text, rest string, ok bool) {
 	if !p.Short || p.Index != nil || p.Param == nil || len(next) == 0 {
 		return "", "", false
 	}
 	lit, ok := next[0].(*syntax.Lit)
+	if ok {
+		rest = strings.TrimLeft(lit.Value, digits)
+		if rest != lit.Value && strings.Contains(digits, p.Param.Value) && in.is(zsh) {
+			return in.named(p.Param.Value + strings.TrimSuffix(lit.Value, rest)).text(), rest, true
+		}
+	}
 	if !ok || len(lit.Value) < 2 {
 		return "", "", false
 	}
@@ -31,7 +38,10 @@ func (in *interp) zshSuffix(p *syntax.ParamExp, next []syntax.WordPart) (text, r
 	return unknown, rest, true
 }
 
-const modifiers = "aAcehlPqQrtu"
+const (
+	modifiers = "aAcehlPqQrtu"
+	digits    = "0123456789"
+)
 
 // zshModifies reports whether ${x:h} holds a modifier, not a variable as offset.
 func (in *interp) zshModifies(s *syntax.Slice) bool {

@@ -1,0 +1,104 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// What a filter such as grep or sed prints is unknown, but is often its input
+// again. So where the input names a watched program and the output is run by a
+// shell, the input is followed too, as a guess.
+
+// filter runs a program that makes its output from its input or its files.
+func (in *interp) filter(args []field) {
+	if in.w.shell.get(keyStdout) != nil {
+		source := in.peek("0")
+		for _, f := range args {
+			in.pickFile(f.text)
+			if text, ok := in.namedFile(f.text); ok {
+				source += "\n" + text
+			}
+		}
+		in.write(in.madeFrom(source, args))
+	}
+	in.complain()
+}
+
+// madeFrom returns the hole for what some arguments make of a source.
+func (in *interp) madeFrom(source string, args []field) string {
+	in.spendText(source)
+	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	matters := in.unsourced(source) != source
+	for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return !inWord(r) }) {
+		if matters = matters || in.watches(word, false); matters {
+			break
+		}
+	}
+	if !matters {
+		return unknown
+	}
+	h := in.hole([2]string{source, joined(args, nul)})
+	put(&in.sources, h, source)
+	return h
+}
+
+// unsourced returns text with [unknown] for each hole that has a source.
+func (in *interp) unsourced(text string) string {
+	if in.sources == nil {
+		return text
+	}
+	return mapHoles(text, func(hole string) string {
+		if in.sources[hole] != "" {
+			return unknown
+		}
+		return hole
+	})
+}
+
+// guessSources follows what the holes in shell text were made from.
+func (in *interp) guessSources(text string) {
+	mapHoles(text, func(hole string) string {
+		if source := in.sources[hole]; source != "" {
+			in.guessing(func() worlds { return in.runText(source, worlds{in.w}) })
+		}
+		return ""
+	})
+}
+
+// someLines is head and tail, with a count of lines. It reports whether it
+// could follow the arguments.
+func (in *interp) someLines(name string, args []field) bool {
+	if len(args) > 0 && strings.HasPrefix(args[0].text, "-") && decimal(args[0].text).sure {
+		args = slices.Concat([]field{{text: "-n" + args[0].text[1:]}}, args[1:])
+	}
+	opts, files := getoptAnywhere(args, "nc", "lines bytes")
+	count, counted := opts.value("n", "lines")
+	if !counted {
+		count = "10"
+	}
+	n := decimal(count)
+	if !n.sure || n.n < 0 || len(files) > 1 || len(opts) > 1 || len(opts) == 1 && !counted {
+		return false
+	}
+	text := in.inputs(files)
+	if !known(text) {
+		in.write(in.madeFrom(text, args))
+		return true
+	}
+	in.spendText(text)
+	lines := slices.Collect(strings.Lines(text))
+	switch some := int(min(n.n, int64(len(lines)))); {
+	case name == "head":
+		if len(files) == 0 && some < len(lines) && in.choose(2) == 1 {
+			in.leave("0", strings.Join(lines[some:], "")) // as it does in a file
+		}
+		lines = lines[:some]
+	case count[0] == '+':
+		lines = lines[min(max(n.n-1, 0), int64(len(lines))):]
+	default:
+		lines = lines[len(lines)-some:]
+	}
+	in.write(strings.Join(lines, ""))
+	return true
+}
