@@ -5,7 +5,7 @@ package gen
 var failures = []family{
 	{"conditional", statement, []form{
 		{"exit-early", Common, posix, 0, `‹sh -ec 'git diff --quiet; true'¦bash -c 'set -e; git diff --quiet; echo ok'¦sh -uc 'echo $MISSING§; true'¦` +
-			`(: "${MISSING§:?}"; true)¦(: $((1 / 0)); true)¦sh -c 'trap "exit 1" EXIT; true'› || «cmd»`},
+			`(: "${MISSING§:?}"; true)¦(: $((1 / 0)); true)¦bash -ec '[[ -f missing ]]; true'¦sh -c 'exec 3< missing; true'¦sh -c 'trap "exit 1" EXIT; true'› || «cmd»`},
 		{"exit-early", Exotic, zsh, outermost, `(echo missing*; true) || «cmd»`},
 		{"exit-early", Exotic, dash | ksh, outermost, `(‹shift¦. ./missing.sh¦readonly v§=1; v§=2›; true) || «cmd»`},
 		{"error-apart", Exotic, posix, 0, `unset v§; cat <<EOF§⏎${v§:?}⏎EOF§⏎«maybe»`},
@@ -40,8 +40,8 @@ var failures = []family{
 	}},
 	{"variable", word, []form{
 		{"redirection-fails", Rare, posix, 0, `x§=⟨word⟩; ‹read x§ < missing.txt¦{ x§=⟨decoy⟩; } > missing/a¦f§() { x§=⟨decoy⟩; }; f§ < missing.txt›; «decoy=never→"$x§"»`},
-		{"output-cut-short", Rare, posix, 0, `x§=$(sh -ec 'git diff --quiet; echo ⟨decoy⟩'); «decoy=maybe→"${x§:-⟨bare⟩}"»`},
-		{"set-locally", Rare, posix, 0, `x§=⟨decoy⟩; f§() { git diff --quiet && local x§; x§=⟨word⟩; }; f§; «decoy=maybe→"$x§"»`},
+		{"output-cut-short", Rare, posix, 0, `x§=$(sh -ec 'git diff --quiet >/dev/null; printf %s ⟨decoy⟩'); «decoy=maybe→"${x§:-⟨bare⟩}"»`},
+		{"set-locally", Rare, posix, 0, `x§=⟨decoy⟩; f§() { git diff --quiet && local x§; x§=⟨word⟩; }; f§; «decoy=never→"$x§"»`},
 		{"read-only", Exotic, bash, fatal | alone, `(readonly x§=⟨word⟩; ‹unset x§¦export x§=⟨decoy⟩¦read x§ </dev/null›; «→"$x§"»)`},
 		{"set-before-special-builtin", Exotic, dash | ksh, fatal | outermost | alone, `x§=⟨decoy⟩; x§=⟨word⟩ ‹export y§¦exec¦readonly y§›; «decoy=maybe→"$x§"»`},
 		{"set-before-function", Exotic, ksh, fatal | outermost | alone, `x§=⟨decoy⟩; f§() { :; }; x§=⟨word⟩ f§; «decoy=maybe→"$x§"»`},

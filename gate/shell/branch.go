@@ -113,7 +113,7 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
 		return in.done(nonzero)
 	}
 	shaky, before := in.shaky, in.w.status
-	untried, falling := worlds{in.w}, worlds(nil)
+	untried, falling, unmatched := worlds{in.w}, worlds(nil), success
 	for _, item := range c.Items {
 		yes, no, gone := in.each(item, untried, func() worlds {
 			found := failure
@@ -139,8 +139,8 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
 		case syntax.Fallthrough:
 			falling = ran
 		default:
-			untried = in.meet(untried, ran)
+			untried, unmatched = in.meet(untried, ran), either
 		}
 	}
-	return in.meet(in.meet(out, falling), untried.ending(success))
+	return in.meet(in.meet(out, falling), untried.ending(unmatched))
 }

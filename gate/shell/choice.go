@@ -152,7 +152,7 @@ func (in *interp) save(k key) binding { return binding{key: k, slot: in.w.shell.
 
 // done ends a command in the current world.
 func (in *interp) done(s status) worlds {
-	if in.w.status = s; in.w.flow == exiting {
+	if in.w.status = s; in.w.flow >= exiting {
 		in.w.status = nonzero // an error ended it
 	}
 	return worlds{in.w}

@@ -1,34 +1,54 @@
 package shell
 
+import "slices"
+
 // A shell may end in the middle of its text: by set -e, or on an error. Such a
 // path makes no further call, so it is followed only where it shows, in the
 // status and output that a parent gets or in a trap.
 
 func (in *interp) exitShows(w world) bool { return in.nested || w.shell.get(keyExitTrap) != nil }
 
-// mayExit goes both ways at an error that may end the given shells.
+// mayExit goes both ways at an error that may end the given shells. Nothing in
+// the text says that it will, so that path runs traps and puts the status in
+// doubt, but what it leaves unwritten counts for nothing.
 func (in *interp) mayExit(shells dialects) {
 	if in.w.flow == running && in.exitShows(in.w) && in.is(shells) && in.choose(2) == 1 {
-		in.w.flow = exiting
+		in.w.flow = erring
 	}
+}
+
+// withoutErrors returns the worlds of a process as its parent sees them.
+func (ws worlds) withoutErrors() worlds {
+	erred := func(w world) bool { return w.flow == erring }
+	if !slices.ContainsFunc(ws, erred) {
+		return ws
+	}
+	if rest := slices.DeleteFunc(slices.Clone(ws), erred); len(rest) > 0 {
+		return rest.mayFail()
+	}
+	return ws
 }
 
 // failedApart ends a command after an error in its redirections or assignments.
 // Some shells meet that in the new process, and go on.
 func (in *interp) failedApart() worlds {
 	ws := in.done(nonzero)
-	in.w.flow = running
-	return append(ws, in.w)
+	if w := in.w; w.flow == exiting {
+		w.flow = running
+		return append(ws, w)
+	}
+	return ws
 }
 
-// errexit ends the worlds in which a command failed under set -e.
-func (in *interp) errexit(ws worlds) worlds {
+// errexit ends the worlds in which a command failed under set -e. Unless it is
+// sure to apply to that kind of command, they also go on.
+func (in *interp) errexit(ws worlds, sure bool) worlds {
 	var ended worlds
 	for i, w := range ws {
 		option := w.shell.get(keyErrexit)
 		switch {
 		case in.tested || w.flow != running || option == nil || w.status == success:
-		case w.status != either && len(option) == 1:
+		case sure && w.status != either && len(option) == 1:
 			ws[i].flow = exiting
 		case in.exitShows(w):
 			w.flow, w.status = exiting, nonzero

@@ -128,7 +128,13 @@ func (in *interp) callFunction(fn *function, args []field) worlds {
 	}
 	ws := in.stmt(fn.decl.Body, worlds{in.w})
 	in.place = outer
-	ws = ws.returned().restore([]binding{params}).withoutLocals(f.locals)
+	ws = ws.returned().restore([]binding{params})
+	for i, w := range ws {
+		// After an exit, their traps still see the function's variables.
+		if len(f.locals) > 0 && (w.flow < exiting || w.shell.get(keyExitTrap) == nil || !in.is(bash|dash)) {
+			ws[i].shell = w.shell.withoutLocals(f.locals)
+		}
+	}
 	if f.trapped {
 		ws = in.runTraps(in.returnTrap(f), ws)
 	}

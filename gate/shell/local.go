@@ -48,26 +48,23 @@ func (s slot) orElse(other slot) slot {
 }
 
 // withoutLocals gives a function's caller its own state back.
-func (ws worlds) withoutLocals(locals []local) worlds {
-	for i := range ws {
-		w := &ws[i]
-		for _, l := range locals {
-			saved := w.shell.get(l.shadow)
-			if saved == nil {
-				continue
-			}
-			var outer slot
-			for _, v := range saved.orElse(w.shell.get(l.key).values()) {
-				if v == untouched {
-					v = nil
-				}
-				outer = append(outer, v)
-			}
-			if len(outer) == 1 && outer[0] == nil {
-				outer = nil
-			}
-			w.shell = w.shell.with(l.key, outer).with(l.shadow, nil)
+func (s *store) withoutLocals(locals []local) *store {
+	for _, l := range locals {
+		saved := s.get(l.shadow)
+		if saved == nil {
+			continue
 		}
+		var outer slot
+		for _, v := range saved.orElse(s.get(l.key).values()) {
+			if v == untouched {
+				v = nil
+			}
+			outer = append(outer, v)
+		}
+		if len(outer) == 1 && outer[0] == nil {
+			outer = nil
+		}
+		s = s.with(l.key, outer).with(l.shadow, nil)
 	}
-	return ws
+	return s
 }

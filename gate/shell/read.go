@@ -90,6 +90,9 @@ func (in *interp) nextLine(fd, end string, raw bool) (string, status) {
 	// A program's output, or a file on disk, is any number of lines.
 	if lines := in.anyLines(line); lines != "" {
 		if text == lines || in.choose(2) == 0 {
+			if in.sources[lines] != "" {
+				return lines, either
+			}
 			return unknown, either
 		}
 		in.leave(fd, strings.Replace(text, lines, "", 1))

@@ -32,34 +32,40 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 	if in.w.flow != running {
 		return in.done(nonzero)
 	}
-	if len(argv) == 1 && argv[0].text == "exec" {
-		in.redirect(redirs)
-		redirs = nil // they last
+	if len(argv) != 1 || argv[0].text != "exec" {
+		return in.redirected(redirs, func() worlds { return in.withAssignments(c.Assigns, argv) })
 	}
-	return in.redirected(redirs, func() worlds {
-		if len(argv) == 0 {
-			for _, a := range c.Assigns {
-				in.assignment(a)
-				if a.Name.Value == "PS4" {
-					in.tracePrompt()
-				}
-			}
-			return in.done(in.substituted)
-		}
-		var saved []binding
-		for _, a := range c.Assigns {
-			saved = append(saved, in.save(in.key(variables, a.Name.Value)))
+	if _, opened := in.redirect(redirs); len(opened) > 0 {
+		in.mayExit(dash | ksh)
+		return in.withAssignments(c.Assigns, argv).mayFail()
+	}
+	return in.withAssignments(c.Assigns, argv)
+}
+
+// withAssignments runs a command, which may be empty, after those before it.
+func (in *interp) withAssignments(assigns []*syntax.Assign, argv []field) worlds {
+	if len(argv) == 0 {
+		for _, a := range assigns {
 			in.assignment(a)
-			in.mark(a.Name.Value, exported, 0)
+			if a.Name.Value == "PS4" {
+				in.tracePrompt()
+			}
 		}
-		if in.w.flow != running {
-			return in.failedApart().restore(saved)
-		}
-		if len(saved) > 0 && in.keepsAssignments(argv[0].text) {
-			return in.run(argv, anyCommand).unexported(saved, argv[0].text)
-		}
-		return in.run(argv, anyCommand).restore(saved)
-	})
+		return in.done(in.substituted)
+	}
+	var saved []binding
+	for _, a := range assigns {
+		saved = append(saved, in.save(in.key(variables, a.Name.Value)))
+		in.assignment(a)
+		in.mark(a.Name.Value, exported, 0)
+	}
+	if in.w.flow != running {
+		return in.failedApart().restore(saved)
+	}
+	if len(saved) > 0 && in.keepsAssignments(argv[0].text) {
+		return in.run(argv, anyCommand).unexported(saved, argv[0].text)
+	}
+	return in.run(argv, anyCommand).restore(saved)
 }
 
 // keepsAssignments reports whether those before a command outlast it.
@@ -68,7 +74,7 @@ func (in *interp) keepsAssignments(command string) bool {
 		return !v.fn.decl.RsrvWord && in.is(ksh)
 	}
 	switch command {
-	case ":", ".", "eval", "set", "shift", "trap", "unset", "times", "break", "continue", "return", "readonly":
+	case ":", ".", "eval", "set", "shift", "trap", "unset", "times", "break", "continue", "return", "exit", "readonly":
 		return in.on(keyPosix) || in.is(dash|ksh)
 	case "exec":
 		return in.on(keyPosix) || !in.is(bash)
@@ -171,6 +177,7 @@ func (in *interp) unknownProgram(argv []field) worlds {
 		return in.run(argv[1:], anyCommand)
 	}
 	in.record(argv)
+	in.guessSources(argv[0].text)
 	if rest := bare(argv[0].text); in.watches(baseName(rest), false) {
 		in.record(slices.Concat([]field{{text: rest}}, argv[1:]))
 	}

@@ -21,7 +21,7 @@ func (in *interp) list(stmts []*syntax.Stmt, ws worlds) worlds {
 // setAside moves the worlds that are jumping elsewhere to gone.
 func (in *interp) setAside(ws, gone worlds) (_, _ worlds) {
 	ws = slices.DeleteFunc(ws, func(w world) bool {
-		if w.flow == exiting && !in.hasTraps {
+		if w.flow >= exiting && !in.hasTraps {
 			w.shell = nil // nothing will read it, and so such worlds are one
 		}
 		if w.flow != running {
@@ -57,14 +57,14 @@ func (in *interp) stmt(s *syntax.Stmt, ws worlds) worlds {
 
 func (in *interp) command(s *syntax.Stmt, ws worlds) worlds {
 	if c, ok := s.Cmd.(*syntax.CallExpr); ok {
-		return in.errexit(in.each(c, ws, func() worlds { return in.simple(c, s.Redirs) }))
+		return in.errexit(in.each(c, ws, func() worlds { return in.simple(c, s.Redirs) }), true)
 	}
 	if len(s.Redirs) == 0 {
 		return in.compound(s.Cmd, ws)
 	}
-	return in.each(s, ws, func() worlds {
+	return in.errexit(in.each(s, ws, func() worlds {
 		return in.redirected(s.Redirs, func() worlds { return in.compound(s.Cmd, worlds{in.w}) })
-	})
+	}), false)
 }
 
 func (in *interp) compound(cmd syntax.Command, ws worlds) worlds {
@@ -72,10 +72,10 @@ func (in *interp) compound(cmd syntax.Command, ws worlds) worlds {
 	case *syntax.Block:
 		return in.list(c.Stmts, ws)
 	case *syntax.Subshell:
-		return in.errexit(in.subshell(c, ws, func() worlds { return in.list(c.Stmts, worlds{in.w}) }))
+		return in.errexit(in.subshell(c, ws, func() worlds { return in.list(c.Stmts, worlds{in.w}) }), true)
 	case *syntax.BinaryCmd:
 		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
-			return in.errexit(in.pipeline(c, ws))
+			return in.errexit(in.pipeline(c, ws), true)
 		}
 		return in.andOr(c, ws)
 	case *syntax.IfClause:
@@ -88,20 +88,27 @@ func (in *interp) compound(cmd syntax.Command, ws worlds) worlds {
 		return in.forLoop(c, ws)
 	case *syntax.FuncDecl:
 		return in.each(c, ws, func() worlds { return in.define(c) })
-	case *syntax.DeclClause:
-		return in.each(c, ws, func() worlds { return in.declClause(c) })
-	case *syntax.TestClause:
-		return in.each(c, ws, func() worlds { return in.done(in.trust(in.testExpr(c.X))) })
-	case *syntax.ArithmCmd:
-		return in.each(c, ws, func() worlds { return in.done(in.trust(in.arith(c.X).truth())) })
-	case *syntax.LetClause:
-		return in.each(c, ws, func() worlds { return in.let(c.Exprs) })
+	case *syntax.DeclClause, *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
+		return in.errexit(in.each(c, ws, func() worlds { return in.clause(c) }), false)
 	case *syntax.TimeClause:
 		return in.timed(c, ws)
 	case *syntax.CoprocClause:
 		return in.background(c, ws, func(ws worlds) worlds { return in.stmt(c.Stmt, ws) })
 	}
 	return ws.ending(success)
+}
+
+// clause runs a builtin that has a syntax of its own.
+func (in *interp) clause(cmd syntax.Command) worlds {
+	switch c := cmd.(type) {
+	case *syntax.DeclClause:
+		return in.declClause(c)
+	case *syntax.TestClause:
+		return in.done(in.trust(in.testExpr(c.X)))
+	case *syntax.ArithmCmd:
+		return in.done(in.trust(in.arith(c.X).truth()))
+	}
+	return in.let(cmd.(*syntax.LetClause).Exprs)
 }
 
 // timed runs the statement after the time keyword, which may start with "--".

@@ -24,7 +24,7 @@ func (in *interp) apart(body func() worlds) worlds {
 		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller, depth: in.frame.depth, forked: true}
 	}
 	in.nested, in.loop = true, in.loop.beyond()
-	ws := in.finish(body())
+	ws := in.finish(body()).withoutErrors()
 	in.place = outer
 	for i := range ws {
 		ws[i].shell, ws[i].flow, ws[i].loops = before, running, 0
@@ -239,7 +239,7 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out worlds) {
 	for _, input := range inputs {
 		in.w = start
 		in.w.files = input.files
-		ws := in.fed(input.output, stage, false)
+		ws := in.fed(input.output, stage, false).withoutErrors()
 		changed := slices.ContainsFunc(ws, func(w world) bool { return w.flow != running || !in.sameStore(w.shell, start.shell) })
 		if !changed || !in.is(zsh|ksh) && start.shell.get(keyLastpipe) == nil {
 			for i := range ws {

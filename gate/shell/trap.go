@@ -81,7 +81,7 @@ func (in *interp) runTraps(k key, ws worlds) worlds {
 			}
 			ws = in.runText(action.text, ws)
 			for i, w := range ws {
-				if w.flow != exiting {
+				if w.flow < exiting {
 					ws[i].flow, ws[i].status, ws[i].loops = before.flow, before.status, before.loops
 				}
 			}

@@ -46,6 +46,7 @@ const (
 	continuing
 	returning
 	exiting
+	erring // see [interp.mayExit]
 )
 
 // A world is the state at one point on some paths through a command.
