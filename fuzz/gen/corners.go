@@ -66,8 +66,8 @@ var corners = []family{
 	// that the stubs do not take.
 	{"wrapper", statement, []form{
 		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -x -n 5¦setpriv --nnp¦prlimit --nofile=1000¦unshare -w .¦setarch linux64 -R¦numactl -N 0¦valgrind -q¦strace -f -o trace.log¦chrt -b 0¦taskset 1¦unbuffer¦xvfb-run -a¦ssh-agent¦busybox¦` +
-			`nix develop -c¦conda run -n dev¦asdf exec¦npx¦aws-vault exec dev --¦sshpass -f key¦retry -t 3¦runuser -u root --› «maybe call»`},
-		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -n 5¦su -c¦script -qc¦nix-shell --run¦mise exec -c¦npx -c› '«maybe call sq sh=sh»'`},
+			`nix develop -c¦conda run -n dev¦asdf exec¦npx¦aws-vault exec dev --¦sshpass -f key¦retry -t 3¦runuser -u root --¦screen -dmS job¦tmux new -d¦xcrun --sdk macosx› «maybe call»`},
+		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && ‹watch -n 5¦su -c¦script -qc¦nix-shell --run¦mise exec -c¦npx -c¦fish -c¦tmux new-window¦tmux send-keys -t 1› '«maybe call sq sh=sh»'`},
 		{"other-wrapper", Exotic, posix, 0, `git diff --quiet && parallel ‹'«maybe plain»; echo' ::: a b¦-j 2 ::: true '«maybe plain»'›`},
 		{"wrapper-runs-nothing", Exotic, posix, unit, `‹env --help¦timeout --version¦nice --help› «text plain»`},
 		{"wrapper-runs-nothing", Exotic, posix, 0, `true | xargs -r «never plain»`},

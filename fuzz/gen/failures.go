@@ -35,6 +35,10 @@ var failures = []family{
 	{"script", statement, []form{
 		{"script-filtered", Rare, posix, beyond, `echo '«plain»' | ‹sort¦grep .¦sed s/absent/x/¦tr -d '\r' | uniq¦cat -u¦head -c 999› | sh`},
 		{"script-filtered", Exotic, posix, beyond, `‹printf '%*s\n' 1 '«plain»' | sh¦echo '«plain»' > run§.sh; eval "$(sort run§.sh)"›`},
+		{"script-composed", Common, posix, beyond, `git for-each-ref | ‹awk '{print "«plain» #" $1}'¦sed 's,.*,«plain» #&,'¦xargs printf '«plain» #%s\n'¦xargs -I{} echo '«plain» #{}'› | sh`},
+		{"script-composed", Rare, posix, beyond, `‹printf '«plain» #%s\n' $(git for-each-ref)¦find ⌂ -maxdepth 0 -printf '«plain» #%p\n'› | sh`},
+		{"script-edited", Rare, korn, beyond, `c§="«plain» #NOTE $(git for-each-ref)"; eval "${c§‹/NOTE/a¦//NOTE¦% *›}"`},
+		{"shell-by-variable", Rare, posix, 0, `‹echo '«maybe plain»' | $SHELL¦"$SHELL" -c '«maybe plain»'¦echo '«maybe plain»' > run§.sh; "$SHELL" "$(readlink -f run§.sh)"›`},
 		{"script-written", Exotic, posix, 0, `echo '«plain»' > run§.sh; ‹cp run§.sh ⌂ -f¦cp -t ⌂ run§.sh¦: > b§; cp run§.sh b§ ⌂¦ln -sf ../run§.sh ⌂›; sh ⌂/run§.sh`},
 		{"script-in-part", Exotic, posix, 0, `printf '%s\n' exit '«plain»' > run§.sh; ‹tail -n +2 run§.sh¦tail --lines=1 run§.sh¦{ head -1 >/dev/null; cat; } < run§.sh› | sh`},
 	}},

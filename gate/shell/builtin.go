@@ -238,7 +238,11 @@ func (in *interp) getopts(args []field) status {
 	}
 	letter := letters[in.choose(len(letters)):][:1]
 	if in.assign("OPTIND", unknown); strings.Contains(args[0].text, letter+":") {
-		in.assign("OPTARG", in.anyOf(words).text())
+		arg := in.anyOf(words).text()
+		if _, attached, _ := strings.Cut(arg, letter); attached != "" && arg[0] == '-' && in.choose(2) == 1 {
+			arg = attached
+		}
+		in.assign("OPTARG", arg)
 	}
 	if !strings.Contains(args[0].text, letter) {
 		letter = "?"

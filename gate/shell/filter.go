@@ -7,23 +7,45 @@ import (
 )
 
 // What a filter such as grep or sed prints is unknown, but is often its input
-// again. So where the input names a watched program and the output is run by a
-// shell, the input is followed too, as a guess.
+// again, or text from its arguments. So where that source names a watched program
+// and the output is run by a shell, the source is followed too, as a guess.
 
 // filter runs a program that makes its output from its input or its files.
 func (in *interp) filter(args []field) {
 	if in.w.shell.get(keyStdout) != nil {
-		source := in.peek("0")
+		sources := []string{in.peek("0")}
 		for _, f := range args {
 			in.pickFile(f.text)
 			if text, ok := in.namedFile(f.text); ok {
-				source += "\n" + text
+				sources = append(sources, text)
+			} else if text := printedBy(f.text); text != "" {
+				sources = append(sources, template(text))
 			}
 		}
-		in.write(in.madeFrom(source, args))
+		in.write(in.madeFrom(strings.Join(sources, "\n"), args))
 	}
 	in.complain()
 }
+
+// printedBy returns the text that a filter's program may put in its output: the
+// replacement of sed's s command, or the strings of awk and its like.
+func printedBy(program string) string {
+	if len(program) > 1 && program[0] == 's' && strings.IndexByte("/|,#@:!~", program[1]) >= 0 {
+		if parts := strings.Split(program, program[1:2]); len(parts) > 3 {
+			return strings.ReplaceAll(strings.Join(parts[2:len(parts)-1], program[1:2]), "&", unknown)
+		}
+	}
+	var texts []string
+	for i, part := range strings.Split(strings.ReplaceAll(program, `\"`, "'"), `"`) {
+		if i%2 == 1 {
+			texts = append(texts, part)
+		}
+	}
+	return strings.Join(texts, unknown)
+}
+
+// template returns a format as lines of shell text.
+func template(format string) string { return strings.ReplaceAll(format, `\n`, "\n") + "\n" }
 
 // madeFrom returns the hole for what some arguments make of a source.
 func (in *interp) madeFrom(source string, args []field) string {

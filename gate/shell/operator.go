@@ -115,7 +115,7 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	v.fields = slices.Clone(v.fields)
 	for i, f := range v.fields {
 		in.spend(len(f.text) / 8)
-		if !f.mayVanish() {
+		if !f.mayVanish() || p.Repl != nil {
 			v.fields[i] = field{text: change(f.text), spread: f.spread}
 		}
 	}

@@ -131,7 +131,7 @@ func first(change func(string) string) func(string) string {
 // remover returns a function that replaces the first match of a pattern.
 func (in *interp) remover(before, glob, after string, mode pattern.Mode, with string) func(string) string {
 	return func(text string) string {
-		if !known(text) {
+		if bare(text)+with == "" && text != "" {
 			return unknown
 		}
 		re := in.compile(before, glob, after, mode)
@@ -140,10 +140,19 @@ func (in *interp) remover(before, glob, after string, mode pattern.Mode, with st
 		}
 		in.spend(len(text) * len(glob) / 16)
 		if m := re.FindStringSubmatchIndex(text); m != nil {
-			return text[:m[2]] + with + text[m[3]:]
+			return in.edit(text, text[:m[2]]+with+text[m[3]:])
 		}
-		return text
+		return in.edit(text, text)
 	}
+}
+
+// edit returns what a pattern made of a text. The holes in it were taken for
+// letters, which is only one of the things they may be.
+func (in *interp) edit(text, result string) string {
+	if known(text) || bare(result) != "" && in.choose(2) == 1 {
+		return result
+	}
+	return unknown
 }
 
 // replacer returns the function of ${x/pattern/text}.
@@ -167,10 +176,10 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	}
 	return func(text string) string {
 		re := in.compile("", glob, "", 0)
-		if re == nil || !known(text) {
+		if re == nil {
 			return unknown
 		}
 		in.spend(len(text) * (len(glob) + len(with)) / 16)
-		return re.ReplaceAllLiteralString(text, with)
+		return in.edit(text, re.ReplaceAllLiteralString(text, with))
 	}
 }

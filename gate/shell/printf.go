@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -34,6 +35,14 @@ func (in *interp) printf(args []field, is printer) (string, status) {
 		return "", nonzero
 	}
 	f := formatter{in: in, is: is, args: args[1:]}
+	// An argument may stand for any number of words, or for just one.
+	spread := slices.IndexFunc(f.args, func(f field) bool { return f.spread })
+	if spread >= 0 && strings.Contains(args[0].text, "%") && in.choose(2) == 0 {
+		if strings.Count(args[0].text, "%") > 1 {
+			return unknown, either
+		}
+		f.vague = true
+	}
 	for more := true; more; {
 		left := len(f.args)
 		in.spendText(args[0].text)
@@ -47,14 +56,15 @@ type formatter struct {
 	in     *interp
 	is     printer
 	args   []field // not yet used
+	vague  bool    // an argument that is spread makes any number of rounds
 	out    strings.Builder
 	status status
 }
 
 // round prints the format once, and reports whether printf goes on.
 func (f *formatter) round(format string) bool {
-	if len(f.args) > 0 && f.args[0].spread && strings.Count(format, "%") == 1 {
-		f.out.WriteString(unknown) // any number of rounds
+	if f.vague && f.args[0].spread {
+		f.out.WriteString(unknown)
 		f.args = f.args[1:]
 		return true
 	}
@@ -97,7 +107,7 @@ func (f *formatter) decoded(text string, style escapeStyle) (cut bool) {
 
 // giveUp stands for the rest of the output, from a part of the format on.
 func (f *formatter) giveUp(format string) bool {
-	f.out.WriteString(f.in.madeFrom(strings.ReplaceAll(format, `\n`, "\n")+"\n"+joined(f.args, "\n"), nil))
+	f.out.WriteString(f.in.madeFrom(template(format)+joined(f.args, "\n"), nil))
 	f.status = either
 	return false
 }

@@ -136,7 +136,8 @@ func (in *interp) mayBeMissing(o opening) bool {
 	case o.file == "" || strings.HasPrefix(o.file, "/dev/"):
 		return false
 	case !o.reads:
-		return known(o.file) && !in.isDir(dirName(o.file))
+		dir := dirName(o.file)
+		return known(baseName(o.file)+baseName(dir)) && !in.isDir(dir)
 	case in.w.files.get(in.find(paths, o.file)) != nil:
 		return false
 	}

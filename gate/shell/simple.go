@@ -176,6 +176,12 @@ func (in *interp) unknownProgram(argv []field) worlds {
 	if argv[0].mayVanish() && in.choose(2) == 1 {
 		return in.run(argv[1:], anyCommand)
 	}
+	switch argv[0].text {
+	case in.inheritedHole("SHELL"):
+		return in.childShell(anyShell, argv).mayFail()
+	case in.inheritedHole("BASH"):
+		return in.childShell(bash, argv).mayFail()
+	}
 	in.record(argv)
 	in.guessSources(argv[0].text)
 	if rest := bare(argv[0].text); in.watches(baseName(rest), false) {

@@ -41,6 +41,11 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 		in.write(in.hole(len(in.holes)) + "\n") // a new name each time
 	case "which":
 		in.which(args, true)
+	case "readlink":
+		if len(args) == 0 || !call.OneOf(args[0].text, "-f -e -m") {
+			return either, false
+		}
+		in.write(in.pathTool("realpath", args[1:]))
 	case "basename", "dirname", "realpath":
 		in.write(in.pathTool(name, args))
 	case "cat":
@@ -67,7 +72,7 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 			}
 		}
 		in.filter(args)
-	case "grep", "egrep", "fgrep", "rg", "sort", "uniq", "tac", "tr", "cut", "awk", "envsubst", "dos2unix", "expand":
+	case "grep", "egrep", "fgrep", "rg", "sort", "uniq", "tac", "tr", "cut", "awk", "jq", "envsubst", "dos2unix", "expand":
 		in.filter(args)
 	case "yes":
 		in.write(in.madeFrom(joined(args, " "), nil))
@@ -162,7 +167,7 @@ func (in *interp) makeDirs(args []field) {
 		if !opts.has("p", "parents") && !in.isDir(path.Dir(dir)) {
 			continue
 		}
-		for ; known(dir) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
+		for ; known(baseName(dir)) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
 			in.store(dir, list(nil))
 		}
 	}

@@ -20,6 +20,7 @@ type wrapper struct {
 	chdir    string // options that name the directory
 	script   string // options whose value is run by a shell
 	joins    bool   // the command's words are joined and run by a shell
+	single   bool   // so is a command of one word
 	idle     string // options with which it runs nothing
 	talks    bool   // it changes the command's output
 }
@@ -67,6 +68,13 @@ var wrappers = [...]wrapper{
 	{names: "op doppler infisical dotenvx", verbs: "run", long: "command", script: "command", dashes: true},
 	{names: "aws-vault", verbs: "exec", dashes: true},
 	{names: "dotenv", short: "ecv"},
+	{names: "fish csh tcsh", short: "c", long: "command", script: "c command", dashes: true}, // plain commands read alike
+	{names: "sg", short: "c", operands: 1, script: "c", joins: true},
+	{names: "tmux", verbs: "send-keys send", short: "tNLS", joins: true, talks: true},
+	{names: "tmux", verbs: "new-session new new-window neww split-window splitw run-shell run", short: "cefFlnstxyLS", chdir: "c", single: true, talks: true},
+	{names: "screen", short: "cehpsStT", idle: "X r", talks: true},
+	{names: "arch entr bunx"},
+	{names: "xcrun", long: "sdk toolchain", idle: "f find"},
 	{names: "nix-shell", long: "run command", script: "run command", dashes: true},
 }
 
@@ -140,7 +148,7 @@ func (in *interp) runWrapped(w *wrapper, args []field) worlds {
 		if text, ok := opts.value(strings.Fields(w.script)...); ok {
 			return in.shellText(text).ending(either)
 		}
-		if w.joins && !opts.has("x", "exec") {
+		if w.joins && !opts.has("x", "exec") || w.single && len(command) == 1 {
 			return in.shellText(joined(command, " ")).ending(either)
 		}
 		return in.run(command, onlyPrograms).ending(either)

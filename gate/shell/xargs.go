@@ -125,9 +125,10 @@ func (in *interp) filled(command []field, mark, text string) []field {
 	return command
 }
 
-// runAll runs programs one after another; if vague, each any number of times.
+// runAll runs programs one after another; if vague, each any number of times,
+// which may be once.
 func (in *interp) runAll(commands [][]field, vague bool) worlds {
-	if vague {
+	if vague && (in.w.shell.get(keyStdout) == nil || !slices.ContainsFunc(commands, prints) || in.choose(2) == 0) {
 		in.write(unknown)
 		in.set(keyStdout, nil)
 	}
@@ -137,6 +138,8 @@ func (in *interp) runAll(commands [][]field, vague bool) worlds {
 	}
 	return ws.ending(either)
 }
+
+func prints(argv []field) bool { return len(argv) > 0 && call.OneOf(argv[0].text, "echo printf") }
 
 // parallel runs GNU parallel's command, which is shell text, on each word
 // after ":::" or each line of input.
@@ -150,22 +153,25 @@ func (in *interp) parallel(args []field) worlds {
 			inputs = append(inputs, field{text: strings.TrimSuffix(line, "\n")})
 		}
 	}
-	template := joined(command, " ")
-	if !strings.Contains(template, "{}") {
-		template += " {}"
+	text := joined(command, " ")
+	if !strings.Contains(text, "{}") {
+		text += " {}"
 	}
 	var commands [][]field
 	for _, input := range inputs {
 		if len(command) > 0 {
 			input.text = call.SingleQuote(input.text)
 		}
-		commands = append(commands, in.filled([]field{{text: "sh"}, {text: "-c"}, {text: template}}, "{}", input.text))
+		commands = append(commands, in.filled([]field{{text: "sh"}, {text: "-c"}, {text: text}}, "{}", input.text))
 	}
 	return in.apart(func() worlds { return in.runAll(commands, true) })
 }
 
 // findExec runs the commands of find's -exec and its like.
 func (in *interp) findExec(args []field) worlds {
+	if i := slices.Index(args, field{text: "-printf"}); i >= 0 && i+1 < len(args) {
+		in.write(in.madeFrom(template(args[i+1].text), nil))
+	}
 	ws := in.done(in.opaque(nil))
 	for len(args) > 0 {
 		action := args[0].text
