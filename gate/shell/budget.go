@@ -4,9 +4,12 @@ package shell
 // that the same command always gets the same answer.
 const (
 	maxWork = 5_000_000
-	// scriptWork is where scripts on disk stop, so that they cannot use up what
-	// the command's own text needs.
-	scriptWork = maxWork / 2
+	// Scripts on disk are followed in full up to scriptWork, and then in haste
+	// up to hastyWork. The rest is kept for the command's own text.
+	scriptWork = maxWork / 5
+	hastyWork  = 3 * scriptWork
+	// hastyFunctionWork is where haste stops following calls of one function.
+	hastyFunctionWork = scriptWork / 32
 	// maxDepth leaves room for the several statements and scripts that one
 	// level of nesting can take.
 	maxDepth = 6 * MaxNesting
@@ -33,7 +36,7 @@ func (in *interp) spendText(s string) { in.spend(len(s) / 8) }
 
 // thrifty reports whether this reading has cost so much that loops should be
 // cut short.
-func (in *interp) thrifty() bool { return in.effort > maxWork/32 }
+func (in *interp) thrifty() bool { return in.hasty || in.effort > maxWork/32 }
 
 // attempt runs f until so much work is spent in all, and says why if a limit
 // ended it.

@@ -135,7 +135,7 @@ func (in *interp) inherit() {
 			keep(k, parent.get(k).handed())
 		}
 	}
-	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch, nested: true}
+	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch, hasty: in.hasty, nested: true}
 	in.w.status = success
 }
 

@@ -39,7 +39,7 @@ func (in *interp) each(node syntax.Node, ws worlds, step func() worlds) (out wor
 			ws, mayMerge, unchanged = in.merge(ws, true), false, false
 		}
 		w := ws[0]
-		in.trail = trail{}
+		in.trail = trail{abreast: in.hasty}
 		for runs, more := 1, true; more; runs++ {
 			in.spend(1)
 			in.w, in.trail.next, in.shaky = w, 0, false

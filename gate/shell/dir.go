@@ -38,9 +38,7 @@ func (in *interp) changeDir(builtin string, args []field) status {
 			return nonzero // in ksh it can then fail though the directory exists
 		}
 	}
-	if to = in.abs(to); !identified(to) {
-		to = strings.ReplaceAll(to, unknown, in.hole(keyDir)) // so that files written there are found
-	}
+	to = in.abs(to)
 	if builtin != "popd" && !in.isDir(to) {
 		if in.choose(2) == 1 {
 			in.complain()

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -12,13 +13,14 @@ import (
 // under made-up names. A directory that it makes is an empty array.
 
 func (in *interp) dir() string {
+	dir := cmp.Or(fromWord(in.opts.Dir), unknown)
 	if v := in.get(keyDir); v != nil {
-		return v.text
+		dir = v.text
 	}
-	if in.opts.Dir == "" {
-		return unknown
+	if !identified(dir) {
+		return strings.ReplaceAll(dir, unknown, in.hole(keyDir)) // so that files written there are found
 	}
-	return fromWord(in.opts.Dir)
+	return dir
 }
 
 func (in *interp) abs(file string) string { return absolute(in.dir(), file) }

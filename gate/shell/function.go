@@ -14,6 +14,7 @@ type function struct {
 	src    *script
 	readAt int
 	file   string
+	effort int // spent on it in haste
 }
 
 // A frame is one running call of a function.
@@ -109,7 +110,7 @@ func (in *interp) callFunction(fn *function, args []field) worlds {
 		}
 	}
 	switch {
-	case active > maxRecursion || active > 1 && in.thrifty():
+	case active > maxRecursion || active > 1 && in.thrifty() || in.hasty && (active > 0 || fn.effort > hastyFunctionWork):
 		in.write(unknown)
 		return in.done(either)
 	case active == maxRecursion:
@@ -126,7 +127,11 @@ func (in *interp) callFunction(fn *function, args []field) worlds {
 	if fn.decl.RsrvWord && in.is(ksh) {
 		in.localOptions()
 	}
+	start := in.effort
 	ws := in.stmt(fn.decl.Body, worlds{in.w})
+	if in.hasty {
+		fn.effort += in.effort - start
+	}
 	in.place = outer
 	ws = ws.returned().restore([]binding{params})
 	for i, w := range ws {

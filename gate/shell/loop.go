@@ -13,6 +13,13 @@ const (
 	maxUnsureRounds = 3
 )
 
+func (in *interp) lastRounds() int {
+	if in.hasty {
+		return max(1-in.loops, 0)
+	}
+	return 2
+}
+
 // round runs a loop's body, and sorts the worlds that go round again from
 // those that leave.
 func (in *interp) round(body []*syntax.Stmt, ws worlds) (again, left worlds) {
@@ -49,7 +56,7 @@ func (in *interp) repeat(ws worlds, test func(worlds) worlds, body func(worlds) 
 	var previous worlds
 	firstCall := len(in.calls)
 	rounds, sure, unsure, last := 0, 0, 0, 0
-	for ; len(ws) > 0 && last <= 2; rounds++ {
+	for ; len(ws) > 0 && last <= in.lastRounds(); rounds++ {
 		previous = slices.Clone(ws)
 		tested := test(ws)
 		switch {

@@ -96,11 +96,14 @@ func (in *interp) follow(file string, run func(text string) worlds) (ws worlds) 
 		return in.lost()
 	}
 	in.file = file
-	why := in.attempt(scriptWork, func() { ws = run(text) })
-	if why != "" {
-		return in.lost()
+	try := func(most int) bool { return in.attempt(most, func() { ws = run(text) }) == "" }
+	if !in.hasty && try(scriptWork) {
+		return ws
 	}
-	return ws
+	if in.hasty = true; try(hastyWork) {
+		return ws
+	}
+	return in.lost()
 }
 
 // source runs a file in the current shell.

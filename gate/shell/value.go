@@ -172,6 +172,13 @@ func (s slot) union(o slot) slot {
 	if last := s[len(s)-1]; last != nil && last.attrs&directory != 0 {
 		most = maxDirectories
 	}
+	return s.atMost(most)
+}
+
+// sketch is a [slot.union] that keeps few values.
+func (s slot) sketch(o slot) slot { return s.union(o).atMost(4) }
+
+func (s slot) atMost(most int) slot {
 	if len(s) <= most {
 		return s
 	}

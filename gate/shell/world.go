@@ -80,7 +80,9 @@ func (in *interp) meet(ws, more worlds) worlds {
 		} else {
 			ws[i].status = ws[i].status.or(w.status)
 		}
-		if len(ws) > maxWorlds || len(ws) > maxWorlds/4 && in.loops > 0 && in.thrifty() {
+		if in.hasty {
+			ws = in.merge(ws, false)
+		} else if len(ws) > maxWorlds || len(ws) > maxWorlds/4 && in.loops > 0 && in.thrifty() {
 			// A relative path means a different file in each directory, so
 			// directories are the last thing to be given up.
 			if ws = in.merge(ws, true); len(ws) > maxWorlds*3/4 {
@@ -112,6 +114,10 @@ func (in *interp) same(a, b world) bool {
 
 // merge leaves one world for each flow and outcome, and perhaps each directory.
 func (in *interp) merge(ws worlds, byDir bool) (out worlds) {
+	union := slot.union
+	if in.hasty {
+		union = slot.sketch
+	}
 	for _, w := range ws {
 		i := slices.IndexFunc(out, func(o world) bool {
 			return o.goesWith(w) && o.status.not() == w.status.not() && (!byDir || o.inSameDir(w))
@@ -119,7 +125,7 @@ func (in *interp) merge(ws worlds, byDir bool) (out worlds) {
 		if i < 0 {
 			out = append(out, w)
 		} else {
-			out[i] = in.combine(out[i], w, slot.union)
+			out[i] = in.combine(out[i], w, union)
 		}
 	}
 	return out
