@@ -69,7 +69,8 @@ func (is printer) decode(text string, style escapeStyle) (_ string, cut bool) {
 			return b.String() + text, false
 		}
 		b.WriteString(before)
-		letter, decoded := after[0], ""
+		var decoded string
+		letter := after[0]
 		switch who := decoders(letter)[style]; {
 		case who == 0 || who != everyone && !is(who):
 			decoded, text = `\`, after

@@ -83,7 +83,7 @@ type place struct {
 	following []string // the script files that are running
 	self      string   // the name by which the last of them was run
 	file      string   // the script on disk that src comes from
-	hasty     bool     // see [interp.followInHaste]
+	hasty     bool     // the script is read with few alternatives, to reach its end
 	sourced   bool     // so that "return" leaves it
 	byLine    bool     // even zsh reads a file a line at a time
 

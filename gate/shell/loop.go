@@ -13,6 +13,7 @@ const (
 	maxUnsureRounds = 3
 )
 
+// lastRounds returns how often a loop runs once its state is widened.
 func (in *interp) lastRounds() int {
 	if in.hasty {
 		return max(1-in.loops, 0)

@@ -56,6 +56,7 @@ func (in *interp) runScript(src *script, ws worlds) worlds {
 			ws[i].flow, ws[i].status = exiting, nonzero
 		}
 	case src.err != nil:
+		ws, gone = in.setAside(ws, gone)
 		ws = in.each(nil, ws, in.lost)
 	case len(src.stmts) == 0:
 		ws.ending(success)

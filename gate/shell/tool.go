@@ -59,10 +59,7 @@ func (in *interp) tool(name string, args []field) (status, bool) {
 	case "mkdir":
 		in.makeDirs(args)
 	case "rm", "rmdir":
-		_, files := getoptAnywhere(args, "", "")
-		for _, f := range files {
-			in.store(in.abs(f.text), unknownValue)
-		}
+		in.removeFiles(args)
 	case "cp", "mv", "ln", "install":
 		in.copyFiles(name, args)
 	case "sed", "perl":
@@ -158,56 +155,4 @@ func (in *interp) tee(args []field) {
 		in.send(file, text)
 	}
 	in.write(text)
-}
-
-func (in *interp) makeDirs(args []field) {
-	opts, dirs := getoptAnywhere(args, "m", "mode")
-	for _, f := range dirs {
-		dir := in.abs(f.text)
-		if !opts.has("p", "parents") && !in.isDir(path.Dir(dir)) {
-			continue
-		}
-		for ; known(baseName(dir)) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
-			in.store(dir, list(nil))
-		}
-	}
-}
-
-// copyFiles is cp and the programs that take their arguments as it does.
-func (in *interp) copyFiles(name string, args []field) {
-	opts, files := getoptAnywhere(args, "mtogS", "mode target-directory owner group suffix")
-	target, isDir := opts.value("t", "target-directory")
-	if last := len(files) - 1; !isDir && last > 0 {
-		target, files, isDir = files[last].text, files[:last], last > 1 || in.isDir(in.abs(files[last].text))
-	} else if !isDir {
-		return
-	}
-	for _, f := range files {
-		from, to := in.abs(f.text), in.abs(target)
-		if isDir {
-			to = path.Join(to, path.Base(from))
-		}
-		if name == "ln" && opts.has("s", "symbolic") {
-			from = absolute(path.Dir(to), f.text)
-		}
-		if opts.has("n", "no-clobber", "i", "interactive", "u", "update") && name != "ln" && in.choose(2) == 1 {
-			continue
-		}
-		in.store(to, &value{text: in.contents(from)})
-		if name == "mv" {
-			in.store(from, unknownValue)
-		}
-	}
-}
-
-// editsInPlace reports whether an argument of sed or perl holds -i.
-func editsInPlace(f field) bool {
-	opts, _ := getopt([]field{f}, "efiIMm", "")
-	return opts.has("i", "in-place")
-}
-
-// edited notes that a file may have been changed in place.
-func (in *interp) edited(file string) {
-	k := in.key(paths, in.abs(file))
-	in.w.files = in.w.files.with(k, in.w.files.get(k).values().blurred())
 }
