@@ -192,6 +192,7 @@ func (in *interp) scoped(d declaration) bool {
 
 func (in *interp) unset(args []field) {
 	opts, names := getopt(args, "", "")
+	onlyFunctions, onlyVariables := opts.has("f"), opts.has("v")
 	for _, arg := range typedFields(names) {
 		name, at, indexed := in.indexedName(arg.text)
 		if !indexed {
@@ -200,14 +201,14 @@ func (in *interp) unset(args []field) {
 		switch {
 		case !known(name):
 			in.distrust()
-		case opts.has("f"):
+		case onlyFunctions:
 			in.set(in.key(functions, name), nil)
 		case in.refuses(name):
 		case indexed && at.text != "@" && at.text != "*":
 			in.unsetItem(name, at)
 		default:
 			// Without -f, bash falls back on a function of that name.
-			if k := in.find(functions, name); in.w.shell.get(k) != nil && !opts.has("v") && in.lookup(name) == nil && in.is(bash) {
+			if k := in.find(functions, name); in.w.shell.get(k) != nil && !onlyVariables && in.lookup(name) == nil && in.is(bash) {
 				in.set(k, nil)
 			}
 			in.unsetVar(in.referent(name))

@@ -13,6 +13,7 @@ func (in *interp) exitShows(w world) bool { return in.nested || w.shell.get(keyE
 // doubt, but what it leaves unwritten counts for nothing.
 func (in *interp) mayExit(shells dialects) {
 	if in.w.flow == running && in.exitShows(in.w) && in.is(shells) && in.choose(2) == 1 {
+		in.spend(16)
 		in.w.flow = erring
 	}
 }

@@ -4,9 +4,10 @@ import "path"
 
 func (in *interp) makeDirs(args []field) {
 	opts, dirs := getoptAnywhere(args, "m", "mode")
+	parents := opts.has("p", "parents")
 	for _, f := range dirs {
 		dir := in.abs(f.text)
-		if !opts.has("p", "parents") && !in.isDir(path.Dir(dir)) {
+		if !parents && !in.isDir(path.Dir(dir)) {
 			continue
 		}
 		for ; known(baseName(dir)) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
@@ -31,15 +32,17 @@ func (in *interp) copyFiles(name string, args []field) {
 	} else if !isDir {
 		return
 	}
+	relative := name == "ln" && opts.has("s", "symbolic")
+	mayKeep := name != "ln" && opts.has("n", "no-clobber", "i", "interactive", "u", "update")
 	for _, f := range files {
 		from, to := in.abs(f.text), in.abs(target)
 		if isDir {
 			to = path.Join(to, path.Base(from))
 		}
-		if name == "ln" && opts.has("s", "symbolic") {
+		if relative {
 			from = absolute(path.Dir(to), f.text)
 		}
-		if opts.has("n", "no-clobber", "i", "interactive", "u", "update") && name != "ln" && in.choose(2) == 1 {
+		if mayKeep && in.choose(2) == 1 {
 			continue
 		}
 		in.store(to, &value{text: in.contents(from)})

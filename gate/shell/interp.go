@@ -57,6 +57,7 @@ type interp struct {
 	descriptors []key
 	functions   map[*syntax.FuncDecl]*function
 	readers     map[string]*syntax.ProcSubst // the command behind each >( ) name
+	wrappers    map[string][]*wrapper
 	patterns    map[string]*regexp.Regexp
 
 	shaky                bool   // the running command has read what [interp.distrust] covers

@@ -20,7 +20,7 @@ func (in *interp) shadow(f *frame, k key) key {
 // reports whether that is new there.
 func (in *interp) makeLocal(k key) bool {
 	l := local{k, in.shadow(in.frame, k)}
-	if !slices.Contains(in.frame.locals, l) {
+	if in.spend(2 + len(in.frame.locals)/64); !slices.Contains(in.frame.locals, l) {
 		in.frame.locals = append(in.frame.locals, l)
 	}
 	var outer slot
@@ -31,7 +31,6 @@ func (in *interp) makeLocal(k key) bool {
 		outer = append(outer, v)
 	}
 	saved := in.w.shell.get(l.shadow)
-	in.spend(2)
 	in.w.shell = in.w.shell.with(l.shadow, saved.orElse(outer))
 	return slices.Contains(saved.values(), nil)
 }

@@ -17,6 +17,7 @@ func (in *interp) withAssignments(assigns []*syntax.Assign, argv []field) worlds
 		}
 		return in.done(in.substituted)
 	}
+	in.spend(16 * len(assigns))
 	var saved []binding
 	for _, a := range assigns {
 		saved = append(saved, in.save(in.key(variables, a.Name.Value)))

@@ -206,6 +206,7 @@ func TestWithinLimits(t *testing.T) {
 		"evals":         nested("eval ", "", shell.MaxNesting),
 		"chain":         strings.Repeat("true && ", 1<<17) + push,
 		"heredoc":       "cat <<'E'\n" + strings.Repeat("sixteen bytes..\n", 1<<16) + "E\n" + push,
+		"options":       "cp " + strings.Repeat("a -f ", 1<<17) + "b; " + push,
 		"shifts":        strings.Repeat("echo 'a << b' $((1<<2))\n", 100) + push,
 	} {
 		r := shell.Analyse(text, options())

@@ -146,10 +146,10 @@ func (in *interp) cat(args []field) status {
 
 func (in *interp) tee(args []field) {
 	opts, files := getoptAnywhere(args, "", "")
-	text := in.drain("0")
+	text, appends := in.drain("0"), opts.has("a", "append")
 	for _, f := range files {
 		file := in.abs(f.text)
-		if !opts.has("a", "append") {
+		if !appends {
 			in.store(file, emptyValue)
 		}
 		in.send(file, text)

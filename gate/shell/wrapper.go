@@ -94,11 +94,7 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 			return in.runWrapped(&wrapper{}, args[i+1:]), true
 		}
 	}
-	for i := range wrappers {
-		w := &wrappers[i]
-		if !call.OneOf(program, w.names) {
-			continue
-		}
+	for _, w := range in.wrappersNamed(program) {
 		if w.verbs == "" {
 			return in.runWrapped(w, args), true
 		}
@@ -112,6 +108,23 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 		}
 	}
 	return nil, false
+}
+
+// wrappersNamed searches the table, once for each name in a long command.
+func (in *interp) wrappersNamed(program string) []*wrapper {
+	found, searched := in.wrappers[program]
+	if searched {
+		return found
+	}
+	for i := range wrappers {
+		if call.OneOf(program, wrappers[i].names) {
+			found = append(found, &wrappers[i])
+		}
+	}
+	if in.thrifty() {
+		put(&in.wrappers, program, found)
+	}
+	return found
 }
 
 // userWrapper follows a wrapper whose options are not known. Its command is
