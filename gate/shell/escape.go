@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"strconv"
-	"strings"
-)
+import "strings"
 
 // An escapeStyle is one of the places in which shells decode backslashes.
 type escapeStyle uint8
@@ -118,13 +115,13 @@ func (is printer) escaped(s string, style escapeStyle) (decoded, rest string) {
 	return string(rune(n)), rest
 }
 
-func leadingNumber(s string, base, most int) (n uint64, rest string) {
+func leadingNumber(s string, base, most int) (n int, rest string) {
 	for ; most > 0 && s != ""; most, s = most-1, s[1:] {
-		digit, err := strconv.ParseUint(s[:1], base, 8)
-		if err != nil {
+		digit := strings.Index("0123456789abcdef"[:base], strings.ToLower(s[:1]))
+		if digit < 0 {
 			break
 		}
-		n = n*uint64(base) + digit
+		n = n*base + digit
 	}
 	return n, s
 }

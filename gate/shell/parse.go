@@ -70,8 +70,8 @@ func parseProblem(err error) string {
 }
 
 func (in *interp) parseAs(lang syntax.LangVariant, text string) *script {
-	// Of all syntax, a pipe takes the most memory for its length.
-	in.spendOnce(20 + len(text) + 16*strings.Count(text, "|"))
+	// Of all syntax, pipes and backquotes take the most memory for their length.
+	in.spendOnce(20 + len(text) + 16*strings.Count(text, "|") + 4*strings.Count(text, "`"))
 	parser := syntax.NewParser(syntax.Variant(lang), syntax.KeepComments(strings.Contains(text, repairMark)))
 	file, err := parser.Parse(newSource(text), "")
 	s := &script{text: text, stmts: file.Stmts, err: err, findings: findings{dashStop: -1}}
