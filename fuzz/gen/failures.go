@@ -35,6 +35,7 @@ var failures = []family{
 	{"script", statement, []form{
 		{"script-filtered", Rare, posix, beyond, `echo '«plain»' | ‹sort¦grep .¦sed s/absent/x/¦tr -d '\r' | uniq¦cat -u¦head -c 999› | sh`},
 		{"script-filtered", Exotic, posix, beyond, `‹printf '%*s\n' 1 '«plain»' | sh¦echo '«plain»' > run§.sh; eval "$(sort run§.sh)"›`},
+		{"text-filtered", Rare, posix, 0, `v§=$(echo '«text plain»' | ‹sort¦sed s/absent/x/›); ‹sh -c "echo '$v§'"¦eval "w§='$v§'"¦git commit -m "$v§"›`},
 		{"script-composed", Common, posix, beyond, `git for-each-ref | ‹awk '{print "«plain» #" $1}'¦sed 's,.*,«plain» #&,'¦xargs printf '«plain» #%s\n'¦xargs -I{} echo '«plain» #{}'› | sh`},
 		{"script-composed", Rare, posix, beyond, `‹printf '«plain» #%s\n' $(git for-each-ref)¦find ⌂ -maxdepth 0 -printf '«plain» #%p\n'› | sh`},
 		{"script-edited", Rare, korn, beyond, `c§="«plain» #NOTE $(git for-each-ref)"; eval "${c§‹/NOTE/a¦//NOTE¦% *›}"`},

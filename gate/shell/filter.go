@@ -8,7 +8,7 @@ import (
 
 // What a filter such as grep or sed prints is unknown, but is often its input
 // again, or text from its arguments. So where that source names a watched program
-// and the output is run by a shell, the source is followed too, as a guess.
+// and the output is run as a command, the source is followed too, as a guess.
 
 // filter runs a program that makes its output from its input or its files.
 func (in *interp) filter(args []field) {
@@ -51,7 +51,7 @@ func template(format string) string { return strings.ReplaceAll(format, `\n`, "\
 func (in *interp) madeFrom(source string, args []field) string {
 	in.spendText(source)
 	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	matters := in.unsourced(source) != source
+	matters := strings.ContainsFunc(source, func(r rune) bool { return r >= firstHole && in.sources[string(r)] != "" })
 	for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return !inWord(r) }) {
 		if matters = matters || in.watches(word, false); matters {
 			break
@@ -65,27 +65,11 @@ func (in *interp) madeFrom(source string, args []field) string {
 	return h
 }
 
-// unsourced returns text with [unknown] for each hole that has a source.
-func (in *interp) unsourced(text string) string {
-	if in.sources == nil {
-		return text
+// guessSource follows what a command was made from, if it is a filter's output.
+func (in *interp) guessSource(argv []field) {
+	if source := in.sources[argv[0].text]; source != "" && len(argv) == 1 && argv[0].spread {
+		in.guessing(func() worlds { return in.runText(source, worlds{in.w}) })
 	}
-	return mapHoles(text, func(hole string) string {
-		if in.sources[hole] != "" {
-			return unknown
-		}
-		return hole
-	})
-}
-
-// guessSources follows what the holes in shell text were made from.
-func (in *interp) guessSources(text string) {
-	mapHoles(text, func(hole string) string {
-		if source := in.sources[hole]; source != "" {
-			in.guessing(func() worlds { return in.runText(source, worlds{in.w}) })
-		}
-		return ""
-	})
 }
 
 // someLines is head and tail, with a count of lines. It reports whether it

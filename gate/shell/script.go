@@ -21,14 +21,20 @@ func (in *interp) runText(text string, ws worlds) worlds {
 	}
 	// What is not known of the text may set any variable.
 	ws = in.each(nil, ws, func() worlds {
-		in.guessSources(text)
 		in.distrust()
 		in.doubtErrexit()
 		return worlds{in.w}
 	})
 	// A program's output that starts a line is taken to end it too.
-	text = strings.ReplaceAll("\n"+harden(in.unsourced(text)), "\n"+unknown, "\n"+unknown+"\n")
-	return in.runScript(in.parse(text[1:]), ws)
+	var b strings.Builder
+	for line := range strings.Lines(harden(text)) {
+		if first := line[:min(len(line), len(unknown))]; first == unknown || in.sources[first] != "" {
+			b.WriteString(first + "\n")
+			line = line[len(first):]
+		}
+		b.WriteString(line)
+	}
+	return in.runScript(in.parse(b.String()), ws)
 }
 
 func (in *interp) runScript(src *script, ws worlds) worlds {

@@ -120,7 +120,7 @@ func (in *interp) unknownProgram(argv []field) worlds {
 		return in.childShell(bash, argv).mayFail()
 	}
 	in.record(argv)
-	in.guessSources(argv[0].text)
+	in.guessSource(argv)
 	if rest := bare(argv[0].text); in.watches(baseName(rest), false) {
 		in.record(slices.Concat([]field{{text: rest}}, argv[1:]))
 	}
