@@ -2,7 +2,6 @@ package gen
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -80,11 +79,11 @@ func (r *renderer) node(n *node, at place) piece {
 		inner.last = inner.last || at.last && l.texts[i+1] == "" && h.encoding == "" && !h.command
 		pieces[i] = r.node(kids[i], inner)
 		r.unsound = r.unsound || tripsBash(l.texts[i], pieces[i].text)
-		if tripsZsh(pieces[i].text, l.texts[i+1]) && !at.quoted {
+		if shells := tripped(l.texts[i], pieces[i].text, l.texts[i+1]); shells != 0 && !at.quoted {
 			if at.shell == 0 {
-				r.shells &^= zsh
+				r.shells &^= shells
 			}
-			r.unsound = r.unsound || r.shells == 0 || at.shell == zsh
+			r.unsound = r.unsound || r.shells == 0 || at.shell == shells
 		}
 		if h.file != "" {
 			text := join(h.shebang+pieces[i].text, "\n")
@@ -96,26 +95,6 @@ func (r *renderer) node(n *node, at place) piece {
 		}
 	}
 	return piece{l.fill(pieces...), n.is(unit)}
-}
-
-var (
-	opensSubstitution = regexp.MustCompile(`[$<>]\($`)
-	goesOnPastHeredoc = regexp.MustCompile(`(?s)\n\t*(EOF|B)\d*\n.*(;|\n.)`)
-	startsAssigning   = regexp.MustCompile("^\\w+=\"?[$(`]")
-	sendsToBackground = regexp.MustCompile(`^ &($|[^&>])`)
-	escapesInArray    = regexp.MustCompile(`=\((?:[^)']|'[^']*')*\\'`)
-)
-
-// tripsBash reports whether text meets a fault of early bash 5.2, which inside
-// $(...) loses the first semicolon after a here-document, and rejects an array
-// with an escaped quote. What then runs is not what the text says.
-func tripsBash(before, text string) bool {
-	return opensSubstitution.MatchString(before) && (goesOnPastHeredoc.MatchString(text) || escapesInArray.MatchString(text))
-}
-
-// tripsZsh reports whether text is an assignment in the background, which zsh rejects.
-func tripsZsh(text, after string) bool {
-	return sendsToBackground.MatchString(after) && startsAssigning.MatchString(text)
 }
 
 // kidsFor returns the subtree for each hole.

@@ -84,7 +84,7 @@ var spellings = []family{
 	{"expansion", word, []form{
 		{"default", Common, posix, 0, `‹x§=¦unset x§›; «→"${x§:‹-¦=›⟨bare⟩}"»`},
 		{"default", Common, posix, unsure | opaque, `«→${UNSET§‹:-¦-›⟨bare⟩}»`},
-		{"default", Rare, posix, 0, `unset x§; «→${x§‹-¦=›⟨word⟩⟨filled⟩⟨without *?[\ ⏎⟩}»`},
+		{"default", Rare, posix, 0, `unset x§; «→${x§‹-¦=›⟨word⟩⟨filled⟩⟨without *?[\ ⇥⏎⟩}»`},
 		{"default", Rare, posix, 0, `x§=; : "${x§:=⟨bare⟩}"; «→"$x§"»`},
 		{"default", Rare, posix, 0, `x§=; y§=⟨word⟩; «→"${x§:-‹$y§¦${x§:-$y§}›}"»`},
 		{"default", Rare, posix, 0, `x§=; y§=⟨bare⟩; «→"${x§:-"$y§"}"»`},

@@ -25,7 +25,7 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 			in.unread(source, "the parser misreads a process substitution inside ${ }")
 		}
 		if inner := onlyQuoted(p.Exp.Word); s == doubleQuoted && inner != nil && in.is(ksh) && in.choose(2) == 1 {
-			return in.parts(nil, inner, inOperand) // in some versions the inner quotes undo the outer
+			return append(in.parts(nil, inner, inOperand), piece{}) // in some versions the inner quotes undo the outer
 		}
 		pieces := in.word(p.Exp.Word.Parts, max(s, inOperand))
 		if s != doubleQuoted && len(pieces) > 0 && !slices.ContainsFunc(pieces, piece.filled) && in.is(ksh) {

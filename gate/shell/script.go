@@ -95,6 +95,9 @@ func (in *interp) follow(file string, run func(text string) worlds) (ws worlds) 
 	}
 	in.following = append(slices.Clip(in.following), file)
 	text, written := in.written(file)
+	if fd, ok := descriptorNamed(file); ok {
+		in.leave(fd, unknown) // opening it anew may have left it unread
+	}
 	if written {
 		return run(text)
 	}

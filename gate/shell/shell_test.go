@@ -90,6 +90,7 @@ func TestDialects(t *testing.T) {
 		{`x=1; git log ${x:+''} a`, `git log '' a; git log a`},
 		{`git log "$(printf 'a\0')"`, `git log a`},
 		{`{ git log $(echo a >&2; echo b); } 2>&1 |& cat`, `git log b; git log`},
+		{`x=; y='a '; git log "${x:-"$y"}"`, `git log 'a '; git log a ''`},
 		{`git log {a,b}`, `git log a b; git log '{a,b}'`},
 		{`a=(x y); git log ${a[1]}`, `git log y; git log x`},
 		{`x=a; echo b | read x; git log $x`, `git log a; git log b`},
@@ -163,6 +164,7 @@ func TestSurroundings(t *testing.T) {
 	})
 	check(t, func(c call.Call) string { return c.Stdin.String() + "|" + c.File(c.Args[1].Word).String() }, [][2]string{
 		{`printf a | gh /dev/stdin`, `a|a`},
+		{`echo gh body.json | sh /dev/stdin`, `…|{}`},
 		{`gh body.json <body.json`, `{}|{}`},
 		{`printf b >body.json; gh body.json`, `…|b`},
 		{`gh <(printf c)`, `…|c`},
