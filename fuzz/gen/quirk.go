@@ -28,6 +28,8 @@ func tripped(before, text, after string) Shells {
 		return zsh // it rejects an assignment in the background
 	case strings.HasSuffix(before, "| ") && strings.HasPrefix(after, " |") && substitutesInTest.MatchString(text):
 		return ksh // it may end before the substitution has run
+	case strings.HasPrefix(after, " 3<") && strings.Contains(text, "<("):
+		return ksh // which gives the substitution that descriptor
 	}
 	return 0
 }

@@ -83,7 +83,10 @@ var control = []family{
 		{"case", Rare, posix, unit, `case main in ‹dev¦'m*'¦m\*¦mai¦[!m]*¦main) ¶ ;; *›) «never» ;; esac`},
 		{"case-fallthrough", Exotic, korn, unit, `case a in a) ¶ ;& b) «» ;; esac`},
 		{"case-fallthrough", Exotic, bash, unit, `case a in a) ¶ ;;& b) ¶ ;; *) «» ;; esac`},
-		{"after-exit", Rare, posix, unit, `(‹exit¦exit 0¦exec true¦set -e; false¦: ${missing§:?}›; «never»)`},
+		{"after-exit", Rare, posix, unit, `(‹exit¦exit 0¦exec true¦: ${missing§:?}›; «never»)`},
+		// Not within a condition, where set -e does not apply.
+		{"after-exit", Rare, posix, unit | whole, `(set -e; false; «never»)`},
+		{"after-exit", Rare, posix, unit, `sh -ec 'false; «never sq sh=sh»'`},
 		{"after-exit", Common, posix, last, `‹git status || exit 1¦git diff --quiet && exit¦(exit 1)¦v§=$(exit 1)¦exit | cat¦false && exit¦exit & wait›; «»`},
 	}},
 	{"loop", statement, []form{
