@@ -25,12 +25,14 @@ func (in *interp) runText(text string, ws worlds) worlds {
 		in.doubtErrexit()
 		return worlds{in.w}
 	})
-	// A program's output that starts a line is taken to end it too.
+	// A program's output that starts a line is taken to end it too, unless a
+	// substitution has made it the first word.
 	var b strings.Builder
 	for line := range strings.Lines(harden(text)) {
-		if first := line[:min(len(line), len(unknown))]; first == unknown || in.sources[first] != "" {
+		first := line[:min(len(line), len(unknown))]
+		if rest := line[len(first):]; first == unknown || in.sources[first] != "" && !strings.HasPrefix(rest, " ") {
 			b.WriteString(first + "\n")
-			line = line[len(first):]
+			line = rest
 		}
 		b.WriteString(line)
 	}
