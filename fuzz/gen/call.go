@@ -242,7 +242,8 @@ func (s subject) value(name string) (string, bool) {
 		flag := func(i int) bool {
 			return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-")
 		}
-		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to)
+		afterAlias := strings.Contains(strings.Join(s.command.Argv[:s.from], " "), "alias.") // which may end in one
+		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to) && !afterAlias
 	case "not": // nothing, but not for one of the given words
 		return "", !slices.Contains(strings.Split(operand, ","), first)
 	case "filled": // nothing, but not if a word is empty

@@ -27,7 +27,7 @@ func (p parameter) text() string { return joined(p.fields, " ") }
 
 // param appends the expansion of a parameter.
 func (in *interp) param(out []piece, p *syntax.ParamExp, s setting) []piece {
-	if beyondPOSIX(p) && in.is(dash) {
+	if beyondPOSIX(p) && in.is(dash) || p.Exp != nil && p.Exp.Op == syntax.OtherParamOps && in.is(zsh) {
 		in.w.flow = exiting // "Bad substitution"
 		return out
 	}
