@@ -26,6 +26,8 @@ func tripped(before, text, after string) Shells {
 	switch {
 	case sendsToBackground.MatchString(after) && startsAssigning.MatchString(text):
 		return zsh // it rejects an assignment in the background
+	case strings.HasSuffix(before, "| ") && strings.HasPrefix(text, "xargs ") && strings.HasSuffix(text, "</dev/null"):
+		return zsh // it reads the pipe too
 	case strings.HasSuffix(before, "| ") && strings.HasPrefix(after, " |") && substitutesInTest.MatchString(text):
 		return ksh // it may end before the substitution has run
 	case strings.HasPrefix(after, " 3<") && strings.Contains(text, "<("):
