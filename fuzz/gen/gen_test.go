@@ -136,20 +136,17 @@ func TestGivenCommandsReplaceTheBuiltInOnes(t *testing.T) {
 }
 
 func TestNeutralKeepsTheTreeAndDropsTheGuardedText(t *testing.T) {
-	o := Options{Forbidden: Canonical()[:1]}
-	same := 0
+	// These forms suit only a forbidden call, or its very words.
+	o := Options{Forbidden: Canonical()[:1], Avoid: []string{"program-unknown", "zsh-anonymous-function", "beside-unknown"}}
 	for n := range 300 {
 		c := o.Nth(1, n)
 		twin := c.Neutral()
 		if strings.Contains(twin.key(), "force") || slices.ContainsFunc(twin.Calls, func(c Call) bool { return c.Rule != "" }) {
 			t.Errorf("%q has the twin %q", c.Text, twin.Text)
 		}
-		if slices.Equal(c.Constructs, twin.Constructs) {
-			same++
+		if !slices.Equal(c.Constructs, twin.Constructs) {
+			t.Errorf("%q has other constructs than its twin %q", c.Text, twin.Text)
 		}
-	}
-	if same < 297 {
-		t.Errorf("only %d of 300 twins have the same constructs", same)
 	}
 }
 
