@@ -101,7 +101,9 @@ var spellings = []family{
 		{"substring", Exotic, bash | zsh, 0, `x§=⟨bare⟩ab; «→${x§:0:-2}»`},
 		{"case-change", Exotic, bash, fatal, `x§=⟨upper⟩; ‹«→${x§,,}»¦y§=${x§^^}; «→${y§@L}»¦y§=${x§,}; y§=${y§^}; «→${y§,,}»›`},
 		{"case-change", Exotic, korn, 0, `typeset -l x§=⟨upper⟩; «→"$x§"»`},
-		{"arithmetic", Rare, posix, 0, `n§=3; «→⟨is 17⟩$((10 + (` + makesSeven + `)))»`},
+		// Alone, since it may assign, and another mark may put it in a loop.
+		{"arithmetic", Rare, posix, alone, `n§=3; «→⟨is 17⟩$((10 + (` + makesSeven + `)))»`},
+		{"arithmetic", Rare, posix, 0, `n§=3; m§=$((` + makesSeven + `)); «→⟨is 17⟩$((10 + m§))»`},
 		{"arithmetic", Exotic, korn, 0, `n§=16; ‹((n§++))¦((++n§))¦let n§+=1¦n§=18; ((n§--))¦n§=18; : $((--n§))¦n§=$((2 ** 4 + 1))¦n§=$((16#11))¦typeset -i m§=n§+1; n§=$m§¦k§=n§+1; n§=$((k§))›; «→⟨is 17⟩$n§»`},
 		{"braces", Rare, korn, several, `«→⟨operand⟩{⟨joined ,⟩}»`},
 		{"braces", Exotic, bash, 0, `«→‹{⟨bare⟩,}¦{,{⟨bare⟩,}}›»`},
