@@ -49,6 +49,9 @@ func template(format string) string { return strings.ReplaceAll(format, `\n`, "\
 
 // madeFrom returns the hole for what some arguments make of a source.
 func (in *interp) madeFrom(source string, args []field) string {
+	if source == unknown { // as in most pipelines
+		return unknown
+	}
 	in.spendText(source)
 	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 	matters := strings.ContainsFunc(source, func(r rune) bool { return r >= firstHole && in.sources[string(r)] != "" })
