@@ -16,3 +16,19 @@ func EveryAlternative() (cases []*Case, unused []string) {
 	}
 	return cases, unused
 }
+
+// Nested returns each alternative of one construct inside each of another,
+// around a forbidden command.
+func Nested(inner, outer string) (cases []*Case) {
+	for _, in := range variants() {
+		for _, out := range variants() {
+			if in.name != inner || out.name != outer {
+				continue
+			}
+			if c := firstFit(builtIn.forbidden, in, out); c != nil {
+				cases = append(cases, c)
+			}
+		}
+	}
+	return cases
+}

@@ -48,6 +48,24 @@ func TestLabelsOfRandomCasesHoldInRealShells(t *testing.T) {
 	}
 }
 
+func TestLabelsHoldWhereOneShellTrips(t *testing.T) {
+	t.Parallel()
+	o := oracletest.Open(t, oracle.Options{})
+	for _, pair := range [][2]string{
+		{"command-substitution", "background"}, {"xargs-once", "pipeline"}, {"script-substituted", "redirection"}, {"after-exit", "or-list"},
+	} {
+		cases := gen.Nested(pair[0], pair[1])
+		if len(cases) == 0 {
+			t.Errorf("no case has %s inside %s", pair[0], pair[1])
+		}
+		for _, c := range cases {
+			if fault := wrongLabel(t, o, c); fault != "" {
+				t.Errorf("%s:\n%s", fault, c.Text)
+			}
+		}
+	}
+}
+
 // wrongLabel runs a case in each shell and says what contradicts its labels.
 func wrongLabel(t *testing.T, o *oracle.Oracle, c *gen.Case) string {
 	runs, err := judge.Observe(t.Context(), o, c)
