@@ -3,6 +3,7 @@
 //
 //	go test ./testscripts -run TestScripts/hook/claude
 //	go test ./testscripts -update    # rewrite the files that cmp compares with
+//	go test ./testscripts -bin DIR   # test programs that are built already
 //
 // The language is that of [github.com/rogpeppe/go-internal/testscript]. A
 // script starts with shgate, shgate-fuzz and shgate-replay on PATH, the gh of

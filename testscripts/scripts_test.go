@@ -32,10 +32,11 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bin := build(t, checkout)
+	programs := newPrograms(t, checkout)
 	for _, dir := range scriptDirs(t) {
 		t.Run(dir, func(t *testing.T) {
 			t.Parallel()
+			bin := programs.buildFor(t, dir)
 			testscript.Run(t, testscript.Params{
 				Dir:                 dir,
 				Setup:               func(env *testscript.Env) error { return setUp(env, checkout, bin) },
@@ -47,23 +48,6 @@ func TestScripts(t *testing.T) {
 			})
 		})
 	}
-}
-
-// build builds the programs as they are shipped, and returns their directory.
-func build(t *testing.T, checkout string) string {
-	bin := t.TempDir()
-	cmd := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "./gate/...", "./fuzz/...", "./replay/...")
-	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
-	// go test reuses a result until a file or directory that the test itself opened changes.
-	for _, dir := range []string{"gate", "oracle", "fuzz", "replay"} {
-		if err := filepath.WalkDir(filepath.Join(checkout, dir), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return bin
 }
 
 func scriptDirs(t *testing.T) (dirs []string) {
