@@ -176,7 +176,7 @@ func (d *decoder) inlineEntries(table string, n *unstable.Node, at Origin) {
 func (d *decoder) openEntry(table string, at Origin) {
 	d.entryAt = len(d.seen)
 	if table == "review" {
-		r := &Review{Per: PerCommit, Before: []string{BeforePush}, Origin: at}
+		r := &Review{Per: PerCommit, Before: []string{BeforePush}, Skippable: true, Origin: at}
 		d.reviews, d.entry = append(d.reviews, r), r.fields()
 	} else {
 		f := &Forbid{Origin: at}

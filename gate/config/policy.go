@@ -70,14 +70,20 @@ type Review struct {
 	// Marker is the path of another tool's marker file within the work tree,
 	// with {name}, {sha} and {branch} to fill in; "" if there is none.
 	Marker string
-	Origin Origin
+	// Skippable says that shgate review skip may stand in for it.
+	Skippable bool
+	Origin    Origin
 }
 
 // A Forbid is one [[forbid]] entry.
 type Forbid struct {
 	Command string
 	Reason  string
-	Origin  Origin
+	// Mode is [Deny] or [Ask], or "" for the mode of [RuleForbid].
+	Mode Mode
+	// Except holds commands, written as Command is, that the entry lets through.
+	Except []string
+	Origin Origin
 }
 
 // Stop is the [stop] table.
@@ -137,12 +143,18 @@ func (p *Policy) derive() {
 		if p.modes[i] != "" {
 			continue
 		}
-		p.modes[i] = Deny
-		if rule == RulePRTitle && !titled ||
-			rule == RuleReview && len(p.Reviews) == 0 ||
-			rule == RuleProtectedBranch && len(p.ProtectedBranches) == 0 ||
-			rule == RuleForbid && len(p.Forbids) == 0 {
+		switch {
+		case rule == RuleTamper:
+			p.modes[i] = Ask
+		case rule == RuleLostWork:
+			p.modes[i] = Save
+		case rule == RulePRTitle && !titled,
+			rule == RuleReview && len(p.Reviews) == 0,
+			rule == RuleProtectedBranch && len(p.ProtectedBranches) == 0,
+			rule == RuleForbid && len(p.Forbids) == 0:
 			p.modes[i] = Off
+		default:
+			p.modes[i] = Deny
 		}
 	}
 }

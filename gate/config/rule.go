@@ -19,11 +19,14 @@ const (
 	RuleReview          Rule = "review"
 	RuleProtectedBranch Rule = "protected-branch"
 	RuleForbid          Rule = "forbid"
+	RuleTamper          Rule = "tamper"
+	RuleLostWork        Rule = "lost-work"
 )
 
 var rules = [...]Rule{
 	RuleForcePush, RuleNoVerify, RulePRDraft, RulePRReady, RulePRMerge, RulePRReview,
 	RulePRPeople, RuleClaim, RulePRTitle, RuleReview, RuleProtectedBranch, RuleForbid,
+	RuleTamper, RuleLostWork,
 }
 
 // A Mode is what happens to a call that breaks a rule.
@@ -34,6 +37,7 @@ const (
 	Deny Mode = "deny"
 	Ask  Mode = "ask"
 	Off  Mode = "off"
+	Save Mode = "save" // for [RuleLostWork] alone: save the work, then pass
 )
 
 // Mode returns a rule's mode. Unless [rules] says otherwise, a rule that needs

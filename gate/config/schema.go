@@ -45,7 +45,11 @@ func (p *Policy) fields() []field {
 		field{"claim.ttl", &p.Claim.TTL, nil},
 	)
 	for i, rule := range rules {
-		fields = append(fields, field{"rules." + string(rule), (*string)(&p.modes[i]), checkMode})
+		check := checkMode
+		if rule == RuleLostWork {
+			check = func(s string) error { return oneOf(s, string(Save), string(Deny), string(Ask), string(Off)) }
+		}
+		fields = append(fields, field{"rules." + string(rule), (*string)(&p.modes[i]), check})
 	}
 	return fields
 }
@@ -57,11 +61,17 @@ func (r *Review) fields() []field {
 		{"review.before", &r.Before, func(s string) error { return oneOf(s, BeforePush, BeforeStop) }},
 		{"review.how", &r.How, nil},
 		{"review.marker", &r.Marker, checkMarker},
+		{"review.skippable", &r.Skippable, nil},
 	}
 }
 
 func (f *Forbid) fields() []field {
-	return []field{{"forbid.command", &f.Command, checkCommand}, {"forbid.reason", &f.Reason, nil}}
+	return []field{
+		{"forbid.command", &f.Command, checkCommand},
+		{"forbid.reason", &f.Reason, nil},
+		{"forbid.mode", (*string)(&f.Mode), func(s string) error { return oneOf(s, string(Deny), string(Ask)) }},
+		{"forbid.except", &f.Except, checkCommand},
+	}
 }
 
 func find(fields []field, key string) (field, bool) {
