@@ -91,6 +91,7 @@ func Failure(err error) Verdict {
 type check struct {
 	Request
 	scene    rules.Scene
+	repos    []*repo.Repo // those whose policies bind the agent, the nearest first
 	options  shell.Options
 	budget   shell.Budget
 	followed int
@@ -140,11 +141,19 @@ func (c *check) load() {
 }
 
 func (c *check) loadPolicy() {
-	r, err := c.scene.Finder.For(action.Repo{Dir: cmp.Or(call.Word(c.Dir), call.Unknown)})
-	c.scene.Fixed = false
-	c.scene.Start, c.scene.Fault = c.scene.Finder.Policy(r)
-	if err != nil && !repo.NotFound(err) {
+	repos, err := c.scene.Finder.Around(c.Dir, c.Project)
+	var nearest *repo.Repo
+	if len(repos) > 0 {
+		nearest = repos[0]
+	}
+	c.scene.Fixed, c.repos = false, repos
+	c.scene.Start, c.scene.Fault = c.scene.Finder.Policy(nearest)
+	if err != nil {
 		c.scene.Fault = err
+	}
+	for _, outer := range repos[min(1, len(repos)):] {
+		policy, _ := outer.Policy() // its last good entries hold, and its fault stops calls that target it
+		c.scene.Start = c.scene.Start.Following(policy)
 	}
 }
 

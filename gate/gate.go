@@ -23,6 +23,9 @@ type Request struct {
 	Call *call.Call
 	// Dir is where Command starts, absolute; "" if that is not known.
 	Dir string
+	// Project is the directory that the agent's host works on, if it names one.
+	// Its forbid entries hold wherever Dir is.
+	Project string
 	// Env is the gate's own environment, as from [os.Environ]. Nil is empty.
 	Env []string
 	// Session is the host's session id, which owns the agent's claims.

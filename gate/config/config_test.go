@@ -141,7 +141,7 @@ func TestFileThatCannotBeReadIsAFault(t *testing.T) {
 		if err := create(filepath.Join(root, SharedFile)); err != nil {
 			t.Fatal(err)
 		}
-		if p, err := Load(Source{Roots: []string{root}}); err == nil || !p.InRepo {
+		if p, err := Load(Source{Shared: ReadFile(filepath.Join(root, SharedFile))}); err == nil || !p.InRepo {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -14,11 +14,28 @@ import (
 // MaxSize is the size in bytes of the largest policy file that is read.
 const MaxSize = 256 << 10
 
-// A Source says where to look for a policy.
+// A File is a policy file that exists.
+type File struct {
+	// Name is its path, or for a file that git holds, such as "main:.shgate.toml".
+	Name string
+	Text []byte
+	// Err says why it cannot be read, if it cannot.
+	Err error
+}
+
+// ReadFile returns the file at a path, or nil if there is none.
+func ReadFile(path string) *File {
+	text, err := read(path)
+	if disk.Absent(err) {
+		return nil
+	}
+	return &File{path, text, err}
+}
+
+// A Source is what a policy is made of.
 type Source struct {
-	// Roots holds the directories to search for each of the repository's two
-	// files; the first that has it counts.
-	Roots []string
+	// Shared and Local are the repository's two files. Either may be nil.
+	Shared, Local *File
 	// Env is the gate's own environment.
 	Env Env
 	// UserMemory and RepoMemory, if not nil, remember the user's file and the
@@ -42,16 +59,15 @@ func Load(src Source) (*Policy, error) {
 	p := builtin()
 	var fault *Error
 	if file := UserFile(src.Env); file != "" {
-		_, fault = p.layer(file, src.UserMemory)
+		fault = p.layer(ReadFile(file), src.UserMemory)
 	}
-	for _, name := range [...]string{SharedFile, LocalFile} {
-		for _, root := range src.Roots {
-			if found, err := p.layer(filepath.Join(root, name), src.RepoMemory); found {
-				p.InRepo, fault = true, cmp.Or(fault, err)
-				break
-			}
+	for _, file := range [...]*File{src.Shared, src.Local} {
+		if file != nil {
+			p.Files = append(p.Files, file.Name)
+			fault = cmp.Or(fault, p.layer(file, src.RepoMemory))
 		}
 	}
+	p.InRepo = p.Files != nil
 	return p.finish(cmp.Or(fault, p.override(src.Env)))
 }
 
@@ -91,11 +107,11 @@ func (e Env) Dir(variable, inHome string) string {
 }
 
 // layer lays a file over p, if it exists.
-func (p *Policy) layer(file string, memory Memory) (found bool, fault *Error) {
-	text, err := read(file)
-	if disk.Absent(err) {
-		return false, nil
+func (p *Policy) layer(f *File, memory Memory) (fault *Error) {
+	if f == nil {
+		return nil
 	}
+	file, text, err := f.Name, f.Text, f.Err
 	below := *p
 	below.Reviews = slices.Clone(p.Reviews)
 	if err != nil {
@@ -104,7 +120,7 @@ func (p *Policy) layer(file string, memory Memory) (found bool, fault *Error) {
 		fault = p.decode(file, text)
 	}
 	if memory == nil {
-		return true, fault
+		return fault
 	}
 	if fault == nil {
 		// Only these two matter while a file is broken, since every commit,
@@ -117,7 +133,7 @@ func (p *Policy) layer(file string, memory Memory) (found bool, fault *Error) {
 		*p = below
 		_ = p.decode(file, []byte(last)) // it loaded once, and the file's own fault is the one to report
 	}
-	return true, fault
+	return fault
 }
 
 // read refuses what could block or fill the memory, such as a link to a device.

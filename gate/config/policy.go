@@ -31,6 +31,8 @@ type Policy struct {
 	Claim    Claim
 	// InRepo reports that the repository has a policy file, sound or not.
 	InRepo bool
+	// Files names the repository's files that are in force, as [File.Name] does.
+	Files []string
 
 	modes   [len(rules)]Mode
 	origins []keyOrigin

@@ -1,0 +1,325 @@
+package repo
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/shgate/shgate/gate/config"
+)
+
+// held is the policy text that git holds for a checkout, and that is in force
+// although it is not on disk. Working it out takes runs of git, so it is stored
+// until one of the files that it rests on changes.
+type held struct {
+	// Stamp is the digest of the policy files on disk and of each watched file.
+	Stamp string `json:"stamp"`
+	// Watched holds paths within the common directory, one to a line.
+	Watched string `json:"watched"`
+	// BaseName is the last base_branch that a policy here had.
+	BaseName string `json:"base_name,omitempty"`
+	// Base, if set, takes the place of the shared file.
+	Base heldFile `json:"base,omitzero"`
+	// Also holds files whose demands are added.
+	Also []heldFile `json:"also,omitempty"`
+}
+
+// A heldFile is a file in a commit. The zero value is no file.
+type heldFile struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+func (h heldFile) file() *config.File {
+	if h.Name == "" {
+		return nil
+	}
+	return &config.File{Name: h.Name, Text: []byte(h.Text)}
+}
+
+// same reports whether two files are both absent, or have one text.
+func (h heldFile) same(other heldFile) bool {
+	return (h.Name == "") == (other.Name == "") && strings.ReplaceAll(h.Text, "\r\n", "\n") == strings.ReplaceAll(other.Text, "\r\n", "\n")
+}
+
+func onDisk(f *config.File) heldFile {
+	if f == nil {
+		return heldFile{}
+	}
+	return heldFile{f.Name, string(f.Text)}
+}
+
+// heldPolicy returns what git holds for the checkout with the given git
+// directory and policy files.
+func (r *Repo) heldPolicy(gitDir string, shared, local *config.File) (held, error) {
+	if shared != nil && shared.Err != nil {
+		return held{}, nil // the file's own fault is the one to report
+	}
+	h := history{repo: r, gitDir: gitDir, shared: onDisk(shared), local: onDisk(local)}
+	name := "policy/held-" + Digest(gitDir) + ".json"
+	stored, _ := r.State().Text(name) // one that cannot be read is worked out again
+	if stored != "" {
+		check := h
+		for path := range strings.Lines(gjson.Get(stored, "watched").Str) {
+			check.watch(strings.TrimSuffix(path, "\n"))
+		}
+		if check.stamp() == gjson.Get(stored, "stamp").Str {
+			return decodeHeld(stored), nil
+		}
+	}
+	h.BaseName = gjson.Get(stored, "base_name").Str
+	if err := h.resolve(); err != nil {
+		return held{}, err
+	}
+	// A folder that root made there would lock the repository's owner out.
+	if h.Stamp = h.stamp(); h.asked && ownedByUs(r.CommonDir) {
+		_ = r.State().Write(name, h.held) // without it the next call asks git again
+	}
+	return h.held, nil
+}
+
+// decodeHeld spares each hook call the start-up of reflection.
+func decodeHeld(stored string) (h held) {
+	file := func(v gjson.Result) heldFile { return heldFile{v.Get("name").Str, v.Get("text").Str} }
+	if base := gjson.Get(stored, "base"); base.Exists() {
+		h.Base = file(base)
+	}
+	for _, also := range gjson.Get(stored, "also").Array() {
+		h.Also = append(h.Also, file(also))
+	}
+	return h
+}
+
+func ownedByUs(path string) bool {
+	var stat syscall.Stat_t
+	return syscall.Stat(path, &stat) == nil && int(stat.Uid) == os.Geteuid()
+}
+
+// A history works out a [held].
+type history struct {
+	held
+	repo          *Repo
+	gitDir        string
+	shared, local heldFile
+
+	stats []byte // of the watched files
+	asked bool   // git was run
+}
+
+// watch notes the state of files before git reads them, and reports whether any
+// exists. Git replaces a ref's file with each change.
+func (h *history) watch(paths ...string) (exists bool) {
+	for _, path := range paths {
+		h.Watched += path + "\n"
+		var stat syscall.Stat_t
+		if syscall.Lstat(child(h.repo.CommonDir, path), &stat) == nil {
+			exists = true
+			h.stats = strconv.AppendUint(h.stats, stat.Ino^uint64(stat.Size)<<32, 36)
+			h.stats = strconv.AppendInt(h.stats, modified(&stat), 36)
+		}
+		h.stats = append(h.stats, ' ')
+	}
+	return exists
+}
+
+func (h *history) stamp() string {
+	return Digest(h.shared.Name + "\x00" + h.shared.Text + "\x00" + h.local.Name + "\x00" + h.local.Text + "\x00" + string(h.stats))
+}
+
+func (h *history) resolve() error {
+	packed := h.watch("packed-refs", "reftable/tables.list")
+	if name := baseNamedBy(h.shared); name != "" {
+		h.BaseName = name
+	}
+	base, ref, err := h.baseFile(packed)
+	if name := baseNamedBy(base); name != "" && h.BaseName == "" {
+		h.BaseName = name
+		base, ref, err = h.baseFile(packed)
+	}
+	switch {
+	case err != nil, base.Name == "", base.same(h.shared):
+	case h.shared.Name == "":
+		h.Base = base
+	default:
+		err = h.compareWithBase(base, ref)
+	}
+	if stashed := h.watch("refs/stash", "logs/refs/stash"); err == nil && (stashed || packed) {
+		err = h.readStash()
+	}
+	return err
+}
+
+func baseNamedBy(f heldFile) string {
+	p, _ := config.Parse(f.Name, []byte(f.Text)) // the sound lines count
+	return p.BaseBranch
+}
+
+// baseFile returns the shared file of the base branch, and the ref that has it.
+// Of the remote's branch and the local one, the one that changed it last counts.
+func (h *history) baseFile(packed bool) (file heldFile, ref string, err error) {
+	names := []string{h.BaseName, "", "main", "master"}
+	exists := h.watch("refs/remotes/origin/HEAD") || packed
+	if exists {
+		h.asked = true
+		target, err := h.repo.Git("symbolic-ref", "-q", "refs/remotes/origin/HEAD")
+		if err != nil && !Exited(err, 1) {
+			return file, "", err
+		}
+		names[1] = strings.TrimPrefix(target, "refs/remotes/origin/")
+	}
+	for _, name := range slices.Compact(names) {
+		if name == "" {
+			continue
+		}
+		remote, local := "refs/remotes/origin/"+name, "refs/heads/"+name
+		refs := []string{remote, local}
+		if _, branch, ok := strings.Cut(name, "/"); ok { // it may name another remote, as in upstream/main
+			refs = append(refs, "refs/remotes/"+name, "refs/heads/"+branch)
+		}
+		if !h.watch(refs...) && !packed {
+			continue
+		}
+		for pair := range slices.Chunk(refs, 2) {
+			if file, ref, err = h.later(pair[0], pair[1], len(refs) > 2 && pair[0] != remote); ref != "" || err != nil {
+				return file, ref, err
+			}
+		}
+	}
+	return heldFile{}, "", nil
+}
+
+// later returns the shared file of whichever ref changed it last, and that ref,
+// or "" if neither exists.
+func (h *history) later(remote, local string, needsRemote bool) (heldFile, string, error) {
+	found, err := h.read(remote+":", local+":", remote+":"+config.SharedFile, local+":"+config.SharedFile)
+	switch {
+	case err != nil, found[0].Name == "" && (found[1].Name == "" || needsRemote):
+		return heldFile{}, "", err
+	case found[0].Name == "":
+		return found[3], local, nil
+	case found[1].Name == "" || found[2].same(found[3]):
+		return found[2], remote, nil
+	}
+	fork, related, err := h.atFork(remote, local)
+	if related && !found[3].same(fork) && found[2].same(fork) {
+		return found[3], local, err
+	}
+	if related && !found[3].same(fork) && found[3].Name != "" { // both changed it
+		h.Also = append(h.Also, found[3])
+	}
+	return found[2], remote, err
+}
+
+// compareWithBase holds a checkout to the base's file, unless a person has
+// edited its own or the branch has changed it.
+func (h *history) compareWithBase(base heldFile, baseRef string) error {
+	own, _ := strings.CutPrefix(h.gitDir+"/", h.repo.CommonDir+"/")
+	h.watch(own+"HEAD", own+"reftable/tables.list")
+	line, _ := readLine(child(h.gitDir, "HEAD")) // git reports a HEAD that cannot be read
+	if branch, attached := strings.CutPrefix(line, "ref: "); attached {
+		h.watch(branch)
+	}
+	head := "HEAD"
+	if h.gitDir != h.repo.GitDir {
+		head = "main-worktree/HEAD"
+	}
+	committed, err := h.read(head + ":" + config.SharedFile)
+	if err != nil || !committed[0].same(h.shared) {
+		return err
+	}
+	switch fork, related, err := h.atFork(head, baseRef); {
+	case err != nil:
+		return err
+	case related && fork.same(h.shared):
+		h.Base = base
+	case !related || !fork.same(base): // either may be the later one
+		h.Also = append(h.Also, base)
+	}
+	return nil
+}
+
+// atFork returns the shared file as it was where two revisions parted, if they
+// have a commit in common.
+func (h *history) atFork(a, b string) (file heldFile, related bool, err error) {
+	commit, err := h.repo.Git("merge-base", a, b)
+	if Exited(err, 1) {
+		return file, false, nil
+	}
+	if err != nil {
+		return file, false, err
+	}
+	found, err := h.read(commit + ":" + config.SharedFile)
+	if err != nil {
+		return file, false, err
+	}
+	return found[0], true, nil
+}
+
+// readStash finds the latest stash entry that took an edit of each policy file
+// away. It holds for as long as the file is as the stash left it.
+func (h *history) readStash() error {
+	const mostEntries = 50
+	h.asked = true
+	list, err := h.repo.Git("rev-list", "--walk-reflogs", "--ignore-missing", "--max-count="+strconv.Itoa(mostEntries), "refs/stash", "--")
+	if err != nil || list == "" {
+		return err
+	}
+	for _, name := range [...]string{config.SharedFile, config.LocalFile} {
+		var specs []string
+		for i := range strings.Count(list, "\n") + 1 {
+			for _, part := range [...]string{"", "^3", "^1"} { // the tracked files, the untracked ones, and HEAD
+				specs = append(specs, fmt.Sprintf("stash@{%d}%s:%s", i, part, name))
+			}
+		}
+		found, err := h.read(specs...)
+		if err != nil {
+			return err
+		}
+		now := h.shared
+		if name == config.LocalFile {
+			now = h.local
+		}
+		for entry := range slices.Chunk(found, 3) {
+			taken, left := entry[0], entry[2]
+			if entry[1].Name != "" {
+				taken = entry[1]
+			}
+			if taken.Name != "" && !taken.same(left) && (now.same(left) || now.Name == "") {
+				h.Also = append(h.Also, taken)
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// read returns the object that each "revision:path" names, or no file.
+func (h *history) read(specs ...string) ([]heldFile, error) {
+	h.asked = true
+	out, err := h.repo.Query(Command{
+		Args:  []string{"cat-file", "--batch", "--follow-symlinks"},
+		Stdin: strings.Join(specs, "\n") + "\n",
+	})
+	found := make([]heldFile, len(specs))
+	for i := 0; i < len(specs) && err == nil; i++ {
+		var header string
+		header, out, _ = strings.Cut(out, "\n")
+		size, notSize := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:])
+		if notSize != nil { // it is missing
+			continue
+		}
+		if size >= len(out) {
+			return nil, fmt.Errorf("git cat-file cut %s short", specs[i])
+		}
+		if strings.Contains(header, " blob ") || strings.HasSuffix(specs[i], ":") {
+			found[i] = heldFile{Base{Ref: specs[i]}.String(), out[:size]}
+		}
+		out = out[size+1:]
+	}
+	return found, err
+}
