@@ -11,6 +11,26 @@ type Arg struct {
 	// Spread marks a word whose holes the shell splits, as in an unquoted
 	// $(...). It stands for any number of arguments, none included.
 	Spread bool
+	// Pattern is set if the word is an unquoted glob, and stands for the files
+	// that match. It is in the shell's syntax, with a backslash before each quoted
+	// wildcard, and may have holes. Word then has a hole for each wildcard.
+	Pattern Word
+}
+
+// A Write is a file that a redirection opens for writing.
+type Write struct {
+	// Path is clean and absolute where it is known.
+	Path Word
+	// Pattern is Path as an [Arg.Pattern], if the target is an unquoted glob.
+	// Some shells then open the files that match.
+	Pattern Word
+	// Append is false if the file is truncated.
+	Append bool
+	// Text is what the redirected command writes, or [Unknown].
+	Text Word
+	// Guess and Script are as in a [Call].
+	Guess  bool
+	Script string
 }
 
 // A Var is a change that the command makes to the environment it inherits.

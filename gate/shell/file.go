@@ -151,7 +151,7 @@ func (in *interp) appendTo(file, text string) {
 		in.spend(2)
 		switch {
 		case v == nil:
-			v = &value{text: in.before(file) + text}
+			v = &value{text: text, prev: in.before(file)}
 		case v.text == "" && v.prev == nil:
 			v = &value{text: text}
 		case text != unknown || !strings.HasSuffix(v.text, unknown):
@@ -164,11 +164,11 @@ func (in *interp) appendTo(file, text string) {
 
 // before returns what a file holds before the command first appends to it. Its
 // text is taken as unknown lines, since it is not the command's own.
-func (in *interp) before(file string) string {
+func (in *interp) before(file string) *value {
 	if text, _ := in.readDisk(file); text == "" && in.opts.Resolver != nil {
-		return ""
+		return nil
 	}
-	return unknown + "\n"
+	return unknownLines
 }
 
 func (in *interp) isDir(dir string) bool {

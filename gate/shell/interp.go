@@ -42,6 +42,7 @@ type interp struct {
 	calls    []call.Call // of the current reading
 	callIDs  []uint64
 	readings [][]uint64
+	writes   map[call.Write]bool // those in the result
 
 	keys    map[name]key
 	holes   map[any]string

@@ -51,7 +51,7 @@ func (in *interp) describe(argv []field) call.Call {
 	in.spend(28 + len(argv))
 	c := call.Call{Args: make([]call.Arg, len(argv)), Env: in.environment(), Guess: in.guess, Script: in.file, Branch: in.branch}
 	for i, f := range argv {
-		c.Args[i] = call.Arg{Word: toWord(f.text), Spread: f.spread}
+		c.Args[i] = call.Arg{Word: toWord(f.text), Spread: f.spread, Pattern: toWord(f.pattern)}
 		in.pickFile(f.text)
 	}
 	// An unknown last part of a directory may be empty.
@@ -107,7 +107,7 @@ func (in *interp) add(c call.Call) {
 		maphash.WriteComparable(&h, flag)
 	}
 	for _, arg := range c.Args {
-		write(string(arg.Word), arg.Spread)
+		write(string(arg.Word)+string(arg.Pattern), arg.Spread)
 		if text, ok := in.namedFile(string(arg.Word)); ok {
 			write(text, true)
 		}

@@ -110,10 +110,12 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() worlds) worl
 	}
 	saved, opened := in.redirect(redirs)
 	if in.w.flow != running {
+		in.recordWrites(opened, nil, nil)
 		return in.failedApart().restore(saved)
 	}
 	before := in.w
 	ws := body()
+	in.recordWrites(opened, before.files, ws)
 	if len(opened) > 0 {
 		changed := slices.ContainsFunc(ws.mayFail(), func(w world) bool { return w.flow != running || !in.sameStore(w.shell, before.shell) })
 		if in.w = before; changed && slices.ContainsFunc(opened, in.mayBeMissing) {
@@ -126,8 +128,10 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() worlds) worl
 
 // An opening is a redirection that may fail.
 type opening struct {
-	file  string // "" for a descriptor
-	reads bool
+	file    string // "" for a descriptor
+	reads   bool
+	appends bool
+	pattern string // if the target is a glob
 }
 
 // mayBeMissing reports whether there is reason to think that an opening fails.
@@ -171,7 +175,9 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, opened [
 			}
 			saved, reads = append(saved, in.feed(fd, text)...), reads || fd == "0"
 			if file != "" && r.Op == syntax.RdrIn {
-				opened = append(opened, opening{file, true})
+				opened = append(opened, opening{file: file, reads: true})
+			} else if file != "" {
+				in.recordWrites([]opening{{file: file, appends: true}}, nil, nil)
 			}
 		default:
 			target, o := in.target(r)
@@ -222,7 +228,9 @@ func (in *interp) parsedHeredoc(r *syntax.Redirect) string {
 // target returns what an output or a duplicate leads to, and what may fail on
 // the way. Nil is nowhere of interest.
 func (in *interp) target(r *syntax.Redirect) (*value, []opening) {
-	word := in.text(r.Word)
+	pieces := in.word(r.Word.Parts, unquoted)
+	word := flatten(pieces)
+	in.spendText(word)
 	fd, duplicate := word, r.Op == syntax.DplIn || r.Op == syntax.DplOut
 	if duplicate && strings.Trim(bare(word), "0123456789-") != "" {
 		duplicate = false // >&file
@@ -238,8 +246,11 @@ func (in *interp) target(r *syntax.Redirect) (*value, []opening) {
 		return in.get(in.descriptor(fd)), []opening{{}}
 	case file == devNull:
 		return nil, nil
-	case r.Op != syntax.AppOut && r.Op != syntax.AppAll && r.Op != syntax.AppClob && r.Op != syntax.AppAllClob:
+	}
+	o := opening{file: file, pattern: in.targetPattern(pieces)}
+	o.appends = r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.AppClob || r.Op == syntax.AppAllClob
+	if !o.appends {
 		in.store(file, emptyValue)
 	}
-	return &value{text: file}, []opening{{file: file}}
+	return &value{text: file}, []opening{o}
 }

@@ -50,6 +50,9 @@ type Result struct {
 	// Readings holds the calls in the order they may be made: first as bash
 	// reads the command, then as each shell does that reads it otherwise.
 	Readings [][]call.Call
+	// Writes holds each file that a redirection may open for writing, in any
+	// shell. Devices such as /dev/null are left out.
+	Writes []call.Write
 	// Unread holds the text whose calls may be missing from Readings.
 	Unread []Unread
 }

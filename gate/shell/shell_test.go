@@ -131,7 +131,7 @@ func TestWrappers(t *testing.T) {
 		{`sudo -l git log; command -v git; bash -n -c 'git log'`, ``},
 		{`echo a b c | xargs -n2 git log`, `git log a b; git log c`},
 		{`parallel gh pr view ::: 1 2`, `gh pr view 1; gh pr view 2`},
-		{`find . -exec git add {} + -exec git log \;`, `git add …; git log`},
+		{`find . -exec git add {} + -exec git log \;`, `git add .…; git log`},
 	})
 }
 

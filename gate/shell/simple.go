@@ -36,6 +36,7 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
 		return in.redirected(redirs, func() worlds { return in.withAssignments(c.Assigns, argv) })
 	}
 	if _, opened := in.redirect(redirs); len(opened) > 0 {
+		in.recordWrites(opened, nil, nil)
 		in.mayExit(dash | ksh)
 		return in.withAssignments(c.Assigns, argv).mayFail()
 	}

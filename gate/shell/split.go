@@ -88,10 +88,22 @@ func (s *splitter) end() {
 	f := field{text: flatten(s.parts), spread: s.spread}
 	s.in.spend(1 + len(f.text)/8)
 	if matches, ok := globbed(s.parts); ok && mayNameFiles(f.text) && !s.in.on(keyNoglob) {
-		f = field{text: matches, spread: true, glob: f.text}
+		f = field{text: matches, spread: true, glob: f.text, pattern: asPattern(s.parts)}
 		s.in.mayExit(zsh) // if no file matches
 	}
 	s.out, s.parts, s.spread = append(s.out, f), s.parts[:0], false
+}
+
+// asPattern joins the pieces of a glob, and escapes those that are quoted.
+func asPattern(parts []piece) string {
+	var b strings.Builder
+	for _, p := range parts {
+		if p.role != typed {
+			p.text = pattern.QuoteMeta(p.text, 0)
+		}
+		b.WriteString(p.text)
+	}
+	return b.String()
 }
 
 // mayNameFiles tells a pattern from an option, refspec, URL or key=value that

@@ -8,9 +8,10 @@ import (
 
 // A field is one word after expansion.
 type field struct {
-	text   string
-	spread bool   // stands for any number of words
-	glob   string // the word as it stays if it is a pattern that matches no file
+	text    string
+	spread  bool   // stands for any number of words
+	glob    string // the word as it stays if it is a pattern that matches no file
+	pattern string // the same with its quoted wildcards escaped
 }
 
 var anyFields = field{text: unknown, spread: true}
@@ -86,6 +87,7 @@ type value struct {
 var (
 	unsetValue   = &value{shape: unset}
 	unknownValue = &value{text: unknown}
+	unknownLines = &value{text: unknown + "\n"}
 	emptyValue   = &value{}
 )
 

@@ -172,7 +172,7 @@ func (in *interp) findExec(args []field) worlds {
 	if i := slices.Index(args, field{text: "-printf"}); i >= 0 && i+1 < len(args) {
 		in.write(in.madeFrom(template(args[i+1].text), nil))
 	}
-	ws := in.done(in.opaque(nil))
+	ws, found := in.done(in.opaque(nil)), foundPath(args)
 	for len(args) > 0 {
 		action := args[0].text
 		if args = args[1:]; !call.OneOf(action, "-exec -execdir -ok -okdir") {
@@ -185,7 +185,11 @@ func (in *interp) findExec(args []field) worlds {
 		if end == len(args) {
 			break // find rejects a command without its end
 		}
-		command := in.filled(args[:end], "{}", unknown)
+		file := found
+		if strings.HasSuffix(action, "dir") {
+			file = unknown
+		}
+		command := in.filled(args[:end], "{}", file)
 		if args[end].text == "+" {
 			command[end-1].spread = true
 		}
@@ -198,4 +202,13 @@ func (in *interp) findExec(args []field) worlds {
 		})
 	}
 	return ws
+}
+
+// foundPath stands for any path that find yields: each begins with its starting point.
+func foundPath(args []field) string {
+	isExpression := func(f field) bool { return strings.IndexAny(f.text, "-(!") == 0 }
+	if len(args) < 2 || args[0].spread || isExpression(args[0]) || !isExpression(args[1]) {
+		return unknown
+	}
+	return args[0].text + unknown
 }
