@@ -18,11 +18,23 @@ const MaxPayload = 32 << 20
 // hook's own environment. With an error, the event still holds what was
 // recognised, so that the denial can take the host's form.
 func Decode(payload string, getenv func(string) string) (Event, error) {
-	unknown := Event{Host: Claude, Kind: Shell}
 	if len(payload) > MaxPayload {
-		return unknown, fmt.Errorf("it is larger than %d MiB", MaxPayload>>20)
+		return Event{Host: Claude, Kind: Shell}, fmt.Errorf("it is larger than %d MiB", MaxPayload>>20)
 	}
-	payload, command := lift(strings.TrimPrefix(payload, "\ufeff"))
+	payload = strings.TrimPrefix(payload, "\ufeff")
+	rest, command := lift(payload)
+	e, err := decode(rest, getenv)
+	switch {
+	case e.Command == lifted:
+		e.Command = command
+	case len(rest) != len(payload) && e.Kind != Other:
+		return decode(payload, getenv) // what was lifted is no shell command
+	}
+	return e, err
+}
+
+func decode(payload string, getenv func(string) string) (Event, error) {
+	unknown := Event{Host: Claude, Kind: Shell}
 	switch {
 	case strings.TrimSpace(payload) == "":
 		return unknown, errors.New("it is empty")
@@ -42,18 +54,25 @@ func Decode(payload string, getenv func(string) string) (Event, error) {
 		Host:    recognise(event, p),
 		Dir:     p.text("cwd"),
 		Session: p.text("session_id", "sessionId", "conversation_id"),
+		AgentID: p.text("agent_id", "agentId", "subagent_id"),
 		Plan:    p.text("permission_mode") == "plan",
+		Trial:   p.get(trialKey).Bool(),
+	}
+	host := e.Host.describe()
+	e.Project = p.text("project_dir")
+	if e.Project == "" && host.projectVariable != "" {
+		e.Project = getenv(host.projectVariable)
+	}
+	if roots := p.get("workspace_roots"); roots.Exists() {
+		e.Project = workspace(roots.Array(), e.Project)
 	}
 	if e.Dir == "" {
-		e.Dir = workspace(p.get("workspace_roots").Array(), getenv("CURSOR_PROJECT_DIR"))
+		e.Dir = e.Project
 	}
 	switch e.Kind = kind(event, p); e.Kind {
 	case Shell:
-		e.CanAsk = e.Host != Codex && e.Host != Opencode && (e.Host != Cursor || event == "beforeShellExecution")
-		err := e.readCommand(event, p, getenv)
-		if e.Command == lifted {
-			e.Command = command
-		}
+		e.CanAsk = host.asks && (e.Host != Cursor || strings.HasPrefix(event, "before"))
+		err := e.readCall(event, p)
 		return e, err
 	case Stop, SubagentStop:
 		e.readStop(p)
@@ -89,7 +108,7 @@ func recognise(event string, p object) Name {
 		return Opencode
 	case event == "BeforeTool" || event == "AfterAgent":
 		return Gemini
-	case event == "beforeShellExecution" || p.has("conversation_id", "cursor_version", "workspace_roots", "loop_count"):
+	case event == "beforeShellExecution" || event == "beforeMCPExecution" || p.has("conversation_id", "cursor_version", "workspace_roots", "loop_count"):
 		return Cursor
 	case p.has("turn_id"):
 		return Codex
@@ -99,12 +118,16 @@ func recognise(event string, p object) Name {
 	return Claude
 }
 
+// trialKey is at the top of a payload, where an agent's arguments cannot reach.
+const trialKey = "shgate_trial"
+
 // opencodeEvent is the event name that the opencode plugin sends.
 const opencodeEvent = "tool.execute.before"
 
+// kind returns Shell for any tool call.
 func kind(event string, p object) Kind {
 	switch event {
-	case "PreToolUse", "preToolUse", "BeforeTool", "beforeShellExecution", opencodeEvent:
+	case "PreToolUse", "preToolUse", "BeforeTool", "beforeShellExecution", "beforeMCPExecution", opencodeEvent:
 		return Shell
 	case "Stop", "stop", "AfterAgent", "agentStop":
 		return Stop
@@ -125,25 +148,61 @@ func kind(event string, p object) Kind {
 	return Other
 }
 
-// readCommand fills in a Shell event, or makes it Other if the tool is no shell.
-func (e *Event) readCommand(event string, p object, getenv func(string) string) error {
-	tool, input := "Shell", p
-	if event != "beforeShellExecution" {
-		tool = p.text("tool_name", "toolName")
-		switch tool {
-		case "":
-			return errors.New("it names no tool")
-		case "Bash", "bash", "Shell", "run_shell_command", "Monitor":
-		default:
-			e.Kind = Other
-			return nil
-		}
-		args := p.get("tool_input", "toolArgs")
-		if args.Type == gjson.String && valid(args.Str) {
-			args = gjson.Parse(args.Str)
-		}
-		input = members(args)
+// readCall fills in a tool call, and sets its kind.
+func (e *Event) readCall(event string, p object) error {
+	if event == "beforeShellExecution" {
+		return e.readCommand("Shell", p)
 	}
+	tool := p.text("tool_name", "toolName")
+	args := p.get("tool_input", "toolArgs")
+	if args.Type == gjson.String && valid(args.Str) {
+		args = gjson.Parse(args.Str)
+	}
+	switch tool {
+	case "":
+		return errors.New("it names no tool")
+	case "Bash", "bash", "Shell", "run_shell_command", "Monitor":
+		return e.readCommand(tool, members(args))
+	}
+	call := Tool{Name: tool, Input: args.String()}
+	context := members(p.get("mcp_context"))
+	server, name, isMCP := e.Host.splitMCP(tool)
+	switch {
+	case context.has("tool_name"):
+		e.Kind, call.Server, call.Name = MCP, context.text("server_name"), context.text("tool_name")
+	case event == "beforeMCPExecution":
+		e.Kind = MCP
+	case isFileTool(tool, args):
+		e.Kind = FileEdit
+	case isMCP:
+		e.Kind, call.Server, call.Name = MCP, server, name
+	default:
+		e.Kind, e.CanAsk = Other, false
+		return nil
+	}
+	e.Tool = call
+	return nil
+}
+
+// splitMCP reads the name under which the host offers a server's tool.
+func (n Name) splitMCP(tool string) (server, name string, ok bool) {
+	for _, form := range n.describe().mcpNames {
+		rest, found := strings.CutPrefix(tool, form.prefix)
+		if !found {
+			continue
+		}
+		if form.separator == "" {
+			return "", rest, true
+		}
+		// Servers' names hold the separator more often than tools' names do.
+		if i := strings.LastIndex(rest, form.separator); i > 0 {
+			return rest[:i], rest[i+len(form.separator):], true
+		}
+	}
+	return "", "", false
+}
+
+func (e *Event) readCommand(tool string, input object) error {
 	command := input.get("command")
 	if tool == "Monitor" && command.Type == gjson.Null {
 		e.Kind = Other
@@ -159,8 +218,8 @@ func (e *Event) readCommand(event string, p object, getenv func(string) string) 
 	case dir == "":
 	case filepath.IsAbs(dir):
 		e.Dir = dir
-	case e.Host == Gemini && getenv("GEMINI_PROJECT_DIR") != "":
-		e.Dir = filepath.Join(getenv("GEMINI_PROJECT_DIR"), dir)
+	case e.Host == Gemini && e.Project != "":
+		e.Dir = filepath.Join(e.Project, dir)
 	default:
 		e.Dir = filepath.Join(e.Dir, dir)
 	}
@@ -170,6 +229,7 @@ func (e *Event) readCommand(event string, p object, getenv func(string) string) 
 func (e *Event) readStop(p object) {
 	status := p.text("status")
 	e.Aborted = status == "aborted" || status == "error"
+	e.tasks = p.get("background_tasks").Raw
 	if e.Kind == SubagentStop {
 		e.Subagent = Subagent{
 			Type:       p.text("agent_type", "subagent_type", "agentType", "agentName", "agent_name"),
@@ -181,6 +241,18 @@ func (e *Event) readStop(p object) {
 			e.Subagent.Transcript = p.text("transcriptPath", "transcript_path")
 		}
 	}
+}
+
+// Tasks returns what still runs in the background at a Stop event.
+func (e Event) Tasks() []Task {
+	var running []Task
+	for _, value := range gjson.Parse(e.tasks).Array() {
+		task := members(value)
+		if status := task.text("status"); status == "running" || status == "pending" {
+			running = append(running, Task{task.text("id"), task.text("type") == "subagent", task.text("agent_type")})
+		}
+	}
+	return running
 }
 
 // An object holds the members of a JSON object, so that a long command is

@@ -10,10 +10,13 @@ func getenv(name string) string {
 }
 
 func TestDecode(t *testing.T) {
+	project := map[Name]string{Gemini: "/project", Cursor: "/app"}
 	shell := func(h Name, dir string, canAsk bool) Event {
-		return Event{Host: h, Kind: Shell, Dir: dir, Session: "s", Command: "ls", CanAsk: canAsk}
+		return Event{Host: h, Kind: Shell, Dir: dir, Project: project[h], Session: "s", Command: "ls", CanAsk: canAsk}
 	}
-	event := func(h Name, k Kind) Event { return Event{Host: h, Kind: k, Dir: "/app", Session: "s"} }
+	event := func(h Name, k Kind) Event {
+		return Event{Host: h, Kind: k, Dir: "/app", Project: project[h], Session: "s"}
+	}
 	subagent := func(h Name, s Subagent) Event {
 		e := event(h, SubagentStop)
 		e.Subagent = s
@@ -46,9 +49,9 @@ func TestDecode(t *testing.T) {
 		{"gemini stop", snake + `"hook_event_name":"AfterAgent","timestamp":"x"}`, event(Gemini, Stop)},
 		{"cursor", cursor + `"hook_event_name":"beforeShellExecution","command":"ls","cwd":"/app/web"}`, shell(Cursor, "/app/web", true)},
 		{"cursor with no cwd", cursor + `"hook_event_name":"beforeShellExecution","command":"ls","cwd":""}`, shell(Cursor, "/app", true)},
-		{"cursor with two roots", `{"conversation_id":"s","workspace_roots":["/lib","/project"],"hook_event_name":"beforeShellExecution","command":"ls"}`, shell(Cursor, "/project", true)},
+		{"cursor with two roots", `{"conversation_id":"s","workspace_roots":["/lib","/project"],"hook_event_name":"beforeShellExecution","command":"ls"}`, Event{Host: Cursor, Kind: Shell, Dir: "/project", Project: "/project", Session: "s", Command: "ls", CanAsk: true}},
 		{"cursor preToolUse", cursor + `"hook_event_name":"preToolUse","tool_name":"Shell","tool_input":{"command":"ls","working_directory":"/w"}}`, shell(Cursor, "/w", false)},
-		{"cursor aborted", cursor + `"hook_event_name":"stop","status":"aborted","loop_count":0}`, Event{Host: Cursor, Kind: Stop, Dir: "/app", Session: "s", Aborted: true}},
+		{"cursor aborted", cursor + `"hook_event_name":"stop","status":"aborted","loop_count":0}`, Event{Host: Cursor, Kind: Stop, Dir: "/app", Project: "/app", Session: "s", Aborted: true}},
 		{
 			"cursor subagent", cursor + `"hook_event_name":"subagentStop","status":"completed","subagent_type":"code","summary":"m","agent_transcript_path":"/own"}`,
 			subagent(Cursor, Subagent{Type: "code", Transcript: "/own", Message: "m"}),
@@ -71,7 +74,7 @@ func TestDecode(t *testing.T) {
 }
 
 func TestDecodeOtherTools(t *testing.T) {
-	for _, tool := range []string{`"Edit","tool_input":{"command":"git push -f"}`, `"Monitor","tool_input":{}`, `"PowerShell","tool_input":{"command":"x"}`} {
+	for _, tool := range []string{`"Read","tool_input":{"command":"git push -f"}`, `"Monitor","tool_input":{}`, `"PowerShell","tool_input":{"command":"x"}`} {
 		if e, err := Decode(`{"hook_event_name":"PreToolUse","tool_name":`+tool+`}`, getenv); err != nil || e.Kind != Other {
 			t.Errorf("%s: got %+v, %v", tool, e, err)
 		}

@@ -108,6 +108,13 @@ func (d *document) add(path, key, value string) {
 	d.text = d.text[:at] + strings.ReplaceAll(insert, "\n", d.newline) + d.text[at:]
 }
 
+// set replaces the string at path.
+func (d *document) set(path, text string) {
+	if old := d.get(path); old.Str != text {
+		d.text = d.text[:old.Index] + jsonString(text) + d.text[old.Index+len(old.Raw):]
+	}
+}
+
 // remove deletes the value at path, with its key and comma.
 func (d *document) remove(path string) {
 	value, plain := d.get(path), d.plain()

@@ -25,7 +25,15 @@ const (
 	Shell                    // a shell command is about to run
 	Stop                     // the agent wants to end its turn
 	SubagentStop             // a subagent has finished
+	FileEdit                 // one of the host's own tools is about to change files
+	MCP                      // a tool of an MCP server is about to be called
+
+	kinds = iota
 )
+
+// Guards reports whether the event comes before a tool call, which the answer
+// can deny or put to the user.
+func (k Kind) Guards() bool { return k == Shell || k == FileEdit || k == MCP }
 
 // How long the hosts are told to wait for the hook, in seconds.
 const (
@@ -39,18 +47,45 @@ type Event struct {
 	Kind Kind
 	// Dir is where the command starts or the agent stands; "" if not sent.
 	Dir string
+	// Project is the directory that the session was started for, wherever the
+	// agent has gone since; "" if the host does not name it.
+	Project string
 	// Session is the host's session id.
 	Session string
+	// AgentID tells a subagent from its parent and its siblings; "" for the main
+	// agent, and where the host does not tell them apart.
+	AgentID string
 	// Command is the shell text of a Shell event.
 	Command string
+	// Tool is the call of a FileEdit or MCP event.
+	Tool Tool
 	// Plan reports that the agent is in plan mode, where it may change nothing.
 	Plan bool
 	// Aborted reports a turn that the user or an error ended.
 	Aborted bool
 	// Subagent describes the subagent of a SubagentStop event.
 	Subagent Subagent
-	// CanAsk reports that the host can put a Shell event to the user.
+	// CanAsk reports that the host can put the tool call to the user.
 	CanAsk bool
+	// Trial reports a payload that no host sent, and after which nothing runs. It
+	// gets the same answer, and leaves no record.
+	Trial bool
+
+	tasks string // JSON
+}
+
+// A Tool is a call of a tool other than the shell.
+type Tool struct {
+	Server string // the user's name for the MCP server; "" if there is none, or it is not sent
+	Name   string // without the server
+	Input  string // the arguments: a JSON object, or the text of a patch
+}
+
+// A Task is work that goes on in the background.
+type Task struct {
+	ID        string
+	Subagent  bool   // else it is a command or a monitor
+	AgentType string // of a subagent
 }
 
 // A Subagent is one that has just finished.
@@ -67,8 +102,8 @@ type Outcome int
 // The outcomes. The exit codes are those for Claude Code.
 const (
 	Pass  Outcome = iota // no opinion: exit 0, silent
-	Block                // deny the command, or keep the agent working: exit 2
-	Ask                  // let the user decide on a command; Block where the host cannot ask
+	Block                // deny the tool call, or keep the agent working: exit 2
+	Ask                  // let the user decide on a tool call; Block where the host cannot ask
 	Warn                 // go on, and show the text to the user: exit 0
 	Fault                // let the agent stop, and report what only a person can mend: exit 1
 )

@@ -1,11 +1,12 @@
 // The shgate plugin for opencode, written by `shgate init`.
-// opencode has no command hooks, so this runs the gate before each shell call.
+// opencode has no command hooks, so this runs the gate before each call of the
+// shell, a file tool or an MCP server.
 import { spawn } from "node:child_process"
 
 const command = "shgate hook"
 const timeout = 30_000
 
-// Resolves to the reason for a denial, or to "" if the command may run. A gate
+// Resolves to the reason for a denial, or to "" if the call may go on. A gate
 // that is missing, dies or takes too long denies.
 function ask(payload) {
   return new Promise((resolve) => {
@@ -15,7 +16,7 @@ function ask(payload) {
       killSignal: "SIGKILL",
     })
     let said = ""
-    const failed = (how) => resolve(`shgate: the gate failed (${how}), so the command was not run. ${said}`.trim())
+    const failed = (how) => resolve(`shgate: the gate failed (${how}), so the call was not made. ${said}`.trim())
     gate.stderr.setEncoding("utf8").on("data", (text) => (said += text))
     gate.stdin.on("error", () => {}) // an early exit is reported on close
     gate.on("error", (error) => failed(error.message))
@@ -28,16 +29,30 @@ function ask(payload) {
   })
 }
 
-export const Shgate = async ({ directory }) => ({
-  "tool.execute.before": async (input, output) => {
-    if (input.tool !== "bash") return
-    const reason = await ask({
-      hook_event_name: "tool.execute.before",
-      session_id: input.sessionID,
-      cwd: directory,
-      tool_name: input.tool,
-      tool_input: output.args,
-    })
-    if (reason) throw new Error(reason)
-  },
-})
+const guarded = ["bash", "write", "edit", "multiedit", "patch", "apply_patch"]
+
+export const Shgate = async ({ directory }) => {
+  let servers = []
+  return {
+    config: async (config) => {
+      // A tool is named SERVER_TOOL, so the longest name that fits is its server's.
+      servers = Object.keys(config.mcp ?? {})
+        .map((name) => name.replace(/[^\w-]/g, "_"))
+        .sort((a, b) => b.length - a.length)
+    },
+    "tool.execute.before": async (input, output) => {
+      const server = guarded.includes(input.tool) ? "" : servers.find((name) => input.tool.startsWith(`${name}_`))
+      if (server === undefined) return
+      const reason = await ask({
+        hook_event_name: "tool.execute.before",
+        session_id: input.sessionID,
+        cwd: directory,
+        project_dir: directory,
+        tool_name: input.tool,
+        tool_input: output.args,
+        mcp_context: server ? { server_name: server, tool_name: input.tool.slice(server.length + 1) } : undefined,
+      })
+      if (reason) throw new Error(reason)
+    },
+  }
+}

@@ -20,9 +20,9 @@ func (e Event) Reply(a Answer) Reply {
 		return Reply{}
 	case a.Outcome == Warn:
 		return e.warn(text)
-	case e.Kind == Shell && a.Outcome == Ask && e.CanAsk:
+	case e.Kind.Guards() && a.Outcome == Ask && e.CanAsk:
 		return e.ask(text)
-	case e.Kind == Shell:
+	case e.Kind.Guards():
 		return e.deny(text)
 	case a.Outcome == Fault:
 		return Reply{Stderr: text + "\n", Code: 1}

@@ -13,14 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Names lists the hosts.
-func Names() []Name { return []Name{Claude, Codex, Gemini, Cursor, Copilot, Opencode} }
-
-// Title returns the host's product name.
-func (n Name) Title() string {
-	return [...]string{"Claude Code", "Codex", "Gemini CLI", "Cursor", "Copilot CLI", "opencode"}[slices.Index(Names(), n)]
-}
-
 // A Scope says whose settings hold the hooks.
 type Scope int
 
@@ -34,105 +26,40 @@ const (
 // Settings returns the path of the host's settings file for a scope. Hosts
 // that have no file for local settings use the shared one.
 func (n Name) Settings(scope Scope, root string, getenv func(string) string) string {
-	home := func(variable, folder string) string {
-		if dir := getenv(variable); variable != "" && dir != "" {
-			return dir
-		}
-		return filepath.Join(getenv("HOME"), folder)
-	}
-	var local, shared, user string
-	switch n {
-	case Claude:
-		local, shared = ".claude/settings.local.json", ".claude/settings.json"
-		user = home("CLAUDE_CONFIG_DIR", ".claude") + "/settings.json"
-	case Codex:
-		shared, user = ".codex/hooks.json", home("CODEX_HOME", ".codex")+"/hooks.json"
-	case Gemini:
-		shared, user = ".gemini/settings.json", home("", ".gemini")+"/settings.json"
-	case Cursor:
-		shared, user = ".cursor/hooks.json", home("", ".cursor")+"/hooks.json"
-	case Copilot:
-		local, shared = ".github/copilot/settings.local.json", ".github/hooks/shgate.json"
-		user = home("COPILOT_HOME", ".copilot") + "/hooks/shgate.json"
-	case Opencode:
-		shared, user = ".opencode/plugins/shgate.js", home("XDG_CONFIG_HOME", ".config")+"/opencode/plugins/shgate.js"
-	}
+	host := n.describe()
 	switch {
 	case scope == User:
-		return user
-	case scope == Local && local != "":
-		return filepath.Join(root, local)
+		return filepath.Join(host.home.dir(getenv), host.user)
+	case scope == Local && host.local != "":
+		return filepath.Join(root, host.local)
 	}
-	return filepath.Join(root, shared)
-}
-
-// A hook is the gate's entry for one event.
-type hook struct {
-	kind  Kind
-	event string
-	entry string // JSON
-}
-
-// hooks returns the entries that run command. The shell event fails closed
-// where the host offers that, except on Cursor, where silence would then block
-// too. A stop event never does: a missing gate would keep the agent for ever.
-func (n Name) hooks(command string) []hook {
-	entry := func(format string, timeout int) string { return fmt.Sprintf(format, jsonString(command), timeout) }
-	switch n {
-	case Claude, Codex:
-		matcher := "Bash|Monitor"
-		if n == Codex {
-			matcher = "^Bash$"
-		}
-		const stop = `{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`
-		return []hook{
-			{Shell, "PreToolUse", entry(`{"matcher":"`+matcher+`","hooks":[{"type":"command","command":%s,"timeout":%d,"onFailure":"block"}]}`, ShellTimeout)},
-			{Stop, "Stop", entry(stop, StopTimeout)},
-			{SubagentStop, "SubagentStop", entry(stop, ShellTimeout)},
-		}
-	case Gemini:
-		const handler = `"hooks":[{"type":"command","name":"shgate","command":%s,"timeout":%d}]}`
-		return []hook{
-			{Shell, "BeforeTool", entry(`{"matcher":"run_shell_command",`+handler, ShellTimeout*1000)},
-			{Stop, "AfterAgent", entry("{"+handler, StopTimeout*1000)},
-		}
-	case Cursor:
-		const handler = `{"command":%s,"timeout":%d}`
-		return []hook{
-			{Shell, "beforeShellExecution", entry(handler, ShellTimeout)},
-			{Stop, "stop", entry(handler, StopTimeout)},
-			{SubagentStop, "subagentStop", entry(handler, ShellTimeout)},
-		}
-	case Copilot:
-		const handler = `{"type":"command","bash":%s,"timeoutSec":%d}`
-		return []hook{
-			{Shell, "preToolUse", entry(`{"type":"command","matcher":"bash","bash":%s,"timeoutSec":%d}`, ShellTimeout)},
-			{Stop, "agentStop", entry(handler, StopTimeout)},
-			{SubagentStop, "subagentStop", entry(handler, ShellTimeout)},
-		}
-	}
-	return []hook{{kind: Shell}}
+	return filepath.Join(root, host.shared)
 }
 
 // Sends reports whether the host has an event of a kind.
 func (n Name) Sends(kind Kind) bool {
-	return slices.ContainsFunc(n.hooks(""), func(h hook) bool { return h.kind == kind })
+	return slices.ContainsFunc(n.describe().hooks, func(h hook) bool { return slices.Contains(h.kinds, kind) })
 }
 
-// Install returns the text of a settings file with hooks that run command.
-// Entries that already do are left as the user tuned them.
+func (n Name) parse(settings string) (*document, error) {
+	return parseDocument(settings, n.describe().format == commentedJSON)
+}
+
+// Install returns the text of a settings file with hooks that run command. An
+// entry of the gate's keeps its place, and what the user tuned in it.
 func (n Name) Install(settings, command string) (string, error) {
-	if n == Opencode {
+	host := n.describe()
+	if host.format == pluginSource {
 		if _, err := pluginCommand(settings); err != nil {
 			return "", err
 		}
-		return strings.Replace(plugin, pluginLine+`"shgate hook"`, pluginLine+jsonString(command), 1), nil
+		return pluginFor(command), nil
 	}
-	d, err := parseDocument(settings, n == Gemini)
+	d, err := n.parse(settings)
 	if err != nil {
 		return "", err
 	}
-	if (n == Cursor || n == Copilot) && !d.get("version").Exists() {
+	if host.format == versionedJSON && !d.get("version").Exists() {
 		d.add("", "version", "1")
 	}
 	if !d.get("hooks").Exists() {
@@ -141,7 +68,7 @@ func (n Name) Install(settings, command string) (string, error) {
 	if !d.get("hooks").IsObject() {
 		return "", errors.New(`"hooks" is not an object`)
 	}
-	for _, h := range n.hooks(command) {
+	for _, h := range host.hooks {
 		path := "hooks." + h.event
 		if !d.get(path).Exists() {
 			d.add("hooks", h.event, "[]")
@@ -149,27 +76,47 @@ func (n Name) Install(settings, command string) (string, error) {
 		if !d.get(path).IsArray() {
 			return "", fmt.Errorf("%q is not an array", path)
 		}
-		if found := d.handlers(h.event); len(found) != 1 || found[0].command != command || !n.reaches(h.kind, found[0]) {
+		if !host.update(d, h, command) {
 			d.removeHandlers(h.event)
-			d.add(path, "", h.entry)
+			d.add(path, "", fmt.Sprintf(h.entry, jsonString(h.matcher), jsonString(command), h.timeout))
 		}
 	}
 	return d.String(), nil
 }
 
+// update brings the gate's one entry for an event up to date, if it can.
+func (host *description) update(d *document, h hook, command string) bool {
+	found := d.handlers(h.event)
+	if len(found) != 1 || found[0].idle {
+		return false
+	}
+	old := found[0]
+	narrow := slices.ContainsFunc(h.kinds, func(k Kind) bool { return !host.reaches(k, old) })
+	if narrow && (!old.alone || h.matcher == "") || old.command != command && old.commandPath == "" {
+		return false
+	}
+	if narrow {
+		d.set(old.path+".matcher", h.matcher)
+	}
+	if old.command != command {
+		d.set(old.commandPath, command)
+	}
+	return true
+}
+
 // Remove returns the text of a settings file without the gate's hooks, or ""
 // if the file then holds nothing.
 func (n Name) Remove(settings string) (string, error) {
-	if n == Opencode {
+	if n.describe().format == pluginSource {
 		_, err := pluginCommand(settings)
 		return "", err
 	}
-	d, err := parseDocument(settings, n == Gemini)
+	d, err := n.parse(settings)
 	if err != nil {
 		return "", err
 	}
 	removed := false
-	for _, h := range n.hooks("") {
+	for _, h := range n.describe().hooks {
 		if d.removeHandlers(h.event) {
 			removed = true
 			d.removeIfEmpty("hooks." + h.event)
@@ -188,33 +135,43 @@ func (n Name) Remove(settings string) (string, error) {
 // Installed describes the gate's hooks in one settings file.
 type Installed struct {
 	// Commands holds, by [Kind], the shell command that the host runs, or "".
-	Commands [SubagentStop + 1]string
+	Commands [kinds]string
 	// Disabled reports that the file switches all hooks off.
 	Disabled bool
 	// Idle names the events whose hook is there but decides nothing: its matcher
 	// leaves out the shell, or the host does not wait for it.
 	Idle []string
+
+	handlers [kinds]handler
 }
 
 // Inspect finds the gate's hooks in the text of a settings file.
 func (n Name) Inspect(settings string) (Installed, error) {
 	var in Installed
-	if n == Opencode {
+	host := n.describe()
+	if host.format == pluginSource {
 		command, err := pluginCommand(settings)
 		in.Commands[Shell] = command
+		if strings.ReplaceAll(settings, "\r\n", "\n") == pluginFor(command) {
+			in.Commands[FileEdit], in.Commands[MCP] = command, command
+		}
 		return in, err
 	}
-	d, err := parseDocument(settings, n == Gemini)
+	d, err := n.parse(settings)
 	if err != nil {
 		return in, err
 	}
 	in.Disabled = d.get("disableAllHooks").Bool()
-	for _, h := range n.hooks("") {
+	for _, h := range host.hooks {
 		found := d.handlers(h.event)
-		if i := slices.IndexFunc(found, func(f handler) bool { return n.reaches(h.kind, f) }); i >= 0 {
-			in.Commands[h.kind] = found[i].command
-		} else if len(found) > 0 {
-			in.Idle = append(in.Idle, h.event)
+		for _, kind := range h.kinds {
+			i := slices.IndexFunc(found, func(f handler) bool { return host.reaches(kind, f) })
+			switch {
+			case i >= 0:
+				in.Commands[kind], in.handlers[kind] = found[i].command, found[i]
+			case len(found) > 0 && kind == h.kinds[0]:
+				in.Idle = append(in.Idle, h.event)
+			}
 		}
 	}
 	return in, nil
@@ -222,47 +179,79 @@ func (n Name) Inspect(settings string) (Installed, error) {
 
 // A handler is an entry of a settings file that runs the gate.
 type handler struct {
-	path    string // its group's, if it is alone in that
-	command string
-	matcher string
-	async   bool
+	path         string // its group's, if it is alone in that
+	alone        bool
+	group, index int    // its place in the event's list
+	commandPath  string // "" if the command is not one string
+	command      string
+	matcher      string
+	idle         bool // the host does not wait for it, or runs it only on a condition
+	value        gjson.Result
 }
 
 // reaches reports whether the host asks a handler about every event of a kind.
-func (n Name) reaches(kind Kind, h handler) bool {
-	if h.async || kind != Shell || h.matcher == "" || h.matcher == "*" {
-		return !h.async
+func (host *description) reaches(kind Kind, h handler) bool {
+	var tools []string
+	switch kind {
+	case Shell:
+		tools = host.shells[:1]
+	case FileEdit:
+		tools = host.fileTools
+	case MCP:
+		form := host.mcpNames[0]
+		tools = []string{form.prefix + "server" + form.separator + "some_tool"}
 	}
-	pattern := h.matcher
-	if n == Copilot || n == Claude && !strings.ContainsAny(pattern, `.*+?^$()[]{}\`) {
-		pattern = "^(" + pattern + ")$"
+	return !h.idle && !slices.ContainsFunc(tools, func(tool string) bool { return !host.matches(h.matcher, tool) })
+}
+
+func (host *description) matches(matcher, tool string) bool {
+	if matcher == "" || matcher == "*" {
+		return true
 	}
-	matches, _ := regexp.MatchString(pattern, n.shellTool()) // one that is not valid matches nothing
+	if host.wholeMatch(matcher) {
+		matcher = "^(" + matcher + ")$"
+	}
+	matches, _ := regexp.MatchString(matcher, tool) // one that is not valid matches nothing
 	return matches
 }
 
-// shellTool names the host's shell. Cursor has no name for it, and matches the
-// command's text.
-func (n Name) shellTool() string {
-	return [...]string{"Bash", "Bash", "run_shell_command", "", "bash", "bash"}[slices.Index(Names(), n)]
-}
+func onlyNames(matcher string) bool { return !strings.ContainsAny(matcher, `.*+?^$()[]{}\`) }
+
+func always(string) bool { return true }
+
+func never(string) bool { return false }
 
 func (d *document) handlers(event string) []handler {
 	var found []handler
 	for i, entry := range d.get("hooks." + event).Array() {
 		path := "hooks." + event + "." + strconv.Itoa(i)
 		group := entry.Get("hooks").Array()
-		if len(group) == 0 {
+		flat := len(group) == 0
+		if flat {
 			group = []gjson.Result{entry}
 		}
-		for j, h := range group {
-			next := handler{path, gateCommand(h), entry.Get("matcher").Str, h.Get("async").Bool()}
-			if len(group) > 1 {
-				next.path += ".hooks." + strconv.Itoa(j)
+		for j, value := range group {
+			h := handler{
+				path: path, alone: len(group) == 1, group: i, index: j, value: value,
+				command: gateCommand(value), matcher: entry.Get("matcher").Str,
+				idle: value.Get("async").Bool() || value.Get("asyncRewake").Bool() || value.Get("if").Exists(),
 			}
-			if next.command != "" {
-				found = append(found, next)
+			if h.command == "" {
+				continue
 			}
+			own := path
+			if !flat {
+				own += ".hooks." + strconv.Itoa(j)
+			}
+			if !h.alone {
+				h.path = own
+			}
+			for _, key := range [...]string{"command", "bash"} {
+				if value.Get(key).Str == h.command {
+					h.commandPath = own + "." + key
+				}
+			}
+			found = append(found, h)
 		}
 	}
 	return found
@@ -300,6 +289,10 @@ var plugin string
 
 const pluginLine = "const command = "
 
+func pluginFor(command string) string {
+	return strings.Replace(plugin, pluginLine+`"shgate hook"`, pluginLine+jsonString(command), 1)
+}
+
 // pluginCommand returns the command that the gate's opencode plugin runs.
 func pluginCommand(text string) (string, error) {
 	header, _, _ := strings.Cut(plugin, "\n")
@@ -313,16 +306,15 @@ func pluginCommand(text string) (string, error) {
 // ShellPayload returns what the host sends before it runs a command in dir.
 func (n Name) ShellPayload(command, dir string) string {
 	input := fields{"command": command}
-	p := fields{"hook_event_name": n.hooks("")[0].event, "cwd": dir, "tool_name": n.shellTool(), "tool_input": input}
+	host := n.describe()
+	p := fields{"hook_event_name": host.hooks[0].event, "cwd": dir, "tool_name": host.shells[0], "tool_input": input}
 	switch n {
 	case Codex:
 		p["turn_id"] = "0"
 	case Cursor:
 		p = fields{"hook_event_name": "beforeShellExecution", "cwd": dir, "command": command}
 	case Copilot:
-		p = fields{"cwd": dir, "toolName": n.shellTool(), "toolArgs": input.String()}
-	case Opencode:
-		p["hook_event_name"] = opencodeEvent
+		p = fields{"cwd": dir, "toolName": host.shells[0], "toolArgs": input.String()}
 	}
 	return p.String()
 }

@@ -17,7 +17,7 @@ func TestInstallAndRemove(t *testing.T) {
 				"{\n  \"version\": 1,\n  \"z\": 1.50, \"a\": [\"<é>\"]\n}\n",
 				"\ufeff{\r\n\t\"version\": 1,\r\n\t\"x\": {}\r\n}",
 				`{"version":1,"x":true}`,
-				"{\n    \"hooks\": {\n        \""+h.hooks("")[0].event+"\": [\n            "+other+"\n        ]\n    },\n    \"version\": 1\n}\n",
+				"{\n    \"hooks\": {\n        \""+h.describe().hooks[0].event+"\": [\n            "+other+"\n        ]\n    },\n    \"version\": 1\n}\n",
 			)
 		}
 		if h == Gemini {
@@ -35,7 +35,7 @@ func TestInstallAndRemove(t *testing.T) {
 				t.Errorf("%s: mixed line ends: %q", h, after)
 			}
 			in, err := h.Inspect(after)
-			for kind := Shell; kind <= SubagentStop; kind++ {
+			for kind := Shell; kind < kinds; kind++ {
 				if err != nil || (in.Commands[kind] == command) != h.Sends(kind) {
 					t.Errorf("%s: found %+v, %v in\n%s", h, in, err, after)
 				}
@@ -64,9 +64,9 @@ func TestRemoveLeavesNeighbours(t *testing.T) {
 
 func TestFailsClosedOnlyWhereSafe(t *testing.T) {
 	for _, h := range Names() {
-		for _, entry := range h.hooks(command) {
+		for _, entry := range h.describe().hooks {
 			closed := strings.Contains(entry.entry, "onFailure") || strings.Contains(entry.entry, "failClosed")
-			if want := entry.kind == Shell && (h == Claude || h == Codex); closed != want {
+			if want := entry.kinds[0] == Shell && (h == Claude || h == Codex); closed != want {
 				t.Errorf("%s %s: fails closed = %v", h, entry.event, closed)
 			}
 		}

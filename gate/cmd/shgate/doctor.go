@@ -119,7 +119,7 @@ func (d *doctor) checkHosts() {
 
 // checkHost reports whether any of a host's settings files runs the gate.
 func (d *doctor) checkHost(h host.Name, paths []string) bool {
-	var installed [host.SubagentStop + 1]bool
+	var installed [host.MCP + 1]bool
 	var faults []string
 	for _, path := range paths {
 		text, err := readIfExists(path)
