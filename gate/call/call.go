@@ -1,6 +1,6 @@
 // Package call describes one run of a program, as far as it can be known
 // beforehand. It is what gate/shell produces and gate/action reads, and it
-// imports nothing of this module.
+// imports only gate/quote of this module.
 package call
 
 import "strings"
