@@ -24,6 +24,15 @@ type Options struct {
 	// Watch selects the programs whose calls are wanted, by base name. Nil
 	// selects all. Calls to unknown programs are always reported.
 	Watch func(program string) bool
+	// WatchVar selects the exported variables whose every possible value is
+	// wanted. Any other is unknown in a call's environment if it has several.
+	WatchVar func(name string) bool
+	// Leaf selects the programs whose arguments the caller reads itself, so that
+	// no command is looked for among them. Nil selects those that Watch does.
+	Leaf func(program string) bool
+	// NoFile selects the words that name no file though they hold a wildcard,
+	// and so stay as typed.
+	NoFile func(word string) bool
 	// Resolver answers questions about the machine. Nil answers none.
 	Resolver Resolver
 	// Budget is shared by all the texts of one command. Nil is a fresh one.
