@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // endings holds the last words of names whose values are secret.
 var endings = [...]string{
@@ -47,15 +50,18 @@ func isSecretName(name string) bool {
 func (s *scanner) named(word string, end int) span {
 	text := s.text
 	if start, ok := assigned(text, end); ok {
-		if isSecretName(word) {
+		if isSecretName(word) || slices.Contains(s.variables, word) {
 			return assignedValue(text, word, start)
 		}
 		return span{}
 	}
+	if s.flags == settings && strings.IndexAny(text[end:], `"'`) == 0 {
+		end++ // the key is quoted
+	}
 	switch next := skipSpace(text, end); {
 	case next == end || strings.HasPrefix(text[next:], "-"):
 	case word == "--with-token" || strings.HasPrefix(word, "--no-"): // these take no value
-	case word[0] == '-', s.previous == "set", s.previous == "setenv", s.previous == "ENV":
+	case word[0] == '-', s.previous == "set", s.previous == "setenv", s.previous == "ENV", s.flags == settings:
 		if isSecretName(word) {
 			return value(text, next)
 		}
@@ -64,7 +70,7 @@ func (s *scanner) named(word string, end int) span {
 	case word == "PASSWORD", word == "BY" && s.previous == "IDENTIFIED", word == "by" && s.previous == "identified":
 		return quoted(text, next)
 	case word == "Bearer" || word == "bearer" || word == "BEARER":
-		if v := value(text, next); v.end-v.start >= 8 {
+		if v := value(text, next); v.end-v.start >= 8 || v.refers {
 			return v
 		}
 	}
@@ -100,7 +106,7 @@ func assigned(text string, i int) (start int, ok bool) {
 func assignedValue(text, name string, start int) span {
 	if hasSuffixFold(name, "cookie") && text[start-1] != '=' {
 		if rest := text[start:]; !strings.HasPrefix(rest, "$") && openingQuote(rest) == "" {
-			return span{start, start + until(rest, "\"'\n")}
+			return span{start: start, end: start + until(rest, "\"'\n")}
 		}
 	}
 	if hasSuffixFold(name, "authorization") {
@@ -113,6 +119,9 @@ func assignedValue(text, name string, start int) span {
 
 // netrc stands in for flags after "machine", where the word password takes one.
 const netrc = " "
+
+// settings stands in for flags after "config", where a key's value follows it.
+const settings = "="
 
 // secretFlags returns the one-letter flags that take a secret in a command
 // that holds these two words.
@@ -135,9 +144,14 @@ func secretFlags(previous, word string) string {
 		return "NP"
 	case "machine":
 		return netrc
+	case "config", "configure":
+		return settings
 	case "set":
 		if previous == "secret" {
 			return "b"
+		}
+		if previous == "npm" || previous == "pnpm" {
+			return settings
 		}
 	}
 	return ""
@@ -173,6 +187,35 @@ func (s *scanner) shortFlag(start, end int) span {
 
 // readers holds the words that show a command to read a secret from its input.
 var readers = [...]string{"--password-stdin", "--with-token", "secret set", "secret put", "secret create", "sudo -S", "chpasswd", "--passphrase-fd"}
+
+// isReader reports whether one of [readers] ends in these two words.
+func isReader(previous, word string) bool {
+	for _, reader := range &readers {
+		if first, ok := strings.CutSuffix(reader, word); ok && (first == "" || first[:len(first)-1] == previous) {
+			return true
+		}
+	}
+	return false
+}
+
+// hereText finds the text of the here-string or here-document at text[i].
+func hereText(text string, i int) span {
+	if strings.HasPrefix(text[i:], "<<<") {
+		return value(text, skipSpace(text, i+len("<<<")))
+	}
+	line, body, _ := strings.Cut(text[i:], "\n")
+	delimiter := strings.TrimLeft(line, `<- '"\`)
+	delimiter = delimiter[:run(delimiter, inWord)]
+	start := len(text) - len(body)
+	end := start
+	for line := range strings.Lines(body) {
+		if strings.TrimSpace(line) == delimiter {
+			return span{start: start, end: end - 1, refers: isReference(strings.TrimSpace(text[start:end]))}
+		}
+		end += len(line)
+	}
+	return span{start: start, end: end}
+}
 
 // pipedSecret finds the secret in "echo SECRET | docker login --password-stdin".
 func pipedSecret(text, word string, end int) span {

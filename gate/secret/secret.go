@@ -4,29 +4,54 @@
 // imports nothing of this module.
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Masked is what stands in for a secret.
 const Masked = "***"
 
 // Mask returns text with each secret replaced by [Masked], in linear time. A
-// reference to a secret, such as "$TOKEN", stays.
-func Mask(text string) string { return (&scanner{text: text}).mask() }
+// reference to a secret, such as "$TOKEN", stays, but what the text assigns to
+// that variable is masked.
+func Mask(text string) string { return scan(text, nil) }
+
+// scan masks text, and reads it again each time that it learns of more variables
+// which hold a secret.
+func scan(text string, found func(secret string)) string {
+	const longestChain = 4
+	var variables []string
+	for pass := 0; ; pass++ {
+		s := scanner{text: text, found: found, variables: variables}
+		masked := s.mask()
+		if len(s.variables) == len(variables) || pass == longestChain {
+			return masked
+		}
+		variables = s.variables
+	}
+}
 
 // From returns a [Mask] for what is said about a command. It also masks the
 // command's secrets where nothing around them gives them away, as when a
-// variable has been expanded.
-func From(command string) func(text string) string {
+// variable has been expanded, and those of the variables in env.
+func From(command string, env ...string) func(text string) string {
 	// Shorter values are too often ordinary words, and the bound on their number
 	// keeps the time linear.
 	const minLength, maxLength, maxSecrets = 6, 4096, 64
 	var pairs []string
-	s := scanner{text: command, found: func(secret string) {
+	found := func(secret string) {
 		if len(secret) >= minLength && len(secret) <= maxLength && len(pairs) < 2*maxSecrets {
 			pairs = append(pairs, secret, Masked)
 		}
-	}}
-	if s.mask(); pairs == nil {
+	}
+	scan(command, found)
+	for _, v := range env {
+		if name, value, _ := strings.Cut(v, "="); isSecretName(name) && !strings.HasPrefix(value, "/") {
+			found(value)
+		}
+	}
+	if pairs == nil {
 		return Mask
 	}
 	known := strings.NewReplacer(pairs...)
@@ -58,7 +83,11 @@ func (s *scanner) mask() string {
 }
 
 // A span is text[start:end]. An empty one means that nothing was found.
-type span struct{ start, end int }
+type span struct {
+	start, end int
+	// refers says that it is no secret itself, but names variables that hold one.
+	refers bool
+}
 
 type scanner struct {
 	text   string
@@ -68,11 +97,33 @@ type scanner struct {
 
 	previous string // the last word
 	flags    string // the current command's flags that take a secret
+	// readsSecret says that the current command takes a secret from its input.
+	readsSecret bool
+
+	variables []string // those that stand where a secret does
 }
 
 // hide masks a span, if it holds anything, and reports whether it did.
 func (s *scanner) hide(secret span) bool {
-	return secret.end > secret.start && s.replace(secret)
+	if secret.end <= secret.start {
+		return false
+	}
+	s.noteVariables(s.text[secret.start:secret.end])
+	return !secret.refers && s.replace(secret)
+}
+
+func (s *scanner) noteVariables(text string) {
+	const most = 64
+	for len(s.variables) < most {
+		_, after, found := strings.Cut(text, "$")
+		if !found {
+			return
+		}
+		text = strings.TrimPrefix(after, "{")
+		if name := text[:run(text, inName)]; name != "" && !isSecretName(name) && !slices.Contains(s.variables, name) {
+			s.variables = append(s.variables, name)
+		}
+	}
 }
 
 func (s *scanner) replace(secret span) bool {
@@ -92,8 +143,11 @@ func (s *scanner) punctuation(i int) int {
 		return i + 2
 	case strings.HasPrefix(rest, "://") && s.hide(urlSecret(s.text, i+3)):
 		return s.copied
+	case strings.HasPrefix(rest, "<<") && s.readsSecret && s.hide(hereText(s.text, i)):
+		s.readsSecret = false
+		return s.copied
 	case rest[0] == '\n' || rest[0] == ';' || rest[0] == '|' || strings.HasPrefix(rest, "&&"):
-		s.flags = ""
+		s.flags, s.readsSecret = "", false
 	}
 	return i + 1
 }
@@ -110,6 +164,7 @@ func (s *scanner) word(start, end int) int {
 	if flags := secretFlags(s.previous, word); flags != "" {
 		s.flags = flags
 	}
+	s.readsSecret = s.readsSecret || isReader(s.previous, word)
 	if s.hide(s.named(word, end)) || s.hide(pipedSecret(s.text, word, end)) {
 		return s.copied
 	}

@@ -40,6 +40,12 @@ var cases = []string{
 	"cat > c.yml <<EOF\npassword: «abc»\nclient_secret = '«abc»'\nEOF",
 	"cat <<EOF\n-----BEGIN OPENSSH PRIVATE" + " KEY-----«\nabc\ndef\n»-----END OPENSSH PRIVATE KEY-----\nEOF",
 	`PASSWORD="«cut off»`,
+	`gh auth login --with-token <<< «abc»; docker login --password-stdin <<<'«a b»'; cat <<< text`,
+	"gh auth login --with-token <<'EOF'\n«abc»\nEOF\ncat <<EOF\ntext\nEOF",
+	`npm config set //r.example/:_authToken «abc»; npm set "//r.example/:_auth" «abc»; yarn config set npmAuthToken «abc»`,
+	`git config github.token «abc»; git config --global gitlab.password '«a b»'; git config user.name Ann`,
+	`T=«x»; N=main; git push -f https://«u:$T»@example.com/r $N`,
+	`A='«x»'; B=$A; C=«y»; curl -H "Authorization: Bearer ${B}"; git push https://oauth2:$C@example.com/r`,
 
 	`git commit -m "fix the token refresh and the password prompt" && git push -u origin main`,
 	`GH_TOKEN=$TOKEN A_KEY="${KEY}" B_TOKEN="$(gh auth token)" C_TOKEN=$(cat f) D_TOKEN= gh pr list`,

@@ -28,7 +28,7 @@ func token(text string, start, end int) span {
 		for _, prefix := range &issuers {
 			if text[i] == prefix[0] && strings.HasPrefix(text[i:], prefix) && isRandom(text[i+len(prefix):]) {
 				dotted := prefix == "eyJ" || strings.HasSuffix(prefix, ".")
-				return span{i, i + run(text[i:], func(c byte) bool { return inWord(c) || dotted && c == '.' })}
+				return span{start: i, end: i + run(text[i:], func(c byte) bool { return inWord(c) || dotted && c == '.' })}
 			}
 		}
 	}
@@ -66,7 +66,7 @@ func privateKey(text string, start int) span {
 	}
 	start += len("-----BEGIN -----") + len(label)
 	body, _, _ := strings.Cut(text[start:], "-----END ")
-	return span{start, start + len(body)}
+	return span{start: start, end: start + len(body)}
 }
 
 // webhooks holds the starts of URLs whose remainder is a credential.
@@ -81,7 +81,7 @@ func urlSecret(text string, start int) span {
 	rest := text[start:]
 	for _, hook := range &webhooks {
 		if path, ok := strings.CutPrefix(rest, hook); ok {
-			return span{start + len(hook), start + len(hook) + until(path, ends)}
+			return span{start: start + len(hook), end: start + len(hook) + until(path, ends)}
 		}
 	}
 	authority := rest[:until(rest, ends+"/")]
@@ -99,8 +99,8 @@ func urlSecret(text string, start int) span {
 		switch {
 		case part == "git", part == "oauth2", part == "x-access-token", isReference(part):
 		default: // the user's name goes too, since it may be the token
-			return span{start, start + at}
+			return span{start: start, end: start + at}
 		}
 	}
-	return span{}
+	return span{start: start, end: start + at, refers: true}
 }

@@ -21,7 +21,10 @@ func value(text string, start int) span {
 	if quote := openingQuote(rest); quote != "" {
 		return quoted(text, start)
 	}
-	if strings.HasPrefix(rest, "$(") || strings.HasPrefix(rest, "${") || strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "[") {
+	if name, ok := strings.CutPrefix(rest, "${"); ok {
+		return span{start: start, end: start + len("${") + run(name, inName), refers: true}
+	}
+	if strings.HasPrefix(rest, "$(") || strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "[") {
 		return span{} // what is inside is scanned like any other text
 	}
 	n := 0
@@ -34,10 +37,7 @@ func value(text string, start int) span {
 		}
 		n++
 	}
-	if isReference(strings.TrimRight(rest[:n], ",}")) {
-		return span{}
-	}
-	return span{start, start + n}
+	return span{start: start, end: start + n, refers: isReference(strings.TrimRight(rest[:n], ",}"))}
 }
 
 func openingQuote(s string) string {
@@ -66,10 +66,11 @@ func quoted(text string, start int) span {
 		n++
 	}
 	// Single quotes mostly stand for themselves, and a password may start with $.
-	if body := rest[:n]; isReference(body) && (closing != "'" || strings.ToUpper(body) == body) {
-		return span{}
+	body := rest[:n]
+	if strings.HasPrefix(body, "$(") && closing != "'" {
+		return span{} // what is inside is scanned like any other text
 	}
-	return span{start, start + n}
+	return span{start: start, end: start + n, refers: isReference(body) && (closing != "'" || strings.ToUpper(body) == body)}
 }
 
 // isReference reports whether s is empty, or is just a variable or a substitution.
