@@ -1,5 +1,5 @@
 // Package audit keeps the private log of denials, skips and bypasses. Of this
-// module it imports gate/repo and gate/secret.
+// module it imports gate/quote, gate/repo and gate/secret.
 package audit
 
 import (
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/secret"
 )
@@ -21,8 +22,8 @@ const (
 
 	// MaxFile bounds each of the log's two files, in bytes.
 	MaxFile = 4 << 20
-	// maxText bounds each text in a record.
-	maxText = 4 << 10
+	// MaxText bounds each text in a record, in characters.
+	MaxText = 4 << 10
 )
 
 // An Event is what a record is about.
@@ -35,7 +36,9 @@ const (
 	Skip   Event = "skip"   // a review was left out
 	Mark   Event = "record" // a review was recorded by a person or CI
 	Bypass Event = "bypass"
-	Hatch  Event = "hatch" // a stuck agent was allowed to stop
+	Hatch  Event = "hatch"   // a stuck agent was allowed to stop
+	Allow  Event = "allow"   // a person let a denied command run once
+	Use    Event = "allowed" // and it ran
 )
 
 // A Record is one line of the log.
@@ -43,7 +46,9 @@ type Record struct {
 	Time  time.Time `json:"time"`
 	Event Event     `json:"event"`
 	// Via is "hook", "shim", "stop" or "cli".
-	Via     string `json:"via"`
+	Via string `json:"via"`
+	// ID names the command for shgate allow, if that can let it through.
+	ID      string `json:"id,omitempty"`
 	Rule    string `json:"rule,omitempty"`
 	Agent   string `json:"agent,omitempty"`
 	Dir     string `json:"dir"`
@@ -62,10 +67,11 @@ func Open(f *repo.Finder, dir string) Log {
 	return Log{f.UserState()}
 }
 
-// Append adds a record, dated now and with its secrets masked. It reports no
-// error, since a log that cannot be written must change no verdict.
-func (l Log) Append(r Record) {
-	mask := secret.From(r.Command)
+// Append adds a record, dated now and with its secrets masked, those that the
+// variables in env hold too. It reports no error, since a log that cannot be
+// written must change no verdict.
+func (l Log) Append(r Record, env ...string) {
+	mask := secret.From(r.Command, env...)
 	r.Time, r.Command, r.Reason = time.Now().UTC(), clip(mask(r.Command)), clip(mask(r.Reason))
 	r.Agent, r.Dir = clip(r.Agent), clip(r.Dir)
 	if line, err := repo.Encode(r); err == nil {
@@ -73,17 +79,12 @@ func (l Log) Append(r Record) {
 	}
 }
 
-func clip(text string) string {
-	if len(text) <= maxText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxText], "") + "…"
-}
+func clip(text string) string { return quote.Clip(text, MaxText) }
 
 func (l Log) write(line []byte) error {
 	// A denial must not wait for a writer that is stopped: the host would time
 	// out and run the command. Appending is whole without the lock too.
-	unlock, err := l.Store.LockWithin(current, time.Second)
+	unlock, err := l.Store.LockWithin(current, 50*time.Millisecond)
 	if err == nil {
 		defer unlock()
 		if info, err := os.Stat(l.Store.Path(current)); err == nil && info.Size()+int64(len(line)) >= MaxFile {

@@ -21,7 +21,7 @@ func TestConcurrentWritersAcrossARotation(t *testing.T) {
 	for w := range writers {
 		wg.Go(func() {
 			for i := range each {
-				l.Append(Record{Event: Deny, Agent: strconv.Itoa(w*each + i), Command: strings.Repeat("é\n", maxText)})
+				l.Append(Record{Event: Deny, Agent: strconv.Itoa(w*each + i), Command: strings.Repeat("é\n", MaxText)})
 			}
 		})
 	}

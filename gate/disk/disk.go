@@ -7,15 +7,18 @@ package disk
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"syscall"
 	"unsafe"
 )
 
 // Read returns the bytes of a regular file. Errors are of type [*fs.PathError].
-func Read(path string) ([]byte, error) {
-	data, err := read(path)
+func Read(path string) ([]byte, error) { return readStart(path, math.MaxInt) }
+
+func readStart(path string, limit int) ([]byte, error) {
+	data, err := read(path, limit)
 	for errno(err) == syscall.EINTR {
-		data, err = read(path)
+		data, err = read(path, limit)
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
@@ -24,8 +27,11 @@ func Read(path string) ([]byte, error) {
 }
 
 // Text is [Read] as a string.
-func Text(path string) (string, error) {
-	data, err := Read(path)
+func Text(path string) (string, error) { return Start(path, math.MaxInt) }
+
+// Start is [Text] for at most the first limit bytes.
+func Start(path string, limit int) (string, error) {
+	data, err := readStart(path, limit)
 	return unsafe.String(unsafe.SliceData(data), len(data)), err
 }
 
@@ -33,7 +39,7 @@ func Text(path string) (string, error) {
 // first use of each class costs two page faults.
 const leastBuffer = 1 << 10
 
-func read(path string) ([]byte, error) {
+func read(path string, limit int) ([]byte, error) {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
 		return nil, err
@@ -46,7 +52,8 @@ func read(path string) ([]byte, error) {
 	if stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
 		return nil, errors.New("not a regular file")
 	}
-	data := make([]byte, stat.Size, max(stat.Size, leastBuffer))
+	size := min(stat.Size, int64(limit))
+	data := make([]byte, size, max(size, leastBuffer))
 	for done := 0; done < len(data); {
 		n, err := syscall.Read(fd, data[done:])
 		if n <= 0 {

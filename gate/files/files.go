@@ -125,13 +125,23 @@ func Abs(dir, name call.Word) call.Word {
 // At returns a change of the path that an argument names in dir.
 func At(op Op, dir call.Word, arg call.Arg) Change {
 	c := Change{Op: op, Path: Abs(dir, arg.Word), Text: call.Unknown}
-	if pattern := patternOf(arg); pattern != "" {
+	if arg.Pattern != "" {
 		quoted := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(string(dir))
-		if full := Abs(call.Word(quoted), call.Word(pattern)); full.Known() {
+		if full := Abs(call.Word(quoted), arg.Pattern); full.Known() {
 			c.Pattern = string(full)
 		}
 	}
 	return c
 }
 
-func patternOf(call.Arg) string { return "" }
+// Redirection returns the change that a redirection makes.
+func Redirection(w call.Write) Change {
+	c := Change{Op: Write, Path: w.Path, Text: w.Text}
+	if w.Append {
+		c.Op = Append
+	}
+	if w.Pattern.Known() {
+		c.Pattern = string(w.Pattern)
+	}
+	return c
+}

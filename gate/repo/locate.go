@@ -109,6 +109,12 @@ func checkoutOf(gitDir string) string {
 	return ""
 }
 
+// Physical resolves the symbolic links in the part of a path that exists.
+func Physical(path string) (string, error) {
+	existing, missing, err := physical(path)
+	return filepath.Join(existing, missing), err
+}
+
 // physical resolves the part of a path that exists, and returns the rest.
 func physical(path string) (existing, missing string, err error) {
 	if !filepath.IsAbs(path) {
