@@ -11,9 +11,11 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/files"
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
+	"github.com/shgate/shgate/gate/tamper"
 )
 
 // Limits on the shell text that git and gh calls hand back, as when a "!" alias
@@ -63,11 +65,7 @@ func (c *check) giveUp() {
 	if c.loaded.Load() {
 		late.scene = rules.Scene{Start: c.scene.Start, Fault: c.scene.Fault, Forbids: c.scene.Forbids}
 	}
-	text := c.Command
-	if c.Call != nil {
-		text = c.Call.String()
-	}
-	late.unread(shell.Unread{Text: text, Why: "it takes longer than " + c.Timeout.String()})
+	late.unread(shell.Unread{Text: c.text(), Why: "it takes longer than " + c.Timeout.String()})
 	c.Late(late.verdict())
 }
 
@@ -92,6 +90,7 @@ type check struct {
 	Request
 	scene    rules.Scene
 	repos    []*repo.Repo // those whose policies bind the agent, the nearest first
+	guard    tamper.Guard
 	options  shell.Options
 	budget   shell.Budget
 	followed int
@@ -102,8 +101,13 @@ type check struct {
 
 	steps   []Step
 	skipped []shell.Unread
+	reading int
 	worst   rules.Finding
-	shown   string // the call or text that worst is about
+	culprit call.Call // the call that worst is about, if it has arguments
+	shown   string    // else the text that it is about
+
+	// readOutside says that calls may hold text which is not the command's own.
+	readOutside bool
 }
 
 // load finds the policy where the command starts.
@@ -113,7 +117,10 @@ func (c *check) load() {
 		c.Dir = string(c.Call.Dir)
 	}
 	if !c.Replay && (c.Policy == nil || c.Lookup == nil) {
-		c.scene.Finder = repo.NewFinder(c.Env)
+		c.scene.Finder = c.Finder
+		if c.Finder == nil {
+			c.scene.Finder = repo.NewFinder(c.Env)
+		}
 		if c.Timeout != 0 { // git is given less time, so that a slow query is reported as such
 			c.scene.Finder.Deadline = c.started.Add(c.Timeout * 3 / 4)
 		}
@@ -136,6 +143,10 @@ func (c *check) load() {
 	}
 	for _, entry := range c.scene.Start.Forbids {
 		c.scene.Forbids = append(c.scene.Forbids, rules.NewForbid(entry, words(entry.Command, c.options.Inherited)))
+	}
+	c.guard = tamper.Guard{Repos: c.repos, Policy: c.scene.Start, Project: c.Project}
+	if c.Files == nil {
+		c.guard.Finder = c.scene.Finder
 	}
 	c.loaded.Store(true)
 }
@@ -175,29 +186,79 @@ func words(command string, inherited map[string]string) []string {
 }
 
 func (c *check) run() Verdict {
-	c.options.Budget, c.options.Resolver = &c.budget, &resolver{check: c}
-	c.options.Watch = c.watches
-	if c.Call != nil {
+	switch {
+	case c.Tool != nil:
+		c.tool()
+	case c.Call != nil:
+		c.readOutside = true // its input and files are read as they are needed
+		c.prepareShell()
 		c.call(c.scene.NewJudge(c.Lookup), *c.Call, 0)
-		return c.verdict()
+	default:
+		c.prepareShell()
+		c.command()
 	}
+	c.blameText(c.text(), c.guard.Settle()...)
+	return c.verdict()
+}
+
+func (c *check) prepareShell() {
+	c.options.Budget, c.options.Resolver = &c.budget, &resolver{check: c}
+	c.options.Watch, c.options.WatchVar = c.watches, watchesVariable
+	c.options.Leaf = func(program string) bool { return action.Watches(program) || program == "shgate" }
+	c.options.NoFile = func(word string) bool { return strings.HasPrefix(strings.TrimPrefix(word, "+"), "refs/") }
+}
+
+// watchesVariable selects the variables that git, gh, hook managers and the shim read.
+func watchesVariable(name string) bool {
+	for _, prefix := range [...]string{"GIT", "GH_", "SHGATE_", "HUSKY", "LEFTHOOK", "SKIP", "PRE_COMMIT", "OVERCOMMIT"} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *check) tool() {
+	for _, change := range tamper.Edits(c.Tool.Edits, c.guard.Finder != nil) {
+		c.blameText(c.text(), c.guard.Change(change)...)
+	}
+}
+
+func (c *check) command() {
 	result := shell.Analyse(c.Command, c.options)
 	for _, calls := range result.Readings {
 		if len(calls) == 0 {
 			continue
 		}
+		c.reading++
 		judge := c.scene.NewJudge(c.Lookup)
 		for _, next := range calls {
 			c.call(judge, next, 0)
 		}
 	}
+	c.writes(result.Writes)
 	for _, u := range result.Unread {
 		c.unread(u)
 	}
 	if strings.Contains(c.Command, rules.BypassVariable) {
 		c.findBypass()
 	}
-	return c.verdict()
+}
+
+// writes judges the files that redirections open.
+func (c *check) writes(writes []call.Write) {
+	for _, w := range writes {
+		for _, f := range c.guard.Change(files.Redirection(w)) {
+			operator := "> "
+			if w.Append {
+				operator = ">> "
+			}
+			if w.Guess {
+				f = f.Doubted("What runs cannot be known beforehand.")
+			}
+			c.blameText(operator+w.Path.String(), f)
+		}
+	}
 }
 
 // findBypass looks at the calls to all programs, since each hands the variable
@@ -207,14 +268,17 @@ func (c *check) findBypass() {
 	options.Watch, options.Budget = nil, nil
 	for _, calls := range shell.Analyse(c.Command+"\n\nnext-command", options).Readings {
 		for _, next := range calls {
-			if f, found := rules.Bypasses(next); found && c.decides(f) {
-				c.worst, c.shown = f, c.Command
+			if f, found := rules.Bypasses(next); found {
+				c.blameText(c.Command, f)
 			}
 		}
 	}
 }
 
-func (c *check) watches(program string) bool {
+func (c *check) watches(program string) bool { return c.lists(program) || tamper.Watches(program) }
+
+// lists reports whether a program's calls are in a verdict even if they pass.
+func (c *check) lists(program string) bool {
 	for _, f := range c.scene.Forbids {
 		if f.Program == program {
 			return true
@@ -225,13 +289,19 @@ func (c *check) watches(program string) bool {
 
 func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 	actions, findings := judge.Call(next)
-	c.steps = append(c.steps, Step{Call: next, Actions: actions, Depth: depth})
+	if len(actions) > 0 {
+		c.blameText(c.text(), c.guard.Settle()...)
+	}
+	findings = append(findings, c.guard.Call(next, actions)...)
+	if program := next.Program(); program == "" || len(findings) > 0 || c.lists(program) {
+		c.steps = append(c.steps, Step{Call: next, Actions: actions, Depth: depth, Breaks: len(findings) > 0, reading: c.reading})
+	}
 	for _, f := range findings {
 		if next.Guess || next.Program() == "" {
 			f = f.Doubted("What runs cannot be known beforehand.")
 		}
 		if (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
-			c.worst, c.shown = f, show(next)
+			c.worst, c.culprit = f, next
 		}
 	}
 	for _, a := range actions {
@@ -244,7 +314,9 @@ func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 // follow judges the shell text that a call hands back.
 func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, depth int) {
 	result := shell.Result{Unread: []shell.Unread{{Text: string(text.Text), Why: "git or gh runs too many commands of its own"}}}
-	if c.followed++; depth <= maxDepth && c.followed <= maxFollowed {
+	c.readOutside = true // it may be an alias's text
+	c.followed++
+	if depth <= maxDepth && c.followed <= maxFollowed {
 		options := c.options
 		options.Dir, options.Env, options.Params, options.Parent = text.Dir, text.Env, text.Params, &parent
 		if text.AtTop {
@@ -259,6 +331,7 @@ func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, 
 			c.call(judge, next, depth)
 		}
 	}
+	c.writes(result.Writes)
 	if parent.Script != "" {
 		return
 	}
@@ -285,8 +358,16 @@ func (c *check) unread(u shell.Unread) {
 	if c.worst.Rule != "" && !c.worst.Ask {
 		return // the net cannot outrank a denial
 	}
-	if f, found := c.scene.Unread(u.Text, u.Why); found && c.decides(f) {
-		c.worst, c.shown = f, u.Text
+	if f, found := c.scene.Unread(u.Text, u.Why); found {
+		c.blameText(u.Text, f)
+	}
+}
+
+func (c *check) blameText(text string, findings ...rules.Finding) {
+	for _, f := range findings {
+		if c.decides(f) {
+			c.worst, c.culprit, c.shown = f, call.Call{}, text
+		}
 	}
 }
 
@@ -294,8 +375,9 @@ func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.O
 
 func (c *check) verdict() Verdict {
 	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
+	v.redactor = c.redactor
 	if c.worst.Rule != "" {
-		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, reason(c.worst, c.shown)
+		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, c.reason()
 		if c.worst.Ask {
 			v.Decision = Ask
 		}

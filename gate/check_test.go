@@ -17,14 +17,14 @@ import (
 	"github.com/shgate/shgate/gate/config"
 )
 
-type files map[string]string
+type fakeDisk map[string]string
 
-func (f files) ReadFile(path string) (string, bool) {
+func (f fakeDisk) ReadFile(path string) (string, bool) {
 	text, ok := f[path]
 	return text, ok
 }
 
-func (files) IsDir(string) bool { return true }
+func (fakeDisk) IsDir(string) bool { return true }
 
 func parsePolicy(t *testing.T, text string) *config.Policy {
 	t.Helper()
@@ -41,7 +41,7 @@ func expect(t *testing.T, policy string, want map[string]string) {
 	req := Request{
 		Dir: "/app", Policy: parsePolicy(t, policy), Lookup: NoConfig{},
 		Env: []string{"HOME=/home/a", "FLAG=--force"},
-		Files: files{
+		Files: fakeDisk{
 			"/app/force.sh":  "git push -f\n",
 			"/app/vague.sh":  "\"$tool\" pr merge 1\ngh pr create $flags\n",
 			"/app/broken.sh": "if git push (((\n",

@@ -10,6 +10,8 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/shell"
 )
@@ -21,6 +23,8 @@ type Request struct {
 	// Call, if set, is judged instead of Command: a real call that the shim
 	// holds, with nothing left to expand.
 	Call *call.Call
+	// Tool, if set, is judged instead: a call of one of the host's other tools.
+	Tool *Tool
 	// Dir is where Command starts, absolute; "" if that is not known.
 	Dir string
 	// Project is the directory that the agent's host works on, if it names one.
@@ -30,7 +34,12 @@ type Request struct {
 	Env []string
 	// Session is the host's session id, which owns the agent's claims.
 	Session string
+	// CallID is the host's id of the tool call, if it sends one. A host may put
+	// one call to the hook twice.
+	CallID string
 
+	// Finder, if set, is used instead of a new one for Env.
+	Finder *repo.Finder
 	// Policy, if set, holds everywhere, and no policy file is read.
 	Policy *config.Policy
 	// Files, if set, stands in for the disk when scripts and input are read.
@@ -51,6 +60,30 @@ type Request struct {
 	// on. A program that ends there is spared the goroutine that Check would
 	// otherwise have to wait for.
 	Late func(Verdict)
+}
+
+// A Tool is a call of a file tool or an MCP tool.
+type Tool struct {
+	host.Tool
+	// Edits holds what a file tool does. It is nil for any other.
+	Edits []host.Change
+}
+
+// text returns the command, or what stands for it in a message or the log.
+func (r Request) text() string {
+	switch {
+	case r.Call != nil:
+		return r.Call.String()
+	case r.Tool == nil:
+		return r.Command
+	case r.Tool.Edits == nil:
+		return r.Tool.Name + " " + r.Tool.Input
+	}
+	text := r.Tool.Name
+	for _, edit := range r.Tool.Edits {
+		text += " " + quote.Word(edit.Path)
+	}
+	return text
 }
 
 // Files is a read-only view of a disk. Paths are absolute.
@@ -95,6 +128,17 @@ type Verdict struct {
 	// These save [Record] from looking again.
 	finder    *repo.Finder
 	unclaimed string
+	granted   bool // a person let the command through
+	redactor  func() Redactor
+}
+
+// Redactor returns what makes the verdict's calls fit to be shown. Its Reason is
+// so already.
+func (v Verdict) Redactor() Redactor {
+	if v.redactor == nil {
+		return new(check).redactor()
+	}
+	return v.redactor()
 }
 
 // A Step is one call and what it would do.
@@ -104,6 +148,10 @@ type Step struct {
 	// Depth is 0 for a call that the shell makes, and one more for each git or
 	// gh call that it runs under.
 	Depth int
+	// Breaks says that the call breaks a rule, or may.
+	Breaks bool
+
+	reading int
 }
 
 // NoConfig is the [action.Lookup] of a machine with no stored configuration.

@@ -1,20 +1,30 @@
 package gate
 
 import (
-	"strconv"
-	"strings"
-	"unicode"
-
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/secret"
 )
 
-// The bytes of a call, and of an explanation, that a reason shows.
+// The characters of a call, and of an explanation, that a reason shows.
 const (
 	maxShown       = 400
 	maxExplanation = 2000
 )
+
+// reason words the finding that decides, with nothing in it that may be secret.
+func (c *check) reason() string {
+	redactor := c.redactor()
+	f, shown := c.worst, string(redactor.Word(call.Word(c.shown)))
+	if c.culprit.Args != nil {
+		shown = show(redactor.Call(c.culprit))
+	}
+	f.What, f.Instead = redactor.Text(f.What), redactor.Text(f.Instead)
+	mask := secret.From(c.text(), c.Env...)
+	f.What, f.Instead = mask(f.What), mask(f.Instead)
+	return reason(f, mask(shown))
+}
 
 // reason words a finding for the agent, or for the user who is asked.
 func reason(f rules.Finding, shown string) string {
@@ -22,11 +32,11 @@ func reason(f rules.Finding, shown string) string {
 	if f.Ask {
 		verb = "approval needed for"
 	}
-	text := "shgate: " + verb + " rule " + f.Rule + ". " + Printable(clip(f.What, maxExplanation))
+	text := "shgate: " + verb + " rule " + f.Rule + ". " + quote.Line(clip(f.What, maxExplanation))
 	if shown != "" {
-		text += "\n  call: " + Printable(clip(shown, maxShown))
+		text += "\n  call: " + quote.Line(clip(shown, maxShown))
 	}
-	return text + "\n  instead: " + Printable(clip(f.Instead, maxExplanation))
+	return text + "\n  instead: " + quote.Line(clip(f.Instead, maxExplanation))
 }
 
 // show returns a call with its long arguments cut, so that the options after a
@@ -44,25 +54,8 @@ func show(c call.Call) string {
 	return text
 }
 
-// clip cuts text to about limit bytes. It masks secrets first, since the text
-// may come from a file, and half a token could no longer be recognised.
-func clip(text string, limit int) string {
-	if text = secret.Mask(text); len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+// clip masks secrets before it cuts, since half a token cannot be recognised.
+func clip(text string, limit int) string { return quote.Clip(secret.Mask(text), limit) }
 
-// Printable escapes the control characters in text, so that it stays one line
-// and cannot drive a terminal.
-func Printable(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
-}
+// Printable is [quote.Line].
+func Printable(text string) string { return quote.Line(text) }

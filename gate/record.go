@@ -12,20 +12,15 @@ import (
 // and counts the command as a heartbeat of the agent's claims. Via names the
 // caller. A failure here changes no verdict, so none is reported.
 func Record(req Request, v Verdict, via string) {
-	f := v.finder
-	if f == nil {
-		f = repo.NewFinder(req.Env)
-	}
+	f := v.finderFor(req)
 	owner := claim.Owner(req.Env, req.Session)
-	if v.Decision != Pass {
-		event, command := audit.Deny, req.Command
-		if v.Decision == Ask {
-			event = audit.Ask
+	if event := v.event(); event != "" {
+		log := v.Log(f, req.Dir)
+		r := audit.Record{Event: event, Via: via, Rule: v.Rule, Agent: owner, Dir: req.Dir, Command: req.text(), Reason: v.Reason}
+		if v.allowable() {
+			r.ID = commandID(f, req)
 		}
-		if req.Call != nil {
-			command = req.Call.String()
-		}
-		v.Log(f, req.Dir).Append(audit.Record{Event: event, Via: via, Rule: v.Rule, Agent: owner, Dir: req.Dir, Command: command, Reason: v.Reason})
+		log.Append(r, req.Env...)
 	}
 	touch := func(r *repo.Repo, owner string, commits bool) {
 		if r.CommonDir != v.unclaimed {
@@ -47,6 +42,26 @@ func Record(req Request, v Verdict, via string) {
 			}
 		}
 	}
+}
+
+func (v Verdict) finderFor(req Request) *repo.Finder {
+	if v.finder != nil {
+		return v.finder
+	}
+	return repo.NewFinder(req.Env)
+}
+
+// event returns what the audit log says of a verdict, or "".
+func (v Verdict) event() audit.Event {
+	switch {
+	case v.granted:
+		return audit.Use
+	case v.Decision == Ask:
+		return audit.Ask
+	case v.Decision == Deny:
+		return audit.Deny
+	}
+	return ""
 }
 
 // Repos returns the repositories that the calls act on. Where no call names

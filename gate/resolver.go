@@ -12,11 +12,13 @@ import (
 	"github.com/shgate/shgate/gate/shell"
 )
 
-// inherited picks the variables that name places. No other is taken as known:
-// the agent's shell may not have it, and a secret must not reach a reason.
+// inheritedNames holds the variables that name places, the longer paths first.
+// No other is taken as known, since the agent's shell may not have it.
+var inheritedNames = [...]string{"CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR", "TMPDIR", "HOME"}
+
 func inherited(env config.Env) map[string]string {
 	var known map[string]string
-	for _, name := range [...]string{"HOME", "TMPDIR", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"} {
+	for _, name := range inheritedNames {
 		if value := env.Get(name); value != "" {
 			if known == nil {
 				known = map[string]string{}
@@ -34,6 +36,20 @@ type resolver struct {
 }
 
 func (r *resolver) ReadFile(path string) (string, bool) {
+	if text, ok := r.ReadStart(path, shell.MaxText+1); ok && len(text) <= shell.MaxText {
+		return text, true
+	}
+	return "", false
+}
+
+// ReadStart returns the first n bytes of a regular file of any size.
+func (r *resolver) ReadStart(path string, n int) (string, bool) {
+	text, ok := r.read(path, n)
+	r.readOutside = r.readOutside || ok
+	return text[:min(n, len(text))], ok
+}
+
+func (r *resolver) read(path string, limit int) (string, bool) {
 	switch {
 	case r.Files != nil:
 		return r.Files.ReadFile(path)
@@ -42,11 +58,11 @@ func (r *resolver) ReadFile(path string) (string, bool) {
 	}
 	// Opening a device can have effects, and the gate's /proc is not the agent's.
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > shell.MaxText || slices.ContainsFunc([]string{"/proc/", "/sys/", "/dev/fd/", "/dev/std"},
+	if err != nil || !info.Mode().IsRegular() || slices.ContainsFunc([]string{"/proc/", "/sys/", "/dev/fd/", "/dev/std"},
 		func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
 		return "", false
 	}
-	text, err := disk.Text(path)
+	text, err := disk.Start(path, limit)
 	return text, err == nil
 }
 

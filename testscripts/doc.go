@@ -12,6 +12,8 @@
 //
 //	exits N PROGRAM ARG...   exec, demanding exit status N
 //	capture NAME             set a variable to the last stdout, trimmed
+//	hook N COMMAND           put a shell command to shgate hook as Claude Code does, demanding exit status N
+//	verdicts FILE            check each line "VERDICT COMMAND", where VERDICT is pass, or ask:RULE or deny:RULE
 //	examples FILE            run the console blocks of a Markdown page, and check their output
 //	expand FILE...           expand the variables in files
 //	goenv                    let the go command use the caches and proxy of the test run

@@ -24,6 +24,8 @@ var verbs = map[string]func(*testscript.TestScript, bool, []string){
 	"expand":   verb(1, cmdExpand),
 	"examples": verb(1, cmdExamples),
 	"goenv":    verb(0, cmdGoenv),
+	"hook":     verb(2, cmdHook),
+	"verdicts": verb(1, cmdVerdicts),
 	"needs":    verb(1, cmdNeeds),
 	"oracle":   verb(1, cmdOracle),
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
@@ -25,11 +26,37 @@ func (j *Judge) ownCommand(c call.Call) {
 	if f, found := Bypasses(c); found {
 		j.found = append(j.found, f)
 	}
-	if c.Program() == "shgate" && startsWith(c.Args[1:], []string{"review", "record"}) && !slices.ContainsFunc(c.Args, asksHelp) {
+	if c.Program() != "shgate" || slices.ContainsFunc(c.Args, asksHelp) {
+		return
+	}
+	var words []call.Word
+	forced := false
+	for _, arg := range c.Args[1:] {
+		if strings.HasPrefix(string(arg.Word), "-") {
+			forced = forced || call.OneOf(strings.TrimLeft(string(arg.Word), "-"), "force force=true force=1")
+		} else {
+			words = append(words, arg.Word)
+		}
+	}
+	switch {
+	case len(words) == 0:
+	case words[0] == "review" && slices.Contains(words[:min(3, len(words))], "record") && !slices.Contains(words, "skip"):
 		j.found = append(j.found, Finding{
 			Rule:    string(config.RuleReview),
 			What:    "shgate review record is for people and CI.",
 			Instead: "Run the reviewer subagent, which earns the marker itself. If a review cannot apply: shgate review skip NAME --reason TEXT.",
+		})
+	case words[0] == "allow":
+		j.found = append(j.found, Finding{
+			Rule:    Bypass,
+			What:    "shgate allow is for people.",
+			Instead: "Tell the user why the command must run, and ask them to run shgate allow in a terminal of their own.",
+		})
+	case words[0] == "claim" && slices.Contains(words, "release") && forced:
+		j.found = append(j.found, Finding{
+			Rule:    string(config.RuleClaim),
+			What:    "shgate claim release --force is for people.",
+			Instead: "Wait for the claim to expire, or ask the user to release it.",
 		})
 	}
 }

@@ -43,7 +43,7 @@ func Main(name string, args []string) int {
 		fmt.Fprintln(os.Stderr, "shgate:", err)
 		return exitNotFound
 	}
-	if isAgent(env) && !allow(append([]string{name}, args...), env) {
+	if IsAgent(env) && !allow(append([]string{name}, args...), env) {
 		return exitDenied
 	}
 	err = syscall.Exec(program, append([]string{program}, args...), onward)
@@ -51,9 +51,9 @@ func Main(name string, args []string) int {
 	return exitCannotExec
 }
 
-// isAgent goes by what hosts set for an agent's commands. CLAUDECODE is left
+// IsAgent goes by what hosts set for an agent's commands. CLAUDECODE is left
 // out, since editors also set it in a person's terminal.
-func isAgent(env config.Env) bool {
+func IsAgent(env config.Env) bool {
 	markers := [...]string{
 		claim.AgentVariable, "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_CI",
 		"CODEX_SANDBOX", "GEMINI_CLI", "CURSOR_AGENT", "COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "OPENCODE",
@@ -79,13 +79,11 @@ func allow(argv []string, env config.Env) bool {
 		if bypass {
 			v.Log(f, dir).Append(audit.Record{
 				Event: audit.Bypass, Via: "shim", Rule: v.Rule, Agent: claim.Owner(env, ""), Dir: dir, Command: c.String(),
-			})
+			}, env...)
 			v.Decision = gate.Pass
 		}
 	}
-	if v.Decision == gate.Ask {
-		v.Decision, v.Reason = gate.Deny, v.Reason+"\n  The shim cannot ask the user, so the call is denied."
-	}
+	v = gate.Enforce(req, v, "The shim cannot ask the user, so the call is denied.")
 	gate.Record(req, v, "shim")
 	if v.Decision == gate.Deny {
 		fmt.Fprintln(os.Stderr, v.Reason)

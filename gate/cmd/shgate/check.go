@@ -11,6 +11,8 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/quote"
+	"github.com/shgate/shgate/gate/startup"
 )
 
 const checkUsage = `Usage: shgate check [--json] COMMAND
@@ -52,14 +54,16 @@ func judgeArgs(flags flagSet, args []string, report func(gate.Verdict) error) er
 		req.Dir, err = filepath.Abs(*dir)
 	}
 	if err == nil && req.Command == "-" {
-		if req.Command, err = readStdin(host.MaxPayload + 1); len(req.Command) > host.MaxPayload {
+		if req.Command, err = readStdin(host.MaxPayload+1, nil); len(req.Command) > host.MaxPayload {
 			err = fmt.Errorf("the command is larger than %d MiB", host.MaxPayload>>20)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return report(judge(req, report))
+	go startup.UseAllProcessors() // gets its turn when the check waits, or has run for 10 ms
+	req.Timeout, req.Late = checkTime, func(v gate.Verdict) { exit(report(v)) }
+	return report(gate.Check(req))
 }
 
 func runCheck(args []string) error {
@@ -102,18 +106,20 @@ func printVerdict(v gate.Verdict) error {
 		Unread  []string   `json:"unread,omitempty"`
 		Notes   []string   `json:"notes,omitempty"`
 	}{Verdict: v.Decision.String(), Rule: v.Rule, Reason: v.Reason, Calls: []jsonCall{}, Notes: v.Notes}
+	redactor := v.Redactor()
 	for _, step := range v.Calls {
+		step.Call = redactor.Call(step.Call)
 		c := jsonCall{Dir: step.Dir.String(), Env: changes(step.Env), Script: step.Script, Actions: []string{}}
 		for _, arg := range step.Args {
 			c.Argv = append(c.Argv, arg.String())
 		}
 		for _, a := range step.Actions {
-			c.Actions = append(c.Actions, describe(a))
+			c.Actions = append(c.Actions, redactor.Text(describe(a)))
 		}
 		out.Calls = append(out.Calls, c)
 	}
 	for _, u := range v.Unread {
-		out.Unread = append(out.Unread, u.Why)
+		out.Unread = append(out.Unread, redactor.Text(u.Why))
 	}
 	return printJSON(out)
 }
@@ -133,14 +139,15 @@ func explain(v gate.Verdict) error {
 		fmt.Println("no call to git, gh or a forbidden program")
 	}
 	shown := map[string]bool{} // shells mostly agree, and each reading lists the call
+	redactor := v.Redactor()
 	for _, step := range v.Calls {
-		if text := explainStep(step); !shown[text] {
+		if text := explainStep(step, redactor); !shown[text] {
 			shown[text] = true
 			fmt.Print(text)
 		}
 	}
 	for _, u := range v.Unread {
-		fmt.Printf("not read: %s\n", gate.Printable(u.Why))
+		fmt.Printf("not read: %s\n", quote.Line(redactor.Text(u.Why)))
 	}
 	for _, note := range v.Notes {
 		fmt.Println(note)
@@ -153,10 +160,11 @@ func explain(v gate.Verdict) error {
 	return nil
 }
 
-func explainStep(step gate.Step) string {
+func explainStep(step gate.Step, redactor gate.Redactor) string {
+	step.Call = redactor.Call(step.Call)
 	indent := strings.Repeat("    ", step.Depth)
 	text := indent + "call: " + step.String() + "\n"
-	line := func(label, value string) { text += indent + "  " + label + ": " + gate.Printable(value) + "\n" }
+	line := func(label, value string) { text += indent + "  " + label + ": " + quote.Line(value) + "\n" }
 	line("in", step.Dir.String())
 	for _, change := range changes(step.Env) {
 		line("env", change)
@@ -168,7 +176,7 @@ func explainStep(step gate.Step) string {
 		line("only if", "an unknown program runs its arguments")
 	}
 	for _, a := range step.Actions {
-		line("action", describe(a))
+		line("action", redactor.Text(describe(a)))
 	}
 	return text
 }

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/repo"
 )
 
@@ -45,12 +45,12 @@ func runConfig(args []string) error {
 		case *asJSON:
 			rows = append(rows, map[string]any{"key": s.Key, "value": s.Value, "origin": s.Origin.String()})
 		case !*bare:
-			fmt.Println(gate.Printable(fmt.Sprintf("%s = %s  # %s", s.Key, tomlValue(s.Value), s.Origin)))
+			fmt.Println(quote.Line(fmt.Sprintf("%s = %s  # %s", s.Key, tomlValue(s.Value), s.Origin)))
 		case !isList:
-			fmt.Println(gate.Printable(fmt.Sprint(s.Value)))
+			fmt.Println(quote.Line(fmt.Sprint(s.Value)))
 		default:
 			for _, item := range list {
-				fmt.Println(gate.Printable(item))
+				fmt.Println(quote.Line(item))
 			}
 		}
 	}

@@ -1,14 +1,19 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/install"
+	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/stop"
 )
 
@@ -23,18 +28,44 @@ Example:
   echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"git push -f"}}' | shgate hook
 `
 
+// A hook is one event being answered.
+type hook struct {
+	event    host.Event
+	finder   *repo.Finder
+	started  time.Time
+	deadline *deadline
+}
+
 func runHook(args []string) error {
-	var err error
-	if len(args) > 0 {
-		if err = parseOptions(newFlags("hook", hookUsage), args); errors.Is(err, exitCode(0)) {
-			return err
+	// Parsing flags would cost each call of an installed hook.
+	enrolledOnly := len(args) == 1 && args[0] == "--enrolled"
+	var unreadable error
+	if len(args) > 0 && !enrolledOnly {
+		flags := newFlags("hook", hookUsage)
+		flags.BoolVar(&enrolledOnly, "enrolled", false, "act only in the repositories where shgate init was run")
+		if unreadable = parseOptions(flags, args); errors.Is(unreadable, exitCode(0)) {
+			return unreadable
 		}
 	}
-	event := host.Event{Host: host.Claude, Kind: host.Shell}
-	if err == nil {
-		event, err = readEvent()
+	h := &hook{event: host.Event{Host: host.Claude, Kind: host.Shell}, finder: newFinder(), started: time.Now()}
+	h.deadline = startDeadline(h.started.Add(checkTime), giveUp(h.event, "no whole payload came on stdin"))
+	if unreadable == nil {
+		h.event, unreadable = readEvent()
 	}
-	return send(event, answer(event, err))
+	limit := answerTime
+	if !h.event.Kind.Guards() {
+		limit = host.StopTimeout*time.Second - answerTime
+	}
+	h.deadline.set(h.started.Add(limit), giveUp(h.event, "there was no answer"))
+	if enrolledOnly && !install.Enrolled(h.finder, h.event) {
+		return nil
+	}
+	return h.answer(unreadable)
+}
+
+// giveUp returns the last resort of a hook that is stuck. It touches no file.
+func giveUp(event host.Event, what string) func() error {
+	return func() error { return send(event, failure(event, errors.New(what+" in time"))) }
 }
 
 func send(event host.Event, a host.Answer) error {
@@ -49,57 +80,77 @@ func send(event host.Event, a host.Answer) error {
 }
 
 func readEvent() (host.Event, error) {
-	payload, failed := readStdin(host.MaxPayload + 1)
+	payload, failed := readStdin(host.MaxPayload+1, func(text string) bool {
+		return json.Valid([]byte(strings.TrimPrefix(text, "\ufeff")))
+	})
 	event, err := host.Decode(payload, os.Getenv)
-	if failed != nil {
-		err = failed
-	}
-	if err != nil {
+	var noDir error
+	event.Dir, noDir = filepath.Abs(event.Dir)
+	if err = cmp.Or(failed, err); err != nil {
 		return event, fmt.Errorf("the hook's payload is unreadable: %w", err)
 	}
-	event.Dir, err = filepath.Abs(event.Dir)
-	return event, err
+	return event, noDir
 }
 
-func answer(event host.Event, unreadable error) (a host.Answer) {
+// answer replies to the event, and returns the exit code.
+func (h *hook) answer(unreadable error) (outcome error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			a = failure(event, fmt.Errorf("internal error: %v", cause))
+			outcome = send(h.event, failure(h.event, fmt.Errorf("internal error: %v", cause)))
 		}
 	}()
-	switch {
-	case event.Kind == host.Other:
-		return host.Answer{}
+	switch kind := h.event.Kind; {
+	case kind == host.Other:
+		return nil
+	case kind.Guards() && unreadable != nil:
+		return h.respond(h.request(), gate.Failure(unreadable))
 	case unreadable != nil:
-		return failure(event, unreadable)
-	case event.Kind == host.Shell:
-		req := request(event)
-		return respond(event, req, judge(req, func(v gate.Verdict) error { return send(event, respond(event, req, v)) }))
-	case event.Kind == host.Stop:
-		return stop.Run(event, os.Environ())
-	case event.Kind == host.SubagentStop:
-		return answerSubagent(event)
+		return send(h.event, failure(h.event, unreadable))
+	case kind == host.Stop:
+		return send(h.event, stop.Run(h.event, os.Environ()))
+	case kind == host.SubagentStop:
+		return send(h.event, answerSubagent(h.event))
 	}
-	return host.Answer{}
+	req := h.request()
+	req.Timeout = max(checkTime-time.Since(h.started), time.Second)
+	req.Late = func(v gate.Verdict) { exit(h.respond(req, v)) }
+	return h.respond(req, gate.Check(req))
 }
 
-// failure denies a command, and lets an agent stop.
+// failure denies a tool call, and lets an agent stop.
 func failure(event host.Event, err error) host.Answer {
-	if event.Kind == host.Shell {
-		return respond(event, request(event), gate.Failure(err))
+	if event.Kind.Guards() {
+		return answerFor(gate.Failure(err))
 	}
 	return host.Answer{Outcome: host.Fault, Text: "shgate: " + err.Error()}
 }
 
-func request(event host.Event) gate.Request {
-	return gate.Request{Command: event.Command, Dir: event.Dir, Env: os.Environ(), Session: event.Session}
+func (h *hook) request() gate.Request {
+	e := h.event
+	req := gate.Request{Command: e.Command, Dir: e.Dir, Project: e.Project, Env: h.finder.Env, Session: e.Session, Finder: h.finder}
+	if e.Kind != host.Shell {
+		req.Tool = &gate.Tool{Tool: e.Tool, Edits: e.Changes()}
+	}
+	return req
 }
 
-func respond(event host.Event, req gate.Request, v gate.Verdict) host.Answer {
-	if v.Decision == gate.Ask && !event.CanAsk {
-		v.Decision, v.Reason = gate.Deny, v.Reason+"\n  "+event.Host.Title()+" cannot ask the user here, so the command is denied."
+// respond answers first, so that the bookkeeping can be cut short.
+func (h *hook) respond(req gate.Request, v gate.Verdict) error {
+	if h.event.Trial {
+		return send(h.event, answerFor(v))
 	}
+	cannotAsk := ""
+	if !h.event.CanAsk {
+		cannotAsk = h.event.Host.Title() + " cannot ask the user here, so the command is denied."
+	}
+	v = gate.Enforce(req, v, cannotAsk)
+	outcome := send(h.event, answerFor(v))
+	h.deadline.set(time.Now().Add(bookkeepingTime), func() error { return outcome })
 	gate.Record(req, v, "hook")
+	return outcome
+}
+
+func answerFor(v gate.Verdict) host.Answer {
 	switch {
 	case v.Decision == gate.Deny:
 		return host.Answer{Outcome: host.Block, Text: v.Reason}

@@ -31,6 +31,7 @@ Usage:
   shgate hook                       answer an agent host's payload on stdin
   shgate config get KEY             print a policy value and where it came from
   shgate log                        read the audit log
+  shgate allow [ID]                 let one denied command through once
   shgate review status|record|skip  review markers
   shgate claim acquire|heartbeat|release|list
                                     path claims between agents
@@ -86,6 +87,8 @@ func run(args []string) error {
 		return runConfig(args)
 	case "log":
 		return runLog(args)
+	case "allow":
+		return runAllow(args)
 	case "claim":
 		return runClaim(args)
 	case "shim":
