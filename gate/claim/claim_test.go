@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 func acquireAndSay(target, owner string) {
 	r, err := repo.NewFinder(os.Environ()).Find(".")
 	if err == nil {
-		_, _, err = Registry{r}.Acquire(Request{Target: target, Owner: owner, TTL: time.Hour})
+		_, _, err = Registry{r}.Acquire(Request{Target: target, Agent: Agent{Name: owner}, TTL: time.Hour})
 	}
 	if err == nil {
 		fmt.Println(target)
@@ -81,7 +81,7 @@ func TestRaceHasOneOwner(t *testing.T) {
 		}
 	}
 	claims, err := Registry{s.Repo()}.List()
-	if err != nil || len(winners) != 1 || len(claims) != 1 || claims[0].Owner != winners[0] {
+	if err != nil || len(winners) != 1 || len(claims) != 1 || claims[0].Name != winners[0] {
 		t.Errorf("winners %q, claims %v, %v", winners, claims, err)
 	}
 }
@@ -119,11 +119,11 @@ func TestTouchRenewsOnlyLiveClaims(t *testing.T) {
 	g := Registry{repotest.New(t).Repo()}
 	now := time.Now()
 	err := g.Repo.State().Write(file, stored{[]Claim{
-		{Target: "live", Owner: "a", Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
-		{Target: "expired", Owner: "a", Heartbeat: now.Add(-31 * time.Minute), Expires: now.Add(-time.Minute)},
-		{Target: "theirs", Owner: "b", Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
+		{Target: "live", Agent: Agent{Name: "a"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
+		{Target: "expired", Agent: Agent{Name: "a"}, Heartbeat: now.Add(-31 * time.Minute), Expires: now.Add(-time.Minute)},
+		{Target: "theirs", Agent: Agent{Name: "b"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
 	}})
-	if err = errors.Join(err, g.Touch("a", false)); err != nil {
+	if err = errors.Join(err, g.touch(Agent{Name: "a"}, false)); err != nil {
 		t.Fatal(err)
 	}
 	claims, err := g.List()

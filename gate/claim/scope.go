@@ -43,16 +43,16 @@ func covers(glob, path string) bool {
 	return doublestar.MatchUnvalidated(glob, path)
 }
 
-// overlaps describes where c's scope meets that of another owner's live claim.
-func overlaps(c Claim, others []Claim) (warnings []string) {
+// scopeWarnings describes where c's scope meets that of another owner's live claim.
+func scopeWarnings(c Claim, others []Claim) (warnings []string) {
 	for _, other := range others {
-		if other.Owner == c.Owner || !other.Live() {
+		if other.Name == c.Name || !other.Live() {
 			continue
 		}
 		for _, mine := range c.Scope {
 			for _, theirs := range other.Scope {
 				if meet(segments(mine), segments(theirs)) {
-					warnings = append(warnings, fmt.Sprintf("%q overlaps %q, which %q claims for %q", mine, theirs, other.Owner, other.Target))
+					warnings = append(warnings, fmt.Sprintf("%q overlaps %q, which %q claims for %q", mine, theirs, other.Name, other.Target))
 				}
 			}
 		}

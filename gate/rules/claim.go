@@ -14,10 +14,7 @@ import (
 
 // Owner returns the agent that a call is made for, as the shim would see it.
 func Owner(c call.Call, env config.Env, session string) string {
-	if v, ok := c.Lookup(claim.AgentVariable); ok && v.Value.Known() {
-		env = append(slices.Clip(env), v.Name+"="+string(v.Value))
-	}
-	return claim.Owner(env, session)
+	return claim.Agent{Name: session}.For(c, env).Name
 }
 
 // claimed reports whether the claim rule may have anything to judge in r.
@@ -72,7 +69,7 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 	if !j.claimed(r, p) {
 		return
 	}
-	breach, err := claim.Registry{Repo: r}.Classify(Owner(c, j.Finder.Env, j.Session), func() ([]string, error) {
+	breach, err := claim.Registry{Repo: r}.Classify(claim.Agent{Name: j.Session}.For(c, j.Finder.Env), func() ([]string, error) {
 		if j.classified++; j.classified > maxClassified {
 			return nil, errTooMany
 		}
