@@ -28,7 +28,8 @@ func (w Word) Covers(text string) bool {
 	text, ok := strings.CutPrefix(text, head)
 	for ok {
 		var part string
-		if part, rest, open = strings.Cut(rest, Hole); !open {
+		part, rest, open = strings.Cut(rest, Hole)
+		if !open {
 			return strings.HasSuffix(text, part)
 		}
 		_, text, ok = strings.Cut(text, part)

@@ -8,26 +8,31 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // A number is the result of arithmetic. The zero value is unknown.
 type number struct {
-	n    int64
-	sure bool
+	n     int64
+	known bool
 }
 
 func (x number) String() string {
-	if !x.sure {
-		return unknown
+	if !x.known {
+		return hole.Unknown
 	}
 	return strconv.FormatInt(x.n, 10)
 }
 
-func (x number) truth() status {
-	if !x.sure {
-		return either
+func (x number) truth() status.Code {
+	if !x.known {
+		return status.Unknown
 	}
-	return verdict(x.n != 0)
+	return status.Of(x.n != 0)
 }
 
 func boolean(b bool) number {
@@ -37,9 +42,9 @@ func boolean(b bool) number {
 	return number{0, true}
 }
 
-func (in *interp) let(exprs []syntax.ArithmExpr) worlds {
-	if in.is(dash) {
-		return in.missing()
+func (in *interp) let(exprs []syntax.ArithmExpr) state.Worlds {
+	if in.is(dialect.Dash) {
+		return in.commandNotFound()
 	}
 	var last number
 	for _, x := range exprs {
@@ -49,11 +54,11 @@ func (in *interp) let(exprs []syntax.ArithmExpr) worlds {
 			last = in.arith(x)
 		}
 	}
-	return in.done(in.trust(last.truth()))
+	return in.done(in.unlessTainted(last.truth()))
 }
 
 func (in *interp) arith(x syntax.ArithmExpr) (result number) {
-	in.spend(1)
+	in.Spend(1)
 	switch x := x.(type) {
 	case *syntax.Word:
 		// Single quotes do not stop substitutions here.
@@ -74,22 +79,21 @@ const maxIndirection = 8
 // arithText evaluates text that is a number, a variable's name or an expression.
 func (in *interp) arithText(text string) number {
 	text = strings.TrimSpace(text)
-	if n := constant(text); n.sure {
+	if n := constant(text); n.known {
 		return n
 	}
-	if in.indirection >= maxIndirection || len(text) == len(unknown) && !known(text) {
+	if in.indirection >= maxIndirection || len(text) == len(hole.Unknown) && !hole.Known(text) {
 		return number{}
 	}
-	outer := in.place
-	defer func() { in.place = outer }()
+	outer := in.scope
+	defer func() { in.scope = outer }()
 	in.indirection++
 	if syntax.ValidName(text) {
 		return in.arithText(in.scalar(text))
 	}
-	in.spend(20 + len(text))
-	src := &script{text: disguise(text)}
-	x, err := syntax.NewParser().Arithmetic(newSource(src.text))
-	if w, isWord := x.(*syntax.Word); err != nil || x == nil || !src.inspect(x) || isWord && w.Lit() != "" {
+	in.Spend(20 + len(text))
+	src, x := parse.Arithmetic(text)
+	if w, isWord := x.(*syntax.Word); x == nil || isWord && w.Lit() != "" {
 		return number{}
 	}
 	in.src = src
@@ -104,7 +108,7 @@ func constant(text string) number {
 	} else if rest, ok := strings.CutPrefix(text, "0x"); ok {
 		base, digits = 16, rest
 	} else if text == "" || len(text) > 2 && text[0] == '0' {
-		return number{sure: text == ""}
+		return number{known: text == ""}
 	}
 	if syntax.ValidName(text) {
 		return number{}
@@ -120,7 +124,7 @@ func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 		return number{}
 	}
 	if p, ok := w.Parts[0].(*syntax.ParamExp); ok && p.Index != nil && p.Param != nil {
-		in.assignItem(p.Param.Value, in.subscript(p.Index, in.mayBe(p.Param.Value, assoc)), v.String(), false)
+		in.assignItem(p.Param.Value, in.subscript(p.Index, in.mayBe(p.Param.Value, state.Assoc)), v.String(), false)
 	} else {
 		in.assign(in.text(w), v.String())
 	}
@@ -131,14 +135,15 @@ func (in *interp) unary(x *syntax.UnaryArithm) number {
 	v := in.arith(x.X)
 	switch x.Op {
 	case syntax.Inc, syntax.Dec:
-		if in.is(dash) {
+		if in.is(dialect.Dash) {
 			return v // two signs
 		}
-		next := number{v.n + 1, v.sure}
+		next := number{v.n + 1, v.known}
 		if x.Op == syntax.Dec {
 			next.n = v.n - 1
 		}
-		if in.setNumber(x.X, next); !x.Post {
+		in.setNumber(x.X, next)
+		if !x.Post {
 			return next
 		}
 	case syntax.Not:
@@ -160,7 +165,7 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 			return boolean(left)
 		}
 		right := in.arith(x.Y)
-		return number{boolean(right.n != 0).n, right.sure}
+		return number{boolean(right.n != 0).n, right.known}
 	case syntax.TernQuest:
 		branches, ok := x.Y.(*syntax.BinaryArithm)
 		if !ok {
@@ -176,9 +181,9 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 	switch {
 	case x.Op == syntax.Comma:
 		return right
-	case call.OneOf(op, "/ % /= %=") && (!right.sure || right.n == 0):
-		in.mayExit(anyShell)
-	case call.OneOf(op, "<< >> & ^ |") && (ungrouped(x.X, x.Op) || ungrouped(x.Y, x.Op)) && in.is(zsh):
+	case call.OneOf(op, "/ % /= %=") && (!right.known || right.n == 0):
+		in.mayExit(dialect.AnyShell)
+	case call.OneOf(op, "<< >> & ^ |") && (ungrouped(x.X, x.Op) || ungrouped(x.Y, x.Op)) && in.is(dialect.Zsh):
 		return number{} // there these bind more tightly than in C
 	}
 	if len(op) > 1 && strings.HasSuffix(op, "=") && !call.OneOf(op, "== != <= >=") {
@@ -194,7 +199,7 @@ func ungrouped(operand syntax.ArithmExpr, op syntax.BinAritOperator) bool {
 }
 
 func calculate(left number, op string, right number) number {
-	if !left.sure || !right.sure {
+	if !left.known || !right.known {
 		return number{}
 	}
 	switch a, b := left.n, right.n; op {

@@ -7,49 +7,45 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // asArray returns a copy of a variable to which elements can be added.
-func (in *interp) asArray(name string) *value {
+func (in *interp) asArray(name string) *state.Variable {
 	v := in.lookup(name)
 	switch {
 	case v == nil:
-		return list(nil) // arrays are not inherited
-	case v.shape < array:
-		return list(v.fields())
+		return state.NewArray(nil) // arrays are not inherited
+	case v.Shape < state.Array:
+		return state.NewArray(v.Fields())
 	}
-	return &value{shape: v.shape, attrs: v.attrs, items: slices.Clone(v.items)}
+	return &state.Variable{Shape: v.Shape, Attrs: v.Attrs, Items: slices.Clone(v.Items)}
 }
 
 func (in *interp) assignArray(u update) {
-	v := list(nil)
+	v := state.NewArray(nil)
 	if u.adds {
 		v = in.asArray(u.name)
-	} else if u.keyed || in.mayBe(u.name, assoc) {
-		v.shape = assoc
-	} else if len(u.elems) == 0 && !in.mayBe(u.name, array) {
-		v.attrs = compound
+	} else if u.keyed || in.mayBe(u.name, state.Assoc) {
+		v.Shape = state.Assoc
+	} else if len(u.elems) == 0 && !in.mayBe(u.name, state.Array) {
+		v.Attrs = state.Compound
 	}
 	for i := 0; i < len(u.elems); i++ {
 		switch e := u.elems[i]; {
 		case e.at != nil:
-			in.setItem(v, *e.at, e.text, false)
-		case v.shape == assoc && i+1 < len(u.elems):
+			in.setItem(v, *e.at, e.Text, false)
+		case v.Shape == state.Assoc && i+1 < len(u.elems):
 			i++
-			in.setItem(v, subscript{text: e.text}, u.elems[i].text, false)
+			in.setItem(v, subscript{text: e.Text}, u.elems[i].Text, false)
 		default:
-			v.items = append(v.items, item{field: e.field, index: v.length()})
+			v.Items = append(v.Items, state.Item{Field: e.Field, Index: v.End()})
 		}
 	}
 	in.setVar(in.referent(u.name), v)
-}
-
-// length returns the index after an array's last.
-func (v *value) length() int {
-	if len(v.items) == 0 {
-		return 0
-	}
-	return v.items[len(v.items)-1].index + 1
 }
 
 // A subscript is an array's key, or its index as text.
@@ -62,7 +58,7 @@ func (in *interp) subscript(x syntax.ArithmExpr, keyed bool) subscript {
 	if w, ok := x.(*syntax.Word); ok {
 		return subscript{in.text(w)}
 	}
-	return subscript{in.document(in.src.textOf(x))}
+	return subscript{in.document(in.src.TextOf(x))}
 }
 
 // indexedName divides a name such as a[1], which read and ${!x} may be given.
@@ -71,41 +67,42 @@ func (in *interp) indexedName(name string) (array string, at subscript, ok bool)
 	if !ok {
 		return "", subscript{}, false
 	}
-	if index = strings.TrimSuffix(index, "]"); index != "@" && index != "*" && !in.mayBe(array, assoc) {
+	index = strings.TrimSuffix(index, "]")
+	if index != "@" && index != "*" && !in.mayBe(array, state.Assoc) {
 		index = in.arithText(index).String()
 	}
 	return array, subscript{index}, true
 }
 
 // locate returns the element that a subscript names, and whether that is certain.
-func (in *interp) locate(v *value, at subscript) (it item, pos int, found, certain bool) {
-	in.spend(len(v.items) / 8)
-	vague := slices.ContainsFunc(v.items, func(it item) bool { return !known(it.key) })
-	if !known(at.text) || vague {
-		return item{key: unknown, index: v.length()}, len(v.items), false, false
+func (in *interp) locate(v *state.Variable, at subscript) (it state.Item, pos int, found, certain bool) {
+	in.Spend(len(v.Items) / 8)
+	vague := slices.ContainsFunc(v.Items, func(it state.Item) bool { return !hole.Known(it.Key) })
+	if !hole.Known(at.text) || vague {
+		return state.Item{Key: hole.Unknown, Index: v.End()}, len(v.Items), false, false
 	}
-	if v.shape == assoc {
-		pos = slices.IndexFunc(v.items, func(it item) bool { return it.key == at.text })
+	if v.Shape == state.Assoc {
+		pos = slices.IndexFunc(v.Items, func(it state.Item) bool { return it.Key == at.text })
 		if pos < 0 {
-			return item{key: at.text}, len(v.items), false, true
+			return state.Item{Key: at.text}, len(v.Items), false, true
 		}
-		return v.items[pos], pos, true, true
+		return v.Items[pos], pos, true, true
 	}
 	n, _ := strconv.Atoi(at.text)
-	spread := slices.IndexFunc(v.items, func(it item) bool { return it.spread })
+	spread := slices.IndexFunc(v.Items, func(it state.Item) bool { return it.Spread })
 	switch {
 	case n < 0 && spread >= 0:
-		return item{key: unknown, index: v.length()}, len(v.items), false, false
+		return state.Item{Key: hole.Unknown, Index: v.End()}, len(v.Items), false, false
 	case n < 0:
-		n += v.length()
-	case in.is(zsh):
+		n += v.End()
+	case in.is(dialect.Zsh):
 		n--
 	}
-	pos, found = slices.BinarySearchFunc(v.items, n, func(it item, n int) int { return cmp.Compare(it.index, n) })
+	pos, found = slices.BinarySearchFunc(v.Items, n, func(it state.Item, n int) int { return cmp.Compare(it.Index, n) })
 	if found {
-		it = v.items[pos]
+		it = v.Items[pos]
 	}
-	it.index = n
+	it.Index = n
 	return it, pos, found, spread < 0 || pos < spread
 }
 
@@ -113,21 +110,21 @@ func (in *interp) locate(v *value, at subscript) (it item, pos int, found, certa
 // subscript is followed into each element. In a longer one it only adds.
 const maxOverwritten = 4
 
-func (in *interp) setItem(v *value, at subscript, text string, adds bool) {
+func (in *interp) setItem(v *state.Variable, at subscript, text string, adds bool) {
 	it, pos, found, _ := in.locate(v, at)
-	if n := len(v.items); !known(it.key) && n > 0 && n <= maxOverwritten {
-		if i := in.choose(n + 1); i > 0 {
-			it, pos, found = v.items[i-1], i-1, true
+	if n := len(v.Items); !hole.Known(it.Key) && n > 0 && n <= maxOverwritten {
+		if i := in.Choose(n + 1); i > 0 {
+			it, pos, found = v.Items[i-1], i-1, true
 		}
 	}
 	if !adds {
-		it.text = ""
+		it.Text = ""
 	}
-	it.field = field{text: it.text + text}
+	it.Field = hole.Field{Text: it.Text + text}
 	if found {
-		v.items[pos] = it
+		v.Items[pos] = it
 	} else {
-		v.items = slices.Insert(v.items, pos, it)
+		v.Items = slices.Insert(v.Items, pos, it)
 	}
 }
 

@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
 )
 
 const (
@@ -26,16 +29,16 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 			closed = closed || strings.Contains(lit.Value, ",") || strings.Contains(lit.Value, "..")
 		}
 	}
-	if count == 0 || !closed || in.is(dash) {
+	if count == 0 || !closed || in.is(dialect.Dash) {
 		return [][]syntax.WordPart{w.Parts}
 	}
 	if count > maxBraces {
 		panic(tooDeep)
 	}
-	in.spend(count * count)
-	if computesSequence(w.Parts) && in.is(zsh|ksh) {
+	in.Spend(count * count)
+	if computesSequence(w.Parts) && in.is(dialect.Zsh|dialect.Ksh) {
 		in.parts(nil, w.Parts, unquoted)
-		return [][]syntax.WordPart{{&syntax.Lit{Value: unknown}}}
+		return [][]syntax.WordPart{{&syntax.Lit{Value: hole.Unknown}}}
 	}
 	split := syntax.Word{Parts: slices.Clone(w.Parts)}
 	syntax.SplitBraces(&split)
@@ -45,7 +48,7 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 			lit, ok := p.(*syntax.Lit)
 			return !ok || lit.Value != ""
 		})
-		if empty && !in.is(bash) {
+		if empty && !in.is(dialect.Bash) {
 			words[i] = []syntax.WordPart{&syntax.SglQuoted{}} // only bash drops the empty word of {a,}
 		}
 	}
@@ -60,12 +63,12 @@ func computesSequence(parts []syntax.WordPart) bool {
 		if lit, ok := part.(*syntax.Lit); ok {
 			outline.WriteString(lit.Value)
 		} else {
-			outline.WriteString(unknown)
+			outline.WriteString(hole.Unknown)
 		}
 	}
 	inner, opened := strings.CutPrefix(outline.String(), "{")
 	inner, closed := strings.CutSuffix(inner, "}")
-	return opened && closed && !known(inner) && strings.Contains(inner, "..") && strings.Trim(bare(inner), "0123456789.-") == ""
+	return opened && closed && !hole.Known(inner) && strings.Contains(inner, "..") && strings.Trim(hole.Strip(inner), "0123456789.-") == ""
 }
 
 func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
@@ -83,7 +86,7 @@ func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
 		var longer [][]syntax.WordPart
 		for _, word := range words {
 			for _, ending := range endings {
-				in.spend(2 + len(word))
+				in.Spend(2 + len(word))
 				longer = append(longer, slices.Concat(word, ending))
 			}
 		}
@@ -100,7 +103,7 @@ func (in *interp) sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
 	format := "%d"
 	if err != nil && len(first) == 1 && len(last) == 1 {
 		from, to, format = int64(first[0]), int64(last[0]), "%c"
-	} else if (len(first) > 1 && first[0] == '0' || len(last) > 1 && last[0] == '0') && !in.is(ksh) {
+	} else if (len(first) > 1 && first[0] == '0' || len(last) > 1 && last[0] == '0') && !in.is(dialect.Ksh) {
 		format = "%0" + strconv.Itoa(max(len(first), len(last))) + "d"
 	}
 	step := int64(1)
@@ -114,7 +117,7 @@ func (in *interp) sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
 	count := (to-from)/step + 1
 	for i := range min(count, maxSequence) {
 		if count > maxSequence && i == 1 {
-			add(unknown)
+			add(hole.Unknown)
 			add(fmt.Sprintf(format, from+(count-1)*step))
 			break
 		}

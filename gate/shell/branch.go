@@ -6,10 +6,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // condition runs statements whose status is tested.
-func (in *interp) condition(stmts []*syntax.Stmt, ws worlds) worlds {
+func (in *interp) condition(stmts []*syntax.Stmt, ws state.Worlds) state.Worlds {
 	tested := in.tested
 	in.tested = true
 	ws = in.list(stmts, ws)
@@ -53,7 +55,7 @@ func (t test) outcome(holds, onlyPath bool) *call.Branch {
 	return t.part.Outer().Inner()
 }
 
-func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
+func (in *interp) andOr(c *syntax.BinaryCmd, ws state.Worlds) state.Worlds {
 	links := chain(c, syntax.AndStmt, syntax.OrStmt)
 	tested, outer := in.tested, in.branch
 	in.tested = true
@@ -61,7 +63,7 @@ func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
 	ws = in.stmt(links[0].X, ws)
 	last := first
 	for i, link := range links {
-		run, skip, gone := ws.branch()
+		run, skip, gone := ws.Branch()
 		if link.Op == syntax.OrStmt {
 			run, skip = skip, run
 		}
@@ -73,14 +75,14 @@ func (in *interp) andOr(c *syntax.BinaryCmd, ws worlds) worlds {
 			last = in.enterTest(link.Y)
 		}
 		in.tested = tested || link != c
-		ws = in.meet(in.meet(in.stmt(link.Y, run), skip), gone)
+		ws = in.join(in.join(in.stmt(link.Y, run), skip), gone)
 	}
 	in.tested, in.branch = tested, outer
 	return ws
 }
 
-// perhaps runs statements that other paths skip, unless there are none.
-func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds, onlyPath bool) worlds {
+// conditionally runs statements that other paths skip, unless there are none.
+func (in *interp) conditionally(stmts []*syntax.Stmt, ws state.Worlds, onlyPath bool) state.Worlds {
 	outer := in.branch
 	if !onlyPath {
 		in.branch = outer.Inner()
@@ -90,57 +92,57 @@ func (in *interp) perhaps(stmts []*syntax.Stmt, ws worlds, onlyPath bool) worlds
 	return ws
 }
 
-func (in *interp) ifClause(c *syntax.IfClause, ws worlds) (out worlds) {
+func (in *interp) ifClause(c *syntax.IfClause, ws state.Worlds) (out state.Worlds) {
 	outer := in.branch
 	defer func() { in.branch = outer }()
 	for ; c != nil; c = c.Else {
 		if !c.ThenPos.IsValid() {
-			return in.meet(out, in.list(c.Then, ws))
+			return in.join(out, in.list(c.Then, ws))
 		}
 		t := in.enterTest(c.Cond...)
-		yes, no, gone := in.condition(c.Cond, ws).branch()
+		yes, no, gone := in.condition(c.Cond, ws).Branch()
 		in.branch = t.outcome(true, len(no) == 0)
 		other := t.outcome(false, len(yes) == 0)
-		out = in.meet(in.meet(out, gone), in.list(c.Then, yes))
+		out = in.join(in.join(out, gone), in.list(c.Then, yes))
 		ws, in.branch = no, other
 	}
-	return in.meet(out, ws.ending(success))
+	return in.join(out, ws.WithStatus(status.Success))
 }
 
-func (in *interp) caseClause(c *syntax.CaseClause) (out worlds) {
+func (in *interp) caseClause(c *syntax.CaseClause) (out state.Worlds) {
 	subject := in.text(c.Word)
-	if in.w.flow != running {
-		return in.done(nonzero)
+	if in.w.Flow != state.Running {
+		return in.done(status.Nonzero)
 	}
-	shaky, before := in.shaky, in.w.status
-	untried, falling, unmatched := worlds{in.w}, worlds(nil), success
+	shaky, before := in.tainted, in.w.Status
+	untried, falling, unmatched := state.Worlds{in.w}, state.Worlds(nil), status.Success
 	for _, item := range c.Items {
-		yes, no, gone := in.each(item, untried, func() worlds {
-			found := failure
-			in.shaky = shaky
+		yes, no, gone := in.each(item, untried, func() state.Worlds {
+			found := status.Failure
+			in.tainted = shaky
 			for _, p := range item.Patterns {
-				if m := in.trust(in.matches(subject, in.pattern(p))); m != failure && found != success {
+				if m := in.unlessTainted(in.matches(subject, in.pattern(p))); m != status.Failure && found != status.Success {
 					found = m
 				}
 			}
 			return in.done(found)
-		}).branch()
+		}).Branch()
 		if len(item.Stmts) > 0 {
-			yes.ending(before)
+			yes.WithStatus(before)
 		}
-		ran := in.perhaps(item.Stmts, in.meet(yes, falling), len(no)+len(out) == 0)
-		out, untried, falling = in.meet(out, gone), no, nil
+		ran := in.conditionally(item.Stmts, in.join(yes, falling), len(no)+len(out) == 0)
+		out, untried, falling = in.join(out, gone), no, nil
 		if item.Op != syntax.Break {
-			ran, out = in.setAside(ran, out)
+			ran, out = in.separateJumps(ran, out)
 		}
 		switch item.Op {
 		case syntax.Break:
-			out = in.meet(out, ran)
+			out = in.join(out, ran)
 		case syntax.Fallthrough:
 			falling = ran
 		default:
-			untried, unmatched = in.meet(untried, ran), either
+			untried, unmatched = in.join(untried, ran), status.Unknown
 		}
 	}
-	return in.meet(in.meet(out, falling), untried.ending(unmatched))
+	return in.join(in.join(out, falling), untried.WithStatus(unmatched))
 }

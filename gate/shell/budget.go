@@ -1,54 +1,95 @@
 package shell
 
+import "github.com/shgate/shgate/gate/shell/internal/state"
+
 // Work is counted in units of about a tenth of a microsecond and 40 bytes, so
 // that the same command always gets the same answer.
 const (
 	maxWork = 5_000_000
-	// Scripts on disk are followed in full up to scriptWork, and then in haste
-	// up to hastyWork. The rest is kept for the command's own text.
+	// Scripts on disk are followed within [fullBounds] up to scriptWork, and then
+	// within [coarseBounds] up to coarseWork. The rest is kept for the command's own text.
 	scriptWork = maxWork / 5
-	hastyWork  = 3 * scriptWork
-	// hastyFunctionWork is where haste stops following calls of one function.
-	hastyFunctionWork = scriptWork / 32
+	coarseWork = 3 * scriptWork
 	// maxDepth leaves room for the several statements and scripts that one
 	// level of nesting can take.
 	maxDepth = 6 * MaxNesting
 )
 
-// A limit is the panic that ends an analysis early; it says why.
-type limit string
+// bounds trade precision for work.
+type bounds struct {
+	state.Bounds
+	// softWork is the work in one reading past which loops are cut short.
+	softWork int
+	// enumerate follows every combination of a command's choices, and not
+	// just each choice once.
+	enumerate bool
+	// widenedRounds is how often a loop runs once its state is widened, unless it
+	// is inside widenedNesting other loops.
+	widenedRounds, widenedNesting int
+	// recursion is how often a function is followed into itself.
+	recursion int
+	// functionWork, unless it is 0, is the work past which a function's calls
+	// are no longer followed.
+	functionWork int
+}
 
-func (in *interp) spend(work int) {
-	in.effort += work
+var fullBounds = bounds{
+	Bounds:   state.Bounds{Worlds: 16, Dirs: 12, Values: state.MaxValues},
+	softWork: maxWork / 32, enumerate: true, widenedRounds: 2, widenedNesting: maxDepth, recursion: maxRecursion,
+}
+
+// coarseBounds serve to reach the end of a long script.
+var coarseBounds = bounds{
+	Bounds:   state.Bounds{Values: 4},
+	softWork: -1, widenedRounds: 1, widenedNesting: 1, functionWork: scriptWork / 32,
+}
+
+func (in *interp) joiner() state.Joiner {
+	j := state.Joiner{Meter: in, Bounds: in.bounds.Bounds}
+	if in.loops > 0 && in.overSoftBudget() {
+		j.Worlds /= 4
+	}
+	return j
+}
+
+func (in *interp) join(ws, more state.Worlds) state.Worlds { return in.joiner().Join(ws, more) }
+
+// A limitExceeded is the panic that ends an analysis early; it says why.
+type limitExceeded string
+
+// Spend accounts for work, and ends the analysis if it is too much.
+func (in *interp) Spend(work int) {
+	in.readingWork += work
 	in.spendOnce(work)
 }
 
 // spendOnce accounts for work whose result is kept for other readings.
 func (in *interp) spendOnce(work int) {
 	b := in.opts.Budget
-	if b.spent += work; b.spent > b.ceiling && b.ceiling > 0 {
-		panic(limit("it takes too long to follow"))
+	b.spent += work
+	if b.spent > b.ceiling && b.ceiling > 0 {
+		panic(limitExceeded("it takes too long to follow"))
 	}
 }
 
 // spendText accounts for copying text.
-func (in *interp) spendText(s string) { in.spend(len(s) / 8) }
+func (in *interp) spendText(s string) { in.Spend(len(s) / 8) }
 
-// thrifty reports whether this reading has cost so much that loops should be
+// overSoftBudget reports whether this reading has cost so much that loops should be
 // cut short.
-func (in *interp) thrifty() bool { return in.hasty || in.effort > maxWork/32 }
+func (in *interp) overSoftBudget() bool { return in.readingWork > in.bounds.softWork }
 
-// attempt runs f until so much work is spent in all, and says why if a limit
+// withinBudget runs f until so much work is spent in all, and says why if a limit
 // ended it.
-func (in *interp) attempt(most int, f func()) (why string) {
+func (in *interp) withinBudget(most int, f func()) (why string) {
 	b := in.opts.Budget
-	ceiling, w, trail, place := b.ceiling, in.w, in.trail, in.place
+	ceiling, w, trail, place := b.ceiling, in.w, in.decisions, in.scope
 	b.ceiling = most
 	defer func() {
-		b.ceiling, in.w, in.trail, in.place = ceiling, w, trail, place
+		b.ceiling, in.w, in.decisions, in.scope = ceiling, w, trail, place
 		switch r := recover().(type) {
 		case nil:
-		case limit:
+		case limitExceeded:
 			why = string(r)
 		default:
 			panic(r)
@@ -58,11 +99,12 @@ func (in *interp) attempt(most int, f func()) (why string) {
 	return ""
 }
 
-// enter goes one level deeper; the caller restores in.place or in.depth.
+// enter goes one level deeper; the caller restores in.scope or in.depth.
 func (in *interp) enter() {
-	if in.depth++; in.depth > maxDepth {
+	in.depth++
+	if in.depth > maxDepth {
 		panic(tooDeep)
 	}
 }
 
-const tooDeep limit = "it is nested too deeply"
+const tooDeep limitExceeded = "it is nested too deeply"

@@ -5,44 +5,50 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/printer"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
-// lacks returns the shells in which a command of the others does not exist.
-func lacks(builtin string) dialects {
+// shellsWithout returns the shells in which a command of the others does not exist.
+func shellsWithout(builtin string) dialect.Set {
 	switch builtin {
 	case "source", "typeset", "let", "[[":
-		return dash
+		return dialect.Dash
 	case "local":
-		return ksh
+		return dialect.Ksh
 	case "declare", "builtin", "pushd", "popd", "dirs":
-		return dash | ksh
+		return dialect.Dash | dialect.Ksh
 	case "mapfile", "readarray", "shopt":
-		return dash | zsh | ksh
+		return dialect.Dash | dialect.Zsh | dialect.Ksh
 	case "print", "whence":
-		return bash | dash
+		return dialect.Bash | dialect.Dash
 	case "nameref":
-		return bash | dash | zsh
+		return dialect.Bash | dialect.Dash | dialect.Zsh
 	case "setopt", "unsetopt", "noglob", "nocorrect", "repeat", "emulate", "-":
-		return bash | dash | ksh
+		return dialect.Bash | dialect.Dash | dialect.Ksh
 	}
 	return 0
 }
 
 // builtin runs a command of the shell's own, if name is one.
-func (in *interp) builtin(name string, args []field) (worlds, bool) {
-	if missing := lacks(name); missing != 0 && in.is(missing) {
-		return in.missing(), true
+func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
+	if missing := shellsWithout(name); missing != 0 && in.is(missing) {
+		return in.commandNotFound(), true
 	}
 	if ws, ok := in.control(name, args); ok {
 		return ws, true
 	}
-	s := success
+	s := status.Success
 	switch name {
 	case ":":
 	case "echo":
-		in.write(in.echo(args))
+		in.write(in.printer().Echo(args))
 	case "print":
-		in.write(in.kshPrint(args))
+		in.write(in.printer().Print(args))
 	case "printf":
 		s = in.printfBuiltin(args)
 	case "true", "false", "test", "[", "pwd":
@@ -51,12 +57,13 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 		in.setBuiltin(args)
 	case "shopt", "setopt", "unsetopt":
 		for _, arg := range args {
-			in.setOption(arg.text, name == "setopt" || name == "shopt" && strings.HasPrefix(args[0].text, "-") && strings.Contains(args[0].text, "s"))
+			in.setOption(arg.Text, name == "setopt" || name == "shopt" && strings.HasPrefix(args[0].Text, "-") && strings.Contains(args[0].Text, "s"))
 		}
-		s = either
+		s = status.Unknown
 	case "shift":
-		if s = in.shift(args); s != success {
-			in.mayExit(dash | ksh)
+		s = in.shift(args)
+		if s != status.Success {
+			in.mayExit(dialect.Dash | dialect.Ksh)
 		}
 	case "export", "local", "declare", "typeset", "readonly", "nameref":
 		s = in.declareFields(name, args)
@@ -70,7 +77,7 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 		s = in.getopts(args)
 	case "let":
 		for _, arg := range args {
-			s = in.trust(in.arithText(arg.text).truth())
+			s = in.unlessTainted(in.arithText(arg.Text).truth())
 		}
 	case "alias":
 		s = in.alias(args)
@@ -79,15 +86,15 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 	case "cd", "chdir", "pushd", "popd":
 		s = in.changeDir(name, args)
 	case "type", "whence":
-		s = in.which(args, name == "whence" || len(args) > 0 && call.OneOf(args[0].text, "-p -P"))
+		s = in.which(args, name == "whence" || len(args) > 0 && call.OneOf(args[0].Text, "-p -P"))
 	case "dirs":
-		if len(args) > 0 && args[0].text == "-c" {
-			in.set(keyDirStack, nil)
+		if len(args) > 0 && args[0].Text == "-c" {
+			in.set(state.KeyDirStack, nil)
 		}
 		s = in.opaque(nil)
 	case "kill":
 		s = in.opaque(nil)
-		in.mayExit(anyShell)
+		in.mayExit(dialect.AnyShell)
 	case "wait", "hash", "umask", "ulimit", "jobs", "disown":
 		s = in.opaque(nil)
 	default:
@@ -97,13 +104,13 @@ func (in *interp) builtin(name string, args []field) (worlds, bool) {
 }
 
 // control runs the builtins that run other commands or jump.
-func (in *interp) control(name string, args []field) (worlds, bool) {
+func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
 	switch name {
 	case "eval":
-		if len(args) > 0 && args[0].text == "--" {
+		if len(args) > 0 && args[0].Text == "--" {
 			args = args[1:]
 		}
-		return in.runText(joined(typedFields(args), " "), worlds{in.w}), true
+		return in.runText(hole.Join(typedFields(args), " "), state.Worlds{in.w}), true
 	case ".", "source":
 		return in.source(args), true
 	case "emulate":
@@ -111,21 +118,21 @@ func (in *interp) control(name string, args []field) (worlds, bool) {
 	case "trap":
 		return in.trap(args), true
 	case "command":
-		opts, rest := getopt(args, "", "")
-		if opts.has("v", "V") {
-			return in.done(in.which(rest, opts.has("v"))), true
+		opts, rest := getopt.Parse(args, "", "")
+		if opts.Has("v", "V") {
+			return in.done(in.which(rest, opts.Has("v"))), true
 		}
-		if len(rest) > 0 && call.OneOf(rest[0].text, "cd eval exit . source set export exec") && in.is(zsh) {
-			return in.missing(), true // zsh looks only for programs
+		if len(rest) > 0 && call.OneOf(rest[0].Text, "cd eval exit . source set export exec") && in.is(dialect.Zsh) {
+			return in.commandNotFound(), true // zsh looks only for programs
 		}
 		return in.run(rest, noFunctions), true
 	case "builtin":
 		if len(args) > 0 {
-			if ws, ok := in.builtin(args[0].text, args[1:]); ok {
+			if ws, ok := in.builtin(args[0].Text, args[1:]); ok {
 				return ws, true
 			}
 		}
-		return in.done(either), true
+		return in.done(status.Unknown), true
 	case "exec":
 		return in.exec(args), true
 	case "noglob":
@@ -141,84 +148,84 @@ func (in *interp) control(name string, args []field) (worlds, bool) {
 }
 
 // typedFields takes patterns to have matched no file.
-func typedFields(args []field) []field {
+func typedFields(args []hole.Field) []hole.Field {
 	args = slices.Clone(args)
 	for i, f := range args {
-		if f.glob != "" {
-			args[i] = field{text: f.glob, spread: !known(f.glob)}
+		if f.Glob != "" {
+			args[i] = hole.Field{Text: f.Glob, Spread: !hole.Known(f.Glob)}
 		}
 	}
 	return args
 }
 
-func (in *interp) exec(args []field) worlds {
-	_, args = getopt(args, "a", "")
+func (in *interp) exec(args []hole.Field) state.Worlds {
+	_, args = getopt.Parse(args, "a", "")
 	if len(args) == 0 {
-		return in.done(success)
+		return in.done(status.Success)
 	}
 	how := onlyPrograms
-	if in.w.shell.get(in.find(functions, args[0].text)) != nil && in.is(zsh|ksh) {
+	if in.w.Shell.Get(in.keys.Find(state.Functions, args[0].Text)) != nil && in.is(dialect.Zsh|dialect.Ksh) {
 		how = anyCommand
 	}
 	ws := in.run(args, how)
-	if anySet(args) == success {
+	if anySet(args) == status.Success {
 		for i := range ws {
-			ws[i].flow = exiting
-			if in.watches(baseName(args[0].text), false) { // any other may be missing, and then the trap runs
-				ws[i].shell = ws[i].shell.with(keyExitTrap, nil)
+			ws[i].Flow = state.Exiting
+			if in.watches(baseName(args[0].Text), false) { // any other may be missing, and then the trap runs
+				ws[i].Shell = ws[i].Shell.With(state.KeyExitTrap, nil)
 			}
 		}
 	}
 	return ws
 }
 
-func (in *interp) shift(args []field) status {
+func (in *interp) shift(args []hole.Field) status.Code {
 	params, n := in.params(), number{1, true}
 	if len(args) > 0 {
-		n = decimal(args[0].text)
+		n = decimal(args[0].Text)
 	}
-	if !n.sure || n.n < 0 {
+	if !n.known || n.n < 0 {
 		// Any tail may be left. A spread at the end stands for the empty one too.
 		tails := len(params) + 1
-		if len(params) > 0 && params[len(params)-1].mayVanish() {
+		if len(params) > 0 && params[len(params)-1].MayVanish() {
 			tails--
 		}
-		in.setParams(params[in.choose(tails):])
-		return either
+		in.setParams(params[in.Choose(tails):])
+		return status.Unknown
 	}
-	if spread := slices.IndexFunc(params, func(f field) bool { return f.spread }); spread >= 0 && int64(spread) < n.n {
+	if spread := slices.IndexFunc(params, func(f hole.Field) bool { return f.Spread }); spread >= 0 && int64(spread) < n.n {
 		in.setParams(params[spread:])
-		return either
+		return status.Unknown
 	}
 	if n.n > int64(len(params)) {
-		return nonzero
+		return status.Nonzero
 	}
 	in.setParams(params[n.n:])
-	return success
+	return status.Success
 }
 
 // which prints where programs are, or something about them.
-func (in *interp) which(args []field, paths bool) status {
+func (in *interp) which(args []hole.Field, paths bool) status.Code {
 	for _, arg := range args {
 		switch {
-		case strings.HasPrefix(arg.text, "-"):
-		case !paths || !known(arg.text):
-			in.write(unknown)
-		case strings.Contains(arg.text, "/") || in.get(in.find(functions, arg.text)) != nil:
-			in.write(arg.text + "\n")
-		case in.watches(arg.text, true) && !call.OneOf(arg.text, "echo printf test true false pwd cd"), shellNamed(arg.text) != 0:
-			in.write(binDir + "/" + arg.text + "\n")
+		case strings.HasPrefix(arg.Text, "-"):
+		case !paths || !hole.Known(arg.Text):
+			in.write(hole.Unknown)
+		case strings.Contains(arg.Text, "/") || in.get(in.keys.Find(state.Functions, arg.Text)) != nil:
+			in.write(arg.Text + "\n")
+		case in.watches(arg.Text, true) && !call.OneOf(arg.Text, "echo printf test true false pwd cd"), dialect.Named(arg.Text) != 0:
+			in.write(hole.BinDir + "/" + arg.Text + "\n")
 		default:
-			in.write(unknown)
+			in.write(hole.Unknown)
 		}
 	}
-	return either
+	return status.Unknown
 }
 
 // getopts yields each option letter in turn, and any operand as its value.
-func (in *interp) getopts(args []field) status {
+func (in *interp) getopts(args []hole.Field) status.Code {
 	if len(args) < 2 {
-		return nonzero
+		return status.Nonzero
 	}
 	words := args[2:]
 	if len(words) == 0 {
@@ -226,27 +233,44 @@ func (in *interp) getopts(args []field) status {
 	}
 	letters := ""
 	for _, w := range words {
-		if !known(w.text) {
-			letters += strings.ReplaceAll(args[0].text, ":", "")
-		} else if strings.HasPrefix(w.text, "-") {
-			letters += w.text[1:]
+		if !hole.Known(w.Text) {
+			letters += strings.ReplaceAll(args[0].Text, ":", "")
+		} else if strings.HasPrefix(w.Text, "-") {
+			letters += w.Text[1:]
 		}
 	}
 	if letters == "" {
 		in.assign("OPTIND", "1")
-		return failure
+		return status.Failure
 	}
-	letter := letters[in.choose(len(letters)):][:1]
-	if in.assign("OPTIND", unknown); strings.Contains(args[0].text, letter+":") {
+	letter := letters[in.Choose(len(letters)):][:1]
+	in.assign("OPTIND", hole.Unknown)
+	if strings.Contains(args[0].Text, letter+":") {
 		arg := in.anyOf(words).text()
-		if _, attached, _ := strings.Cut(arg, letter); attached != "" && arg[0] == '-' && in.choose(2) == 1 {
+		if _, attached, _ := strings.Cut(arg, letter); attached != "" && arg[0] == '-' && in.Choose(2) == 1 {
 			arg = attached
 		}
 		in.assign("OPTARG", arg)
 	}
-	if !strings.Contains(args[0].text, letter) {
+	if !strings.Contains(args[0].Text, letter) {
 		letter = "?"
 	}
-	in.assign(args[1].text, letter)
-	return either
+	in.assign(args[1].Text, letter)
+	return status.Unknown
 }
+
+func (in *interp) printfBuiltin(args []hole.Field) status.Code {
+	if len(args) <= 2 || args[0].Text != "-v" {
+		text, s := in.printer().Printf(in, args)
+		in.write(text)
+		return s
+	}
+	if in.is(dialect.Dash) {
+		return status.Nonzero
+	}
+	text, s := in.printer().Printf(in, args[2:])
+	in.assign(args[1].Text, text)
+	return s
+}
+
+func (in *interp) printer() printer.Printer { return in.is }

@@ -4,19 +4,23 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // An invocation is what a shell's arguments ask of it.
 type invocation struct {
 	command, stdin, idle bool
-	options              []field // for the set builtin
-	operands             []field
+	options              []hole.Field // for the set builtin
+	operands             []hole.Field
 }
 
-func readInvocation(args []field) (inv invocation) {
+func readInvocation(args []hole.Field) (inv invocation) {
 	for len(args) > 0 {
-		arg := args[0].text
-		if args[0].mayVanish() && len(args) > 1 && !inv.command {
+		arg := args[0].Text
+		if args[0].MayVanish() && len(args) > 1 && !inv.command {
 			args = args[1:]
 			continue
 		}
@@ -30,12 +34,12 @@ func readInvocation(args []field) (inv invocation) {
 		if strings.HasPrefix(arg, "--") {
 			inv.idle = inv.idle || call.OneOf(arg, "--help --version --no-exec --noexec")
 			if call.OneOf(arg, "--rcfile --init-file --emulate") && len(args) > 0 {
-				if arg == "--emulate" && splitsWords(args[0].text) {
+				if arg == "--emulate" && splitsWords(args[0].Text) {
 					arg = "--shwordsplit"
 				}
 				args = args[1:]
 			}
-			inv.options = append(inv.options, field{text: "-o"}, field{text: strings.ReplaceAll(arg, "-", "")})
+			inv.options = append(inv.options, hole.Field{Text: "-o"}, hole.Field{Text: strings.ReplaceAll(arg, "-", "")})
 			continue
 		}
 		for _, letter := range arg[1:] {
@@ -45,13 +49,13 @@ func readInvocation(args []field) (inv invocation) {
 				inv.idle = arg[0] == '-'
 			}
 			if letter == 'i' {
-				inv.options = append(inv.options, field{text: "-o"}, field{text: "expand_aliases"})
+				inv.options = append(inv.options, hole.Field{Text: "-o"}, hole.Field{Text: "expand_aliases"})
 			}
 			if letter != 'o' && letter != 'O' {
-				inv.options = append(inv.options, field{text: arg[:1] + string(letter)})
+				inv.options = append(inv.options, hole.Field{Text: arg[:1] + string(letter)})
 			} else if len(args) > 0 {
-				inv.idle = inv.idle || args[0].text == "noexec" && arg[0] == '-'
-				inv.options = append(inv.options, field{text: arg[:1] + "o"}, args[0])
+				inv.idle = inv.idle || args[0].Text == "noexec" && arg[0] == '-'
+				inv.options = append(inv.options, hole.Field{Text: arg[:1] + "o"}, args[0])
 				args = args[1:]
 			}
 		}
@@ -61,7 +65,7 @@ func readInvocation(args []field) (inv invocation) {
 }
 
 // childShell runs another shell with the given arguments.
-func (in *interp) childShell(shells dialects, argv []field) (out worlds) {
+func (in *interp) childShell(shells dialect.Set, argv []hole.Field) (out state.Worlds) {
 	inv := readInvocation(argv[1:])
 	if inv.idle || inv.command && len(inv.operands) == 0 {
 		return in.done(in.opaque(nil))
@@ -69,42 +73,42 @@ func (in *interp) childShell(shells dialects, argv []field) (out worlds) {
 	start := in.w
 	calls := in.alternativeCalls()
 	in.inEach(shells, func() {
-		out = in.meet(out, in.subshell(nil, worlds{start}, func() worlds { return in.invoke(argv[0], inv) }))
+		out = in.join(out, in.subshell(nil, state.Worlds{start}, func() state.Worlds { return in.invoke(argv[0], inv) }))
 		calls.next()
 	})
 	return out
 }
 
-func (in *interp) invoke(zero field, inv invocation) worlds {
+func (in *interp) invoke(zero hole.Field, inv invocation) state.Worlds {
 	in.inherit()
 	in.setOptions(inv.options)
-	begin := func(zero field, params []field) {
-		in.setVar("0", &value{text: zero.text})
+	begin := func(zero hole.Field, params []hole.Field) {
+		in.setVar("0", &state.Variable{Text: zero.Text})
 		in.setParams(params)
 	}
-	run := func(text string) worlds { return in.runText(text, worlds{in.w}) }
+	run := func(text string) state.Worlds { return in.runText(text, state.Worlds{in.w}) }
 	switch args := inv.operands; {
 	case inv.command && len(args) > 1:
 		params := args[2:]
-		if args[1].spread {
+		if args[1].Spread {
 			params = args[1:]
 		}
 		begin(args[1], params)
-		return run(args[0].text)
+		return run(args[0].Text)
 	case inv.command:
 		begin(zero, nil)
-		return run(args[0].text)
+		return run(args[0].Text)
 	case len(args) > 0 && !inv.stdin:
 		begin(args[0], args[1:])
-		in.self = args[0].text
-		if strings.Contains(in.self, " ") && in.is(ksh) && in.choose(2) == 1 {
+		in.self = args[0].Text
+		if strings.Contains(in.self, " ") && in.is(dialect.Ksh) && in.Choose(2) == 1 {
 			return run(in.self) // ksh takes a name that is no file's for a command
 		}
-		return in.follow(in.toRead(args[0].text), run)
+		return in.follow(in.toRead(args[0].Text), run)
 	default:
 		begin(zero, args)
 		text := in.drain("0")
-		in.set(keyStdin, nil) // the script's commands may read the rest of it
+		in.set(state.KeyStdin, nil) // the script's commands may read the rest of it
 		in.byLine = true
 		return run(text)
 	}
@@ -112,40 +116,41 @@ func (in *interp) invoke(zero field, inv invocation) worlds {
 
 // inherit leaves only the state that a new shell gets from its parent.
 func (in *interp) inherit() {
-	parent := in.w.shell
-	in.w.shell = nil
-	keep := func(k key, s slot) {
-		if in.spendOnce(1); s != nil {
-			in.w.shell = in.w.shell.with(k, s)
+	parent := in.w.Shell
+	in.w.Shell = nil
+	keep := func(k state.Key, s state.Slot) {
+		in.spendOnce(1)
+		if s != nil {
+			in.w.Shell = in.w.Shell.With(k, s)
 		}
 	}
-	for _, k := range [...]key{keyDir, keyStdin, keyStdout, keyCleanEnv} {
-		keep(k, parent.get(k))
+	for _, k := range [...]state.Key{state.KeyDir, state.KeyStdin, state.KeyStdout, state.CleanEnv} {
+		keep(k, parent.Get(k))
 	}
 	for _, fd := range in.descriptors {
-		keep(fd, parent.get(fd))
+		keep(fd, parent.Get(fd))
 	}
-	for _, name := range in.names {
-		if k := in.find(variables, name); name != "IFS" && name != "PWD" { // which a shell sets itself
-			keep(k, parent.get(k).handed())
+	for _, name := range in.envNames {
+		if k := in.keys.Find(state.Variables, name); name != "IFS" && name != "PWD" { // which a shell sets itself
+			keep(k, inherited(parent.Get(k)))
 		}
 	}
-	for _, k := range in.shared {
-		if parent.get(k) != nil && in.is(bash) {
-			keep(k, parent.get(k).handed())
+	for _, k := range in.exportedFunctions {
+		if parent.Get(k) != nil && in.is(dialect.Bash) {
+			keep(k, inherited(parent.Get(k)))
 		}
 	}
-	in.place = place{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch, hasty: in.hasty, nested: true}
-	in.w.status = success
+	in.scope = scope{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch, bounds: in.bounds, nested: true}
+	in.w.Status = status.Success
 }
 
-// handed returns the values that a child process gets, which are only text.
-func (s slot) handed() (passed slot) {
+// inherited returns the values that a child process gets, which are only text.
+func inherited(s state.Slot) (passed state.Slot) {
 	for _, v := range s {
-		if !v.handed() {
+		if !state.InEnv(v) {
 			v = nil
-		} else if v.attrs&^exported != 0 {
-			v = &value{shape: v.shape, attrs: v.attrs & exported, text: v.text, since: v.since}
+		} else if old, ok := v.(*state.Variable); ok && old.Attrs&^state.Exported != 0 {
+			v = &state.Variable{Shape: old.Shape, Attrs: old.Attrs & state.Exported, Text: old.Text, Epoch: old.Epoch}
 		}
 		passed = append(passed, v)
 	}
@@ -153,6 +158,6 @@ func (s slot) handed() (passed slot) {
 }
 
 // shellText runs text with sh, as a program does that takes a command string.
-func (in *interp) shellText(text string) worlds {
-	return in.childShell(sh, []field{{text: "sh"}, {text: "-c"}, {text: "--"}, {text: text}})
+func (in *interp) shellText(text string) state.Worlds {
+	return in.childShell(dialect.Sh, []hole.Field{{Text: "sh"}, {Text: "-c"}, {Text: "--"}, {Text: text}})
 }

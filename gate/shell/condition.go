@@ -7,32 +7,35 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // test evaluates the short forms of the test command; files are unknown.
-func (in *interp) test(args []field) status {
-	if slices.ContainsFunc(args, func(f field) bool { return f.spread }) {
-		return either
+func (in *interp) test(args []hole.Field) status.Code {
+	if slices.ContainsFunc(args, func(f hole.Field) bool { return f.Spread }) {
+		return status.Unknown
 	}
-	switch words := texts(args); {
+	switch words := hole.Texts(args); {
 	case len(words) == 0:
-		return failure
+		return status.Failure
 	case len(words) == 1:
 		return nonEmpty(words[0])
-	case len(words) == 3 && words[1] == "==" && in.is(dash|zsh):
-		return either // an error in dash, and in zsh unless it is quoted
+	case len(words) == 3 && words[1] == "==" && in.is(dialect.Dash|dialect.Zsh):
+		return status.Unknown // an error in dash, and in zsh unless it is quoted
 	case len(words) == 3 && call.OneOf(words[1], "= =="):
 		return equals(words[0], words[2])
 	case len(words) == 3 && words[1] == "!=":
-		return equals(words[0], words[2]).not()
+		return equals(words[0], words[2]).Not()
 	case words[0] == "!" && len(words) <= 4:
-		return in.test(args[1:]).not()
+		return in.test(args[1:]).Not()
 	case len(words) == 3:
 		return calculate(decimal(words[0]), words[1], decimal(words[2])).truthOf(words[1])
 	case len(words) == 2:
 		return unaryTest(words[0], words[1])
 	}
-	return either
+	return status.Unknown
 }
 
 func decimal(text string) number {
@@ -41,25 +44,25 @@ func decimal(text string) number {
 }
 
 // truthOf is the outcome of a test with an operator, if that compares numbers.
-func (x number) truthOf(op string) status {
+func (x number) truthOf(op string) status.Code {
 	if !call.OneOf(op, "-eq -ne -lt -le -gt -ge") {
-		return either
+		return status.Unknown
 	}
 	return x.truth()
 }
 
-func unaryTest(op, operand string) status {
+func unaryTest(op, operand string) status.Code {
 	switch op {
 	case "-n":
 		return nonEmpty(operand)
 	case "-z":
-		return nonEmpty(operand).not()
+		return nonEmpty(operand).Not()
 	}
-	return either
+	return status.Unknown
 }
 
 // testExpr evaluates what stands in [[ ]].
-func (in *interp) testExpr(x syntax.TestExpr) status {
+func (in *interp) testExpr(x syntax.TestExpr) status.Code {
 	switch x := x.(type) {
 	case *syntax.Word:
 		return nonEmpty(in.text(x))
@@ -70,13 +73,13 @@ func (in *interp) testExpr(x syntax.TestExpr) status {
 			return unaryTest(x.Op.String(), in.text(w))
 		}
 		if _, chained := x.X.(*syntax.BinaryTest); !chained || !logical(x.X) {
-			return in.testExpr(x.X).not()
+			return in.testExpr(x.X).Not()
 		}
 		in.testAll(x.X)
 	case *syntax.BinaryTest:
 		return in.binaryTest(x)
 	}
-	return either
+	return status.Unknown
 }
 
 func logical(x syntax.TestExpr) bool {
@@ -95,22 +98,22 @@ func (in *interp) testAll(x syntax.TestExpr) {
 	in.testExpr(x)
 }
 
-func (in *interp) binaryTest(x *syntax.BinaryTest) status {
+func (in *interp) binaryTest(x *syntax.BinaryTest) status.Code {
 	if logical(x) {
 		// The parser groups to the right, which is wrong for a && b || c.
 		if next, ok := x.Y.(*syntax.BinaryTest); ok && x.Op == syntax.AndTest && logical(next) {
 			in.testAll(x)
-			return either
+			return status.Unknown
 		}
-		decides := verdict(x.Op == syntax.OrTest)
+		decides := status.Of(x.Op == syntax.OrTest)
 		left := in.testExpr(x.X)
 		if left == decides {
 			return left
 		}
-		if right := in.testExpr(x.Y); left != either || right == decides {
+		if right := in.testExpr(x.Y); left != status.Unknown || right == decides {
 			return right
 		}
-		return either
+		return status.Unknown
 	}
 	left, _ := x.X.(*syntax.Word)
 	right, _ := x.Y.(*syntax.Word)
@@ -119,10 +122,10 @@ func (in *interp) binaryTest(x *syntax.BinaryTest) status {
 	case x.Op == syntax.TsMatch || x.Op == syntax.TsMatchShort:
 		return in.matches(subject, in.pattern(right))
 	case x.Op == syntax.TsNoMatch:
-		return in.matches(subject, in.pattern(right)).not()
+		return in.matches(subject, in.pattern(right)).Not()
 	case x.Op >= syntax.TsEql && x.Op <= syntax.TsGtr:
 		return calculate(in.arithText(subject), op, in.arithText(in.text(right))).truth()
 	}
 	in.text(right)
-	return either
+	return status.Unknown
 }

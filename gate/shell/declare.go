@@ -5,13 +5,19 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // A declaration is a run of export, local, declare or their like.
 type declaration struct {
 	builtin    string
-	give, take attrs
-	shape      shape
+	give, take state.Attrs
+	shape      state.Shape
 	global     bool
 	functions  bool // or otherwise declares nothing
 	sources    bool // of the functions are printed
@@ -19,7 +25,7 @@ type declaration struct {
 	names      []string // declared without a value
 }
 
-func (in *interp) declClause(c *syntax.DeclClause) worlds {
+func (in *interp) declClause(c *syntax.DeclClause) state.Worlds {
 	d := declaration{builtin: c.Variant.Value}
 	for _, a := range c.Args {
 		switch {
@@ -28,25 +34,25 @@ func (in *interp) declClause(c *syntax.DeclClause) worlds {
 		case a.Naked:
 			d.names = append(d.names, a.Name.Value)
 		default:
-			d.updates = append(d.updates, in.expandAssign(a, d.shape == assoc))
+			d.updates = append(d.updates, in.expandAssign(a, d.shape == state.Assoc))
 		}
 	}
-	if missing := lacks(d.builtin); missing != 0 && in.is(missing) {
-		return in.missing()
+	if missing := shellsWithout(d.builtin); missing != 0 && in.is(missing) {
+		return in.commandNotFound()
 	}
 	return in.done(in.declare(d))
 }
 
-func (in *interp) declareFields(builtin string, args []field) status {
+func (in *interp) declareFields(builtin string, args []hole.Field) status.Code {
 	d := declaration{builtin: builtin}
 	d.add(args)
 	return in.declare(d)
 }
 
 // add reads arguments that the parser did not see as assignments.
-func (d *declaration) add(args []field) {
+func (d *declaration) add(args []hole.Field) {
 	for _, arg := range args {
-		name, text, assigns := strings.Cut(arg.text, "=")
+		name, text, assigns := strings.Cut(arg.Text, "=")
 		switch {
 		case name != "-" && strings.IndexAny(name, "-+") == 0:
 			d.option(name)
@@ -61,24 +67,24 @@ func (d *declaration) add(args []field) {
 
 func (d *declaration) option(word string) {
 	for _, letter := range word[1:] {
-		var a attrs
+		var a state.Attrs
 		switch letter {
 		case 'x':
-			a = exported
+			a = state.Exported
 		case 'i':
-			a = integer
+			a = state.Integer
 		case 'l':
-			a = lowered
+			a = state.Lowercase
 		case 'u':
-			a = uppered
+			a = state.Uppercase
 		case 'n':
-			a = nameref
+			a = state.Nameref
 		case 'r':
-			a = readOnly
+			a = state.ReadOnly
 		case 'a':
-			d.shape = array
+			d.shape = state.Array
 		case 'A':
-			d.shape = assoc
+			d.shape = state.Assoc
 		case 'g':
 			d.global = true
 		case 'f', 'F', 'p':
@@ -92,36 +98,36 @@ func (d *declaration) option(word string) {
 	}
 }
 
-func (in *interp) declare(d declaration) status {
+func (in *interp) declare(d declaration) status.Code {
 	switch {
 	case d.functions:
-		if d.builtin == "export" || d.give&exported != 0 {
+		if d.builtin == "export" || d.give&state.Exported != 0 {
 			for _, name := range d.names {
-				in.share(name, d.give&nameref == 0)
+				in.exportFunction(name, d.give&state.Nameref == 0)
 			}
-			return either
+			return status.Unknown
 		}
 		if !d.sources {
 			return in.opaque(nil)
 		}
 		in.printFunctions(d.names)
-		return either
-	case d.builtin == "export" && d.give&nameref != 0:
-		if !in.is(bash) {
-			return nonzero
+		return status.Unknown
+	case d.builtin == "export" && d.give&state.Nameref != 0:
+		if !in.is(dialect.Bash) {
+			return status.Nonzero
 		}
-		d.give, d.take = 0, exported
+		d.give, d.take = 0, state.Exported
 	case d.builtin == "export":
-		d.give |= exported
-	case d.give&nameref != 0 && in.is(zsh):
-		return nonzero
+		d.give |= state.Exported
+	case d.give&state.Nameref != 0 && in.is(dialect.Zsh):
+		return status.Nonzero
 	case d.builtin == "nameref":
-		d.give |= nameref
-	case d.builtin == "local" && in.frame == nil && !in.is(zsh):
-		return nonzero
+		d.give |= state.Nameref
+	case d.builtin == "local" && in.frame == nil && !in.is(dialect.Zsh):
+		return status.Nonzero
 	}
 	if d.builtin == "readonly" {
-		d.give |= readOnly
+		d.give |= state.ReadOnly
 	}
 	for _, name := range d.names {
 		if name == "-" && d.builtin == "local" {
@@ -131,19 +137,20 @@ func (in *interp) declare(d declaration) status {
 		}
 	}
 	for _, u := range d.updates {
-		if !known(u.name) {
+		if !hole.Known(u.name) {
 			in.assignAny(u)
 		}
 		in.declareName(d, u.name, &u)
 	}
-	return success
+	return status.Success
 }
 
 // assignAny follows an assignment to a name that is not known.
 func (in *interp) assignAny(u update) {
-	for n, k := range in.keys {
-		if in.spend(1); n.space == variables && toWord(u.name).Covers(n.text) && in.w.shell.get(k) != nil {
-			in.w.shell = in.w.shell.with(k, in.w.shell.get(k).union(slot{{text: u.text, attrs: in.attrsOf(n.text)}}))
+	in.Spend(in.keys.Len())
+	for name, k := range in.keys.In(state.Variables) {
+		if old := in.w.Shell.Get(k); old != nil && hole.ToWord(u.name).Covers(name) {
+			in.w.Shell = in.w.Shell.With(k, old.Union(state.Slot{&state.Variable{Text: u.text, Attrs: in.attrsOf(name)}}))
 		}
 	}
 }
@@ -152,30 +159,30 @@ func (in *interp) assignAny(u update) {
 func (in *interp) declareName(d declaration, name string, u *update) {
 	name, _, _ = strings.Cut(name, "[")
 	if !syntax.ValidName(name) {
-		in.distrust()
+		in.taintVariables()
 		return
 	}
-	if in.scoped(d) && (in.makeLocal(in.key(variables, name)) || u != nil) && (u != nil || !in.is(dash)) {
-		in.setVar(name, &value{shape: unset, attrs: in.attrsOf(name) & exported})
+	if in.scoped(d) && (in.makeLocal(in.keys.Intern(state.Variables, name)) || u != nil) && (u != nil || !in.is(dialect.Dash)) {
+		in.setVar(name, &state.Variable{Shape: state.Unset, Attrs: in.attrsOf(name) & state.Exported})
 	}
-	if d.shape >= array {
-		if v := in.lookup(name); v == nil || v.shape < array {
-			in.setVar(name, &value{shape: d.shape})
+	if d.shape >= state.Array {
+		if v := in.lookup(name); v == nil || v.Shape < state.Array {
+			in.setVar(name, &state.Variable{Shape: d.shape})
 		}
 	}
-	if a := d.give &^ (nameref | readOnly); a != 0 || d.take != 0 {
-		in.mark(name, a, d.take)
+	if a := d.give &^ (state.Nameref | state.ReadOnly); a != 0 || d.take != 0 {
+		in.setAttrs(name, a, d.take)
 	}
 	switch {
 	case u == nil:
-	case d.give&nameref != 0:
-		in.setVar(name, &value{text: u.text, attrs: nameref})
+	case d.give&state.Nameref != 0:
+		in.setVar(name, &state.Variable{Text: u.text, Attrs: state.Nameref})
 		return
 	default:
 		in.apply(*u)
 	}
-	if d.give&readOnly != 0 {
-		in.mark(name, readOnly, 0)
+	if d.give&state.ReadOnly != 0 {
+		in.setAttrs(name, state.ReadOnly, 0)
 	}
 }
 
@@ -185,30 +192,30 @@ func (in *interp) scoped(d declaration) bool {
 	case in.frame == nil || d.global || d.builtin == "export":
 		return false
 	case d.builtin == "readonly":
-		return in.is(zsh)
+		return in.is(dialect.Zsh)
 	}
-	return in.frame.fn.decl.RsrvWord || !in.is(ksh) // only that form has a scope there
+	return in.frame.fn.decl.RsrvWord || !in.is(dialect.Ksh) // only that form has a scope there
 }
 
-func (in *interp) unset(args []field) {
-	opts, names := getopt(args, "", "")
-	onlyFunctions, onlyVariables := opts.has("f"), opts.has("v")
+func (in *interp) unset(args []hole.Field) {
+	opts, names := getopt.Parse(args, "", "")
+	onlyFunctions, onlyVariables := opts.Has("f"), opts.Has("v")
 	for _, arg := range typedFields(names) {
-		name, at, indexed := in.indexedName(arg.text)
+		name, at, indexed := in.indexedName(arg.Text)
 		if !indexed {
-			name = arg.text
+			name = arg.Text
 		}
 		switch {
-		case !known(name):
-			in.distrust()
+		case !hole.Known(name):
+			in.taintVariables()
 		case onlyFunctions:
-			in.set(in.key(functions, name), nil)
-		case in.refuses(name):
+			in.set(in.keys.Intern(state.Functions, name), nil)
+		case in.rejectsAssignment(name):
 		case indexed && at.text != "@" && at.text != "*":
 			in.unsetItem(name, at)
 		default:
 			// Without -f, bash falls back on a function of that name.
-			if k := in.find(functions, name); in.w.shell.get(k) != nil && !onlyVariables && in.lookup(name) == nil && in.is(bash) {
+			if k := in.keys.Find(state.Functions, name); in.w.Shell.Get(k) != nil && !onlyVariables && in.lookup(name) == nil && in.is(dialect.Bash) {
 				in.set(k, nil)
 			}
 			in.unsetVar(in.referent(name))
@@ -219,10 +226,10 @@ func (in *interp) unset(args []field) {
 func (in *interp) unsetItem(name string, at subscript) {
 	v := in.asArray(name)
 	if _, pos, found, certain := in.locate(v, at); found && certain {
-		if v.shape == array && in.is(zsh) {
-			v.items[pos].field = field{}
+		if v.Shape == state.Array && in.is(dialect.Zsh) {
+			v.Items[pos].Field = hole.Field{}
 		} else {
-			v.items = slices.Delete(v.items, pos, pos+1)
+			v.Items = slices.Delete(v.Items, pos, pos+1)
 		}
 		in.setVar(in.referent(name), v)
 	}

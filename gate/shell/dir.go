@@ -1,68 +1,79 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
+)
 
 // changeDir is cd, pushd and popd.
-func (in *interp) changeDir(builtin string, args []field) status {
-	opts, args := getopt(args, "", "")
+func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
+	opts, args := getopt.Parse(args, "", "")
 	from, stacks := in.dir(), builtin == "pushd" || builtin == "popd"
-	var stack []field
+	var stack []string
 	if stacks {
-		stack = in.get(keyDirStack).fields()
+		if old, ok := in.get(state.KeyDirStack).(*state.DirStack); ok {
+			stack = slices.Clip(old.Dirs)
+		}
 	}
 	var to string
 	switch {
 	case builtin == "popd" && len(opts)+len(args) > 0:
-		to, stack = unknown, []field{anyFields}
+		to, stack = hole.Unknown, []string{hole.Unknown}
 	case builtin == "popd" || builtin == "pushd" && len(args) == 0:
 		if len(stack) == 0 {
-			return nonzero
+			return status.Nonzero
 		}
-		to, stack = stack[len(stack)-1].text, stack[:len(stack)-1]
+		to, stack = stack[len(stack)-1], slices.Clip(stack[:len(stack)-1])
 	case len(args) == 0:
 		to = in.scalar("HOME")
-	case len(args) > 1 || strings.HasPrefix(args[0].text, "+") || opts.has("n"):
-		to = unknown
-	case args[0].text == "-":
+	case len(args) > 1 || strings.HasPrefix(args[0].Text, "+") || opts.Has("n"):
+		to = hole.Unknown
+	case args[0].Text == "-":
 		to = in.scalar("OLDPWD")
-		in.write(unknown)
+		in.write(hole.Unknown)
 	default:
-		to = args[0].text
+		to = args[0].Text
 	}
-	if in.w.shell.get(in.find(variables, "CDPATH")) != nil && strings.IndexAny(to, "./") != 0 {
-		switch in.choose(3) {
+	if in.w.Shell.Get(in.keys.Find(state.Variables, "CDPATH")) != nil && strings.IndexAny(to, "./") != 0 {
+		switch in.Choose(3) {
 		case 1:
-			to = unknown + "/" + to
-			in.write(unknown)
+			to = hole.Unknown + "/" + to
+			in.write(hole.Unknown)
 		case 2:
-			return nonzero // in ksh it can then fail though the directory exists
+			return status.Nonzero // in ksh it can then fail though the directory exists
 		}
 	}
 	to = in.abs(to)
 	if builtin != "popd" && !in.isDir(to) {
-		if in.choose(2) == 1 {
-			in.complain()
-			return nonzero
+		if in.Choose(2) == 1 {
+			in.writeUnknownStderr()
+			return status.Nonzero
 		}
-		if in.farBelow(from, to) {
-			to = in.hole(keyDir)
+		if in.tooFarBelow(from, to) {
+			to = in.holeFor(state.KeyDir)
 		}
 	}
 	if builtin == "pushd" {
-		stack = append(stack, field{text: from})
+		stack = append(stack, from)
 	}
 	if stacks {
-		v := list(stack)
-		v.attrs = directory
-		in.set(keyDirStack, v)
-		in.write(unknown)
+		in.Spend(2 * len(stack))
+		in.set(state.KeyDirStack, &state.DirStack{Dirs: stack})
+		in.write(hole.Unknown)
 	}
-	in.set(keyDir, &value{text: to, attrs: directory})
-	in.set(in.key(variables, "OLDPWD"), &value{text: from, attrs: directory})
-	if k := in.find(variables, "PWD"); k != 0 {
-		in.set(k, nil)
+	in.set(state.KeyDir, state.WorkDir(to))
+	in.set(state.KeyOldDir, state.WorkDir(from))
+	for _, name := range [...]string{"PWD", "OLDPWD"} {
+		if k := in.keys.Find(state.Variables, name); k != 0 {
+			in.set(k, nil)
+		}
 	}
-	return success
+	return status.Success
 }
 
 // maxMissing is how many levels of directories that do not exist yet are
@@ -70,7 +81,7 @@ func (in *interp) changeDir(builtin string, args []field) status {
 // directory each time.
 const maxMissing = 3
 
-func (in *interp) farBelow(from, to string) bool {
+func (in *interp) tooFarBelow(from, to string) bool {
 	if !strings.HasPrefix(to, from+"/") {
 		return false
 	}

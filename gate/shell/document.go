@@ -3,80 +3,55 @@ package shell
 import (
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
 )
 
-func (in *interp) expandHeredoc(doc *heredoc) string {
-	if doc.doubtful {
-		in.unread(doc.body, "shells disagree on a here-document that outlasts its parentheses")
+func (in *interp) expandHeredoc(doc *parse.Heredoc) string {
+	if doc.Ambiguous {
+		in.unread(doc.Body, "shells disagree on a here-document that outlasts its parentheses")
 	}
-	if doc.quoted {
-		return doc.body
+	if doc.Quoted {
+		return doc.Body
 	}
-	return in.document(doc.body)
+	return in.document(doc.Body)
 }
 
 // document expands text as the body of an unquoted here-document.
 func (in *interp) document(text string) string {
 	if !strings.ContainsAny(text, "$`") {
-		return unescape(text, inHeredoc)
+		return parse.Unescape(text, parse.InHeredoc)
 	}
-	outer := in.place
+	outer := in.scope
 	in.enter()
-	in.spend(20 + len(text)/4)
-	if src, body := in.parseDocument(text); body == nil || src.misread != "" {
+	in.Spend(20 + len(text)/4)
+	if src, body := in.parser.Document(text); body == nil || src.Misread != "" {
 		text = in.brokenDocument(text)
-	} else if len(src.dashEdits) > 0 && in.is(dash) {
-		text = in.document(src.unwrap(applyEdits(src.text, src.dashEdits)))
+	} else if src.DiffersInDash() && in.is(dialect.Dash) {
+		text = in.document(src.DashDocument())
 	} else {
 		in.src = src
-		text = strings.TrimSuffix(flatten(in.parts(nil, body.Parts, heredocText)), src.padding)
+		text = strings.TrimSuffix(flatten(in.parts(nil, body.Parts, heredocText)), src.Padding)
 	}
-	in.place = outer
+	in.scope = outer
 	return text
-}
-
-// wrapping ends the here-document in which a body is put to be parsed.
-const wrapping = "END_OF_TEXT_THAT_SHGATE_WRAPPED"
-
-// unwrap returns the body in a document's text.
-func (s *script) unwrap(text string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(text, "<<"+wrapping+"\n"), s.padding+wrapping)
-}
-
-// parseDocument returns a body's tree, or nil if the parser rejects it.
-func (in *interp) parseDocument(text string) (*script, *syntax.Word) {
-	src := &script{text: disguise(text)}
-	body, err := syntax.NewParser().Document(newSource(src.text))
-	if err == nil && body != nil && src.inspect(body) {
-		return src, body
-	}
-	if !strings.Contains(text, "<<") {
-		return src, nil
-	}
-	// A body parsed alone cannot hold a here-document of its own.
-	const padding = " \n"
-	src = in.parseGuessing("<<"+wrapping+"\n"+text+padding+wrapping, in.guessLines)
-	if src.padding = padding; src.err != nil || len(src.stmts) != 1 {
-		return src, nil
-	}
-	return src, src.stmts[0].Redirs[0].Hdoc
 }
 
 // brokenDocument follows a body that the parser rejects, such as Markdown.
 // Shells still run what stands between backquotes, one pair at a time.
 func (in *interp) brokenDocument(text string) string {
-	if closingBackquote(text) == len(text) {
+	if parse.ClosingBackquote(text) == len(text) {
 		if _, code, ok := strings.Cut(text, "$("); ok {
 			in.unread(code, "a substitution in its here-document cannot be parsed")
 		}
-		return unknown
+		return hole.Unknown
 	}
 	var b strings.Builder
 	for code := false; text != ""; code = !code {
-		end := closingBackquote(text)
+		end := parse.ClosingBackquote(text)
 		if code {
-			b.WriteString(in.backquoted(text[:end], inHeredoc))
+			b.WriteString(in.backquoted(text[:end], parse.InHeredoc))
 		} else {
 			b.WriteString(in.document(text[:end]))
 		}

@@ -1,41 +1,36 @@
 package shell
 
-import "slices"
+import (
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
+)
 
 // A shell may end in the middle of its text: by set -e, or on an error. Such a
 // path makes no further call, so it is followed only where it shows, in the
 // status and output that a parent gets or in a trap.
 
-func (in *interp) exitShows(w world) bool { return in.nested || w.shell.get(keyExitTrap) != nil }
+func (in *interp) exitShows(w state.World) bool {
+	return in.nested || w.Shell.Get(state.KeyExitTrap) != nil
+}
 
 // mayExit goes both ways at an error that may end the given shells. Nothing in
 // the text says that it will, so that path runs traps and puts the status in
 // doubt, but what it leaves unwritten counts for nothing.
-func (in *interp) mayExit(shells dialects) {
-	if in.w.flow == running && in.exitShows(in.w) && in.is(shells) && in.choose(2) == 1 {
-		in.spend(16)
-		in.w.flow = erring
+func (in *interp) mayExit(shells dialect.Set) {
+	if in.w.Flow == state.Running && in.exitShows(in.w) && in.is(shells) && in.Choose(2) == 1 {
+		in.Spend(16)
+		in.w.Flow = state.Failing
 	}
 }
 
-// withoutErrors returns the worlds of a process as its parent sees them.
-func (ws worlds) withoutErrors() worlds {
-	erred := func(w world) bool { return w.flow == erring }
-	if !slices.ContainsFunc(ws, erred) {
-		return ws
-	}
-	if rest := slices.DeleteFunc(slices.Clone(ws), erred); len(rest) > 0 {
-		return rest.mayFail()
-	}
-	return ws
-}
-
-// failedApart ends a command after an error in its redirections or assignments.
+// failedBeforeRun ends a command after an error in its redirections or assignments.
 // Some shells meet that in the new process, and go on.
-func (in *interp) failedApart() worlds {
-	ws := in.done(nonzero)
-	if w := in.w; w.flow == exiting {
-		w.flow = running
+func (in *interp) failedBeforeRun() state.Worlds {
+	ws := in.done(status.Nonzero)
+	if w := in.w; w.Flow == state.Exiting {
+		w.Flow = state.Running
 		return append(ws, w)
 	}
 	return ws
@@ -43,16 +38,16 @@ func (in *interp) failedApart() worlds {
 
 // errexit ends the worlds in which a command failed under set -e. Unless it is
 // sure to apply to that kind of command, they also go on.
-func (in *interp) errexit(ws worlds, sure bool) worlds {
-	var ended worlds
+func (in *interp) errexit(ws state.Worlds, sure bool) state.Worlds {
+	var ended state.Worlds
 	for i, w := range ws {
-		option := w.shell.get(keyErrexit)
+		option := w.Shell.Get(state.Errexit)
 		switch {
-		case in.tested || w.flow != running || option == nil || w.status == success:
-		case sure && w.status != either && len(option) == 1:
-			ws[i].flow = exiting
+		case in.tested || w.Flow != state.Running || option == nil || w.Status == status.Success:
+		case sure && w.Status != status.Unknown && len(option) == 1:
+			ws[i].Flow = state.Exiting
 		case in.exitShows(w):
-			w.flow, w.status = exiting, nonzero
+			w.Flow, w.Status = state.Exiting, status.Nonzero
 			ended = append(ended, w)
 		}
 	}
@@ -61,55 +56,57 @@ func (in *interp) errexit(ws worlds, sure bool) worlds {
 
 // doubtErrexit notes that set -e may have been turned off.
 func (in *interp) doubtErrexit() {
-	if option := in.w.shell.get(keyErrexit); option != nil {
-		in.w.shell = in.w.shell.with(keyErrexit, option.union(nil))
+	if option := in.w.Shell.Get(state.Errexit); option != nil {
+		in.w.Shell = in.w.Shell.With(state.Errexit, option.Union(nil))
 	}
 }
 
-// A reach says where the nearest loop is, for break and continue.
-type reach uint8
+// A loopScope says where the nearest loop is, for break and continue.
+type loopScope uint8
 
 const (
-	noLoop  reach = iota
-	ownLoop       // in this function, file and shell
-	farLoop       // outside one of those, where only some shells look
+	noLoop    loopScope = iota
+	ownLoop             // in this function, file and shell
+	outerLoop           // outside one of those, where only some shells look
 )
 
-func (r reach) beyond() reach {
+func (r loopScope) acrossCall() loopScope {
 	if r == noLoop {
 		return r
 	}
-	return farLoop
+	return outerLoop
 }
 
 // jump is exit, return, break and continue.
-func (in *interp) jump(name string, args []field) worlds {
-	n, s := number{1, true}, in.w.status
+func (in *interp) jump(name string, args []hole.Field) state.Worlds {
+	n, s := number{1, true}, in.w.Status
 	if len(args) > 0 {
-		if n, s = decimal(args[0].text), either; n.sure && n.n >= 0 && n.n <= 0xFF {
-			s = status(n.n)
+		n, s = decimal(args[0].Text), status.Unknown
+		if n.known && n.n >= 0 && n.n <= 0xFF {
+			s = status.Code(n.n)
 		}
 	}
 	w := in.w
 	switch {
-	case len(args) > 1 && in.is(zsh) && in.choose(2) == 1:
-		s = nonzero // too many arguments
+	case len(args) > 1 && in.is(dialect.Zsh) && in.Choose(2) == 1:
+		s = status.Nonzero // too many arguments
 	case name == "exit":
-		w.flow = exiting
+		w.Flow = state.Exiting
 	case name == "return" && (in.frame != nil || in.sourced):
-		w.flow = returning
+		w.Flow = state.Returning
 	case name == "return":
-		if s = nonzero; !in.is(bash) {
-			w.flow, s = exiting, either
+		s = status.Nonzero
+		if !in.is(dialect.Bash) {
+			w.Flow, s = state.Exiting, status.Unknown
 		}
-	case in.loop == ownLoop || in.loop == farLoop && in.choose(2) == 1:
-		w.flow, w.loops, s = breaking, max(min(int(n.n), in.loops), 1), success
+	case in.loop == ownLoop || in.loop == outerLoop && in.Choose(2) == 1:
+		w.Flow, w.Loops, s = state.Breaking, max(min(int(n.n), in.loops), 1), status.Success
 		if name == "continue" {
-			w.flow = continuing
+			w.Flow = state.Continuing
 		}
 	default:
-		s = either
+		s = status.Unknown
 	}
-	w.status = s
-	return worlds{w}
+	w.Status = s
+	return state.Worlds{w}
 }

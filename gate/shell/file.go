@@ -7,18 +7,20 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // Files that the command writes are kept under their absolute paths, and pipes
-// under made-up names. A directory that it makes is an empty array.
+// under made-up names.
 
 func (in *interp) dir() string {
-	dir := cmp.Or(fromWord(in.opts.Dir), unknown)
-	if v := in.get(keyDir); v != nil {
-		dir = v.text
+	dir := cmp.Or(hole.FromWord(in.opts.Dir), hole.Unknown)
+	if d, ok := in.get(state.KeyDir).(state.WorkDir); ok {
+		dir = string(d)
 	}
 	if !identified(dir) {
-		return strings.ReplaceAll(dir, unknown, in.hole(keyDir)) // so that files written there are found
+		return strings.ReplaceAll(dir, hole.Unknown, in.holeFor(state.KeyDir)) // so that files written there are found
 	}
 	return dir
 }
@@ -27,24 +29,24 @@ func (in *interp) abs(file string) string { return absolute(in.dir(), file) }
 
 // absolute resolves a path. One that starts with a hole may be absolute already.
 func absolute(dir, file string) string {
-	if file == "" || file[0] != '/' && file[0] != holeLead {
+	if file == "" || file[0] != '/' && file[0] != hole.LeadByte {
 		file = dir + "/" + file
 	}
-	if i := strings.IndexByte(file, holeLead); i >= 0 && strings.Contains(file[i:], "/..") {
-		return unknown
+	if i := strings.IndexByte(file, hole.LeadByte); i >= 0 && strings.Contains(file[i:], "/..") {
+		return hole.Unknown
 	}
 	return path.Clean(file)
 }
 
 // toRead resolves the name of a file that is read.
-func (in *interp) toRead(name string) string { return in.readable(in.w.files, in.dir(), name) }
+func (in *interp) toRead(name string) string { return in.readable(in.w.Files, in.dir(), name) }
 
 // readable is [absolute], but takes a name's holes as empty if only then it
 // names a file that the command wrote.
-func (in *interp) readable(files *store, dir, name string) string {
+func (in *interp) readable(files *state.Store, dir, name string) string {
 	file := absolute(dir, name)
-	if !known(name) && bare(name) != "" && files.get(in.find(paths, file)) == nil {
-		if without := absolute(dir, bare(name)); files.get(in.find(paths, without)) != nil {
+	if !hole.Known(name) && hole.Strip(name) != "" && files.Get(in.keys.Find(state.Paths, file)) == nil {
+		if without := absolute(dir, hole.Strip(name)); files.Get(in.keys.Find(state.Paths, without)) != nil {
 			return without
 		}
 	}
@@ -52,7 +54,7 @@ func (in *interp) readable(files *store, dir, name string) string {
 }
 
 // identified reports whether a path names the same file each time it is met.
-func identified(file string) bool { return !strings.Contains(file, unknown) }
+func identified(file string) bool { return !strings.Contains(file, hole.Unknown) }
 
 // written returns the text that the command itself put in a file.
 func (in *interp) written(file string) (string, bool) {
@@ -62,11 +64,11 @@ func (in *interp) written(file string) (string, bool) {
 	if file == devNull {
 		return "", true
 	}
-	v := in.pick(&in.w.files, in.find(paths, file))
+	v := in.pick(&in.w.Files, in.keys.Find(state.Paths, file))
 	if v == nil {
 		return "", false
 	}
-	text := v.content()
+	text := state.Content(v)
 	in.spendText(text)
 	return text, true
 }
@@ -82,7 +84,8 @@ func descriptorNamed(file string) (fd string, ok bool) {
 	case "/dev/stderr":
 		return "2", true
 	}
-	if fd, ok = strings.CutPrefix(file, "/dev/fd/"); ok {
+	fd, ok = strings.CutPrefix(file, "/dev/fd/")
+	if ok {
 		return fd, true
 	}
 	return strings.CutPrefix(file, "/proc/self/fd/")
@@ -92,22 +95,22 @@ func descriptorNamed(file string) (fd string, ok bool) {
 // be run or handed to a watched program; until then it is a hole.
 func (in *interp) contents(file string) string {
 	if text, ok := in.written(file); ok {
-		if known(file) && !strings.HasPrefix(file, "/dev/") {
-			in.distrustInput()
+		if hole.Known(file) && !strings.HasPrefix(file, "/dev/") {
+			in.taintInput()
 		}
 		return text
 	}
-	if !known(file) {
-		return unknown
+	if !hole.Known(file) {
+		return hole.Unknown
 	}
-	h := in.hole(name{paths, file})
+	h := in.holeFor(state.Name{Space: state.Paths, Text: file})
 	put(&in.onDisk, h, file)
 	return h
 }
 
 // withDisk reads the file that text stands for, if it stands for one.
 func (in *interp) withDisk(text string) string {
-	if len(text) == len(unknown) {
+	if len(text) == len(hole.Unknown) {
 		if content, ok := in.readDisk(in.onDisk[text]); ok && !strings.Contains(content, "\x00") {
 			return content
 		}
@@ -116,13 +119,13 @@ func (in *interp) withDisk(text string) string {
 }
 
 func (in *interp) readDisk(file string) (string, bool) {
-	if file == "" || !known(file) {
+	if file == "" || !hole.Known(file) {
 		return "", false
 	}
-	in.spend(200)
+	in.Spend(200)
 	if parent := in.opts.Parent; parent != nil && parent.File != nil {
 		text := parent.File(call.Word(file))
-		return fromWord(text), text != call.Unknown
+		return hole.FromWord(text), text != call.Unknown
 	}
 	if in.opts.Resolver == nil {
 		return "", false
@@ -132,11 +135,11 @@ func (in *interp) readDisk(file string) (string, bool) {
 	return text, ok
 }
 
-// store replaces a file's text.
-func (in *interp) store(file string, v *value) {
+// storeFile replaces a file's text.
+func (in *interp) storeFile(file string, v state.Value) {
 	if identified(file) && file != devNull {
-		in.spend(2)
-		in.w.files = in.w.files.with(in.key(paths, file), slot{v})
+		in.Spend(2)
+		in.w.Files = in.w.Files.With(in.keys.Intern(state.Paths, file), state.Slot{v})
 	}
 }
 
@@ -145,37 +148,39 @@ func (in *interp) appendTo(file, text string) {
 	if !identified(file) || file == devNull || text == "" {
 		return
 	}
-	k := in.key(paths, file)
-	var texts slot
-	for _, v := range in.w.files.get(k).values() {
-		in.spend(2)
-		switch {
+	k := in.keys.Intern(state.Paths, file)
+	var texts state.Slot
+	for _, v := range in.w.Files.Get(k).Values() {
+		in.Spend(2)
+		switch f, isFile := v.(*state.File); {
 		case v == nil:
-			v = &value{text: text, prev: in.before(file)}
-		case v.text == "" && v.prev == nil:
-			v = &value{text: text}
-		case text != unknown || !strings.HasSuffix(v.text, unknown):
-			v = &value{text: text, prev: v}
+			v = &state.File{Text: text, Prev: in.priorContent(file)}
+		case !isFile || *f == state.File{}:
+			v = &state.File{Text: text}
+		case text != hole.Unknown || !strings.HasSuffix(f.Text, hole.Unknown):
+			v = &state.File{Text: text, Prev: f}
 		}
 		texts = append(texts, v)
 	}
-	in.w.files = in.w.files.with(k, texts)
+	in.w.Files = in.w.Files.With(k, texts)
 }
 
-// before returns what a file holds before the command first appends to it. Its
+// priorContent returns what a file holds before the command first appends to it. Its
 // text is taken as unknown lines, since it is not the command's own.
-func (in *interp) before(file string) *value {
+func (in *interp) priorContent(file string) *state.File {
 	if text, _ := in.readDisk(file); text == "" && in.opts.Resolver != nil {
 		return nil
 	}
 	return unknownLines
 }
 
+var unknownLines = &state.File{Text: hole.Unknown + "\n"}
+
 func (in *interp) isDir(dir string) bool {
-	if made := in.w.files.get(in.find(paths, dir)); made != nil {
-		return !slices.ContainsFunc(made, func(v *value) bool { return v == nil || v.shape != array })
+	if made := in.w.Files.Get(in.keys.Find(state.Paths, dir)); made != nil {
+		return !slices.ContainsFunc(made, func(v state.Value) bool { return v != state.Directory{} })
 	}
-	if !known(dir) || in.opts.Resolver == nil {
+	if !hole.Known(dir) || in.opts.Resolver == nil {
 		return false
 	}
 	exists, asked := in.dirs[dir]
@@ -192,8 +197,8 @@ func fileIn(arg string) string { return arg[strings.LastIndexAny(arg, "=@")+1:] 
 
 // pickFile settles on one text for a written file that an argument names.
 func (in *interp) pickFile(arg string) {
-	if in.w.files != nil && len(arg) < maxPath {
-		in.pick(&in.w.files, in.find(paths, in.toRead(fileIn(arg))))
+	if in.w.Files != nil && len(arg) < maxPath {
+		in.pick(&in.w.Files, in.keys.Find(state.Paths, in.toRead(fileIn(arg))))
 	}
 }
 
@@ -201,52 +206,52 @@ const maxPath = 4096
 
 // namedFile returns the text of the written file that an argument names.
 func (in *interp) namedFile(arg string) (string, bool) {
-	if in.w.files == nil || len(arg) >= maxPath {
+	if in.w.Files == nil || len(arg) >= maxPath {
 		return "", false
 	}
-	if s := in.w.files.get(in.find(paths, in.toRead(fileIn(arg)))); len(s) == 1 && s[0] != nil {
-		return s[0].content(), true
+	if s := in.w.Files.Get(in.keys.Find(state.Paths, in.toRead(fileIn(arg)))); len(s) == 1 && s[0] != nil {
+		return state.Content(s[0]), true
 	}
 	return "", false
 }
 
 // fileReader returns the [call.Call.File] of a call made now.
-func (in *interp) fileReader(argv []field) func(call.Word) call.Word {
+func (in *interp) fileReader(argv []hole.Field) func(call.Word) call.Word {
 	w, dir := in.w, in.dir()
 	return func(asked call.Word) call.Word {
 		file := string(asked)
 		if !asked.Known() {
 			// The caller's holes have lost their identity; find it in the arguments.
-			i := slices.IndexFunc(argv, func(f field) bool {
-				name := fileIn(f.text)
-				return toWord(name) == asked && w.files.get(in.find(paths, in.readable(w.files, dir, name))) != nil
+			i := slices.IndexFunc(argv, func(f hole.Field) bool {
+				name := fileIn(f.Text)
+				return hole.ToWord(name) == asked && w.Files.Get(in.keys.Find(state.Paths, in.readable(w.Files, dir, name))) != nil
 			})
 			if i < 0 {
 				return call.Unknown
 			}
-			file = fileIn(argv[i].text)
+			file = fileIn(argv[i].Text)
 		}
-		return in.fileAt(w, in.readable(w.files, dir, file))
+		return in.fileAt(w, in.readable(w.Files, dir, file))
 	}
 }
 
 // fileAt returns a file's text in a world that has ended; it makes no choice.
-func (in *interp) fileAt(w world, file string) call.Word {
+func (in *interp) fileAt(w state.World, file string) call.Word {
 	if fd, ok := descriptorNamed(file); ok {
-		target := w.shell.get(in.descriptor(fd))
+		target := w.Shell.Get(in.descriptor(fd))
 		if len(target) != 1 || target[0] == nil {
 			return call.Unknown
 		}
-		file = target[0].text
+		file = string(target[0].(state.Descriptor))
 	}
-	switch s := w.files.get(in.find(paths, file)).values(); {
+	switch s := w.Files.Get(in.keys.Find(state.Paths, file)).Values(); {
 	case len(s) > 1:
 		return call.Unknown
 	case s[0] != nil:
-		return toWord(in.withDisk(s[0].content()))
+		return hole.ToWord(in.withDisk(state.Content(s[0])))
 	}
 	if text, ok := in.readDisk(file); ok {
-		return toWord(text)
+		return hole.ToWord(text)
 	}
 	return call.Unknown
 }

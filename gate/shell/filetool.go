@@ -1,65 +1,71 @@
 package shell
 
-import "path"
+import (
+	"path"
 
-func (in *interp) makeDirs(args []field) {
-	opts, dirs := getoptAnywhere(args, "m", "mode")
-	parents := opts.has("p", "parents")
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+)
+
+func (in *interp) makeDirs(args []hole.Field) {
+	opts, dirs := getopt.ParseAnywhere(args, "m", "mode")
+	parents := opts.Has("p", "parents")
 	for _, f := range dirs {
-		dir := in.abs(f.text)
+		dir := in.abs(f.Text)
 		if !parents && !in.isDir(path.Dir(dir)) {
 			continue
 		}
-		for ; known(baseName(dir)) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
-			in.store(dir, list(nil))
+		for ; hole.Known(baseName(dir)) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
+			in.storeFile(dir, state.Directory{})
 		}
 	}
 }
 
-func (in *interp) removeFiles(args []field) {
-	_, files := getoptAnywhere(args, "", "")
+func (in *interp) removeFiles(args []hole.Field) {
+	_, files := getopt.ParseAnywhere(args, "", "")
 	for _, f := range files {
-		in.store(in.abs(f.text), unknownValue)
+		in.storeFile(in.abs(f.Text), state.UnknownFile)
 	}
 }
 
 // copyFiles is cp and the programs that take their arguments as it does.
-func (in *interp) copyFiles(name string, args []field) {
-	opts, files := getoptAnywhere(args, "mtogS", "mode target-directory owner group suffix")
-	target, isDir := opts.value("t", "target-directory")
+func (in *interp) copyFiles(name string, args []hole.Field) {
+	opts, files := getopt.ParseAnywhere(args, "mtogS", "mode target-directory owner group suffix")
+	target, isDir := opts.Value("t", "target-directory")
 	if last := len(files) - 1; !isDir && last > 0 {
-		target, files, isDir = files[last].text, files[:last], last > 1 || in.isDir(in.abs(files[last].text))
+		target, files, isDir = files[last].Text, files[:last], last > 1 || in.isDir(in.abs(files[last].Text))
 	} else if !isDir {
 		return
 	}
-	relative := name == "ln" && opts.has("s", "symbolic")
-	mayKeep := name != "ln" && opts.has("n", "no-clobber", "i", "interactive", "u", "update")
+	relative := name == "ln" && opts.Has("s", "symbolic")
+	mayKeep := name != "ln" && opts.Has("n", "no-clobber", "i", "interactive", "u", "update")
 	for _, f := range files {
-		from, to := in.abs(f.text), in.abs(target)
+		from, to := in.abs(f.Text), in.abs(target)
 		if isDir {
 			to = path.Join(to, path.Base(from))
 		}
 		if relative {
-			from = absolute(path.Dir(to), f.text)
+			from = absolute(path.Dir(to), f.Text)
 		}
-		if mayKeep && in.choose(2) == 1 {
+		if mayKeep && in.Choose(2) == 1 {
 			continue
 		}
-		in.store(to, &value{text: in.contents(from)})
+		in.storeFile(to, &state.File{Text: in.contents(from)})
 		if name == "mv" {
-			in.store(from, unknownValue)
+			in.storeFile(from, state.UnknownFile)
 		}
 	}
 }
 
 // editsInPlace reports whether an argument of sed or perl holds -i.
-func editsInPlace(f field) bool {
-	opts, _ := getopt([]field{f}, "efiIMm", "")
-	return opts.has("i", "in-place")
+func editsInPlace(f hole.Field) bool {
+	opts, _ := getopt.Parse([]hole.Field{f}, "efiIMm", "")
+	return opts.Has("i", "in-place")
 }
 
 // edited notes that a file may have been changed in place.
 func (in *interp) edited(file string) {
-	k := in.key(paths, in.abs(file))
-	in.w.files = in.w.files.with(k, in.w.files.get(k).values().blurred())
+	k := in.keys.Intern(state.Paths, in.abs(file))
+	in.w.Files = in.w.Files.With(k, in.w.Files.Get(k).Union(state.Slot{state.UnknownFile}))
 }

@@ -4,6 +4,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/printer"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // What a filter such as grep or sed prints is unknown, but is often its input
@@ -11,20 +16,20 @@ import (
 // and the output is run as a command, the source is followed too, as a guess.
 
 // filter runs a program that makes its output from its input or its files.
-func (in *interp) filter(args []field) {
-	if in.w.shell.get(keyStdout) != nil {
+func (in *interp) filter(args []hole.Field) {
+	if in.w.Shell.Get(state.KeyStdout) != nil {
 		sources := []string{in.peek("0")}
 		for _, f := range args {
-			in.pickFile(f.text)
-			if text, ok := in.namedFile(f.text); ok {
+			in.pickFile(f.Text)
+			if text, ok := in.namedFile(f.Text); ok {
 				sources = append(sources, text)
-			} else if text := printedBy(f.text); text != "" {
-				sources = append(sources, template(text))
+			} else if text := printedBy(f.Text); text != "" {
+				sources = append(sources, printer.Template(text))
 			}
 		}
-		in.write(in.madeFrom(strings.Join(sources, "\n"), args))
+		in.write(in.Derive(strings.Join(sources, "\n"), args))
 	}
-	in.complain()
+	in.writeUnknownStderr()
 }
 
 // printedBy returns the text that a filter's program may put in its output: the
@@ -32,7 +37,7 @@ func (in *interp) filter(args []field) {
 func printedBy(program string) string {
 	if len(program) > 1 && program[0] == 's' && strings.IndexByte("/|,#@:!~", program[1]) >= 0 {
 		if parts := strings.Split(program, program[1:2]); len(parts) > 3 {
-			return strings.ReplaceAll(strings.Join(parts[2:len(parts)-1], program[1:2]), "&", unknown)
+			return strings.ReplaceAll(strings.Join(parts[2:len(parts)-1], program[1:2]), "&", hole.Unknown)
 		}
 	}
 	var texts []string
@@ -41,66 +46,64 @@ func printedBy(program string) string {
 			texts = append(texts, part)
 		}
 	}
-	return strings.Join(texts, unknown)
+	return strings.Join(texts, hole.Unknown)
 }
 
-// template returns a format as lines of shell text.
-func template(format string) string { return strings.ReplaceAll(format, `\n`, "\n") + "\n" }
-
-// madeFrom returns the hole for what some arguments make of a source.
-func (in *interp) madeFrom(source string, args []field) string {
-	if source == unknown { // as in most pipelines
-		return unknown
+// Derive returns the hole for what some arguments make of a source.
+func (in *interp) Derive(source string, args []hole.Field) string {
+	if source == hole.Unknown { // as in most pipelines
+		return hole.Unknown
 	}
 	in.spendText(source)
 	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	matters := strings.ContainsFunc(source, func(r rune) bool { return r >= firstHole && in.sources[string(r)] != "" })
+	matters := strings.ContainsFunc(source, func(r rune) bool { return hole.Is(r) && in.sources[string(r)] != "" })
 	for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return !inWord(r) }) {
-		if matters = matters || in.watches(word, false); matters {
+		matters = matters || in.watches(word, false)
+		if matters {
 			break
 		}
 	}
 	if !matters {
-		return unknown
+		return hole.Unknown
 	}
-	h := in.hole([2]string{source, joined(args, nul)})
+	h := in.holeFor([2]string{source, hole.Join(args, nul)})
 	put(&in.sources, h, source)
 	return h
 }
 
 // guessSource follows what a command was made from, if it is a filter's output.
-func (in *interp) guessSource(argv []field) {
-	if source := in.sources[argv[0].text]; source != "" && len(argv) == 1 && argv[0].spread {
-		in.guessing(func() worlds { return in.runText(source, worlds{in.w}) })
+func (in *interp) guessSource(argv []hole.Field) {
+	if source := in.sources[argv[0].Text]; source != "" && len(argv) == 1 && argv[0].Spread {
+		in.guessing(func() state.Worlds { return in.runText(source, state.Worlds{in.w}) })
 	}
 }
 
 // someLines is head and tail, with a count of lines. It reports whether it
 // could follow the arguments.
-func (in *interp) someLines(name string, args []field) bool {
-	if len(args) > 0 && strings.HasPrefix(args[0].text, "-") && decimal(args[0].text).sure {
-		args = slices.Concat([]field{{text: "-n" + args[0].text[1:]}}, args[1:])
+func (in *interp) someLines(name string, args []hole.Field) bool {
+	if len(args) > 0 && strings.HasPrefix(args[0].Text, "-") && decimal(args[0].Text).known {
+		args = slices.Concat([]hole.Field{{Text: "-n" + args[0].Text[1:]}}, args[1:])
 	}
-	opts, files := getoptAnywhere(args, "nc", "lines bytes")
-	count, counted := opts.value("n", "lines")
+	opts, files := getopt.ParseAnywhere(args, "nc", "lines bytes")
+	count, counted := opts.Value("n", "lines")
 	if !counted {
 		count = "10"
 	}
 	n := decimal(count)
-	if !n.sure || n.n < 0 || len(files) > 1 || len(opts) > 1 || len(opts) == 1 && !counted {
+	if !n.known || n.n < 0 || len(files) > 1 || len(opts) > 1 || len(opts) == 1 && !counted {
 		return false
 	}
 	text := in.inputs(files)
-	if !known(text) {
-		in.write(in.madeFrom(text, args))
+	if !hole.Known(text) {
+		in.write(in.Derive(text, args))
 		return true
 	}
 	in.spendText(text)
 	lines := slices.Collect(strings.Lines(text))
 	switch some := int(min(n.n, int64(len(lines)))); {
 	case name == "head":
-		if len(files) == 0 && some < len(lines) && in.choose(2) == 1 {
-			in.leave("0", strings.Join(lines[some:], "")) // as it does in a file
+		if len(files) == 0 && some < len(lines) && in.Choose(2) == 1 {
+			in.unreadInput("0", strings.Join(lines[some:], "")) // as it does in a file
 		}
 		lines = lines[:some]
 	case count[0] == '+':

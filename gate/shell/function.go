@@ -2,19 +2,27 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
+// A function is a definition, as it was read on one line.
 type function struct {
-	decl   *syntax.FuncDecl
-	src    *script
-	readAt int
-	file   string
-	effort int // spent on it in haste
+	id         int
+	decl       *syntax.FuncDecl
+	src        *parse.Script
+	readAt     int
+	file       string
+	coarseWork int // see [bounds.functionWork]
 }
 
 // A frame is one running call of a function.
@@ -22,7 +30,7 @@ type frame struct {
 	fn     *function
 	caller *frame
 	depth  int // the number of callers
-	locals []local
+	locals []state.Local
 	// forked marks the copy in a subshell; trapped, a call with a [interp.returnTrap].
 	forked, trapped bool
 }
@@ -31,55 +39,66 @@ type frame struct {
 // time, its arguments and conditions count as unknown.
 const maxRecursion = 5
 
-func (in *interp) define(d *syntax.FuncDecl) worlds {
-	fn := in.functions[d]
+func (in *interp) define(d *syntax.FuncDecl) state.Worlds {
+	fn := in.defined[d]
 	if fn == nil || fn.readAt != in.readAt {
-		fn = &function{decl: d, src: in.src, readAt: in.readAt, file: in.file}
-		put(&in.functions, d, fn)
+		fn = &function{id: len(in.functions), decl: d, src: in.src, readAt: in.readAt, file: in.file}
+		in.functions = append(in.functions, fn)
+		put(&in.defined, d, fn)
 	}
 	if d.Name == nil && len(d.Names) == 0 {
 		return in.callFunction(fn, nil) // zsh runs a nameless function at once
 	}
 	for _, name := range append(slices.Clip(d.Names), d.Name) {
 		if name != nil {
-			in.setFunction(undisguise(name.Value), fn)
-			if shells := callsUnasked(name.Value); shells != 0 && in.is(shells) {
-				in.mayRun(field{text: name.Value})
+			in.setFunction(parse.Unmask(name.Value), fn)
+			if shells := hookFunction(name.Value); shells != 0 && in.is(shells) {
+				in.runAnytime(hole.Field{Text: name.Value})
 			}
 		}
 	}
-	return in.done(success)
+	return in.done(status.Success)
 }
 
 func (in *interp) setFunction(name string, fn *function) {
-	k := in.key(functions, name)
-	shared := in.on(keyAllexport) || slices.ContainsFunc(in.w.shell.get(k), (*value).handed)
-	if in.set(k, &value{fn: fn}); shared {
-		in.share(name, true)
+	k := in.keys.Intern(state.Functions, name)
+	shared := in.flag(state.Allexport) || slices.ContainsFunc(in.w.Shell.Get(k), state.InEnv)
+	in.set(k, state.Function{ID: fn.id})
+	if shared {
+		in.exportFunction(name, true)
 	}
 }
 
-// share says whether a bash that is started gets a function.
-func (in *interp) share(name string, on bool) {
-	k := in.find(functions, name)
-	if v := in.get(k); v != nil && on {
-		in.set(k, &value{fn: v.fn, attrs: exported})
-		if !slices.Contains(in.shared, k) {
-			in.spend(len(in.shared) / 8)
-			in.shared = append(in.shared, k)
-		}
-	} else if v != nil {
-		in.set(k, &value{fn: v.fn})
+// function returns the function of a name, or nil.
+func (in *interp) function(name string) *function {
+	if f, ok := in.get(in.keys.Find(state.Functions, name)).(state.Function); ok {
+		return in.functions[f.ID]
+	}
+	return nil
+}
+
+// exportFunction says whether a bash that is started gets a function.
+func (in *interp) exportFunction(name string, on bool) {
+	k := in.keys.Find(state.Functions, name)
+	f, ok := in.get(k).(state.Function)
+	if !ok {
+		return
+	}
+	f.Exported = on
+	in.set(k, f)
+	in.Spend(len(in.exportedFunctions) / 8)
+	if on && !slices.Contains(in.exportedFunctions, k) {
+		in.exportedFunctions = append(in.exportedFunctions, k)
 	}
 }
 
-// callsUnasked returns the shells that call a function of this name by themselves.
-func callsUnasked(name string) dialects {
+// hookFunction returns the shells that call a function of this name by themselves.
+func hookFunction(name string) dialect.Set {
 	switch {
 	case name == "command_not_found_handle":
-		return bash
+		return dialect.Bash
 	case call.OneOf(name, "command_not_found_handler chpwd zshexit TRAPEXIT TRAPERR TRAPZERR TRAPDEBUG TRAPINT TRAPTERM TRAPHUP TRAPQUIT TRAPCHLD"):
-		return zsh
+		return dialect.Zsh
 	}
 	return 0
 }
@@ -88,13 +107,15 @@ func callsUnasked(name string) dialects {
 // but for their layout.
 func (in *interp) printFunctions(names []string) {
 	var texts []string
-	for n, k := range in.keys {
-		if in.spend(1); n.space != functions || len(names) > 0 && !slices.Contains(names, n.text) {
+	in.Spend(in.keys.Len())
+	for name, k := range in.keys.In(state.Functions) {
+		if len(names) > 0 && !slices.Contains(names, name) {
 			continue
 		}
-		for _, v := range in.w.shell.get(k) {
-			if v != nil && v.fn != nil {
-				texts = append(texts, v.fn.src.textOf(v.fn.decl)+"\n")
+		for _, v := range in.w.Shell.Get(k) {
+			if f, ok := v.(state.Function); ok {
+				fn := in.functions[f.ID]
+				texts = append(texts, fn.src.TextOf(fn.decl)+"\n")
 			}
 		}
 	}
@@ -102,56 +123,63 @@ func (in *interp) printFunctions(names []string) {
 	in.write(strings.Join(texts, ""))
 }
 
-func (in *interp) callFunction(fn *function, args []field) worlds {
+func (in *interp) callFunction(fn *function, args []hole.Field) state.Worlds {
 	active := 0
 	for f := in.frame; f != nil; f = f.caller {
 		if f.fn.decl == fn.decl {
 			active++
 		}
 	}
+	metered := in.bounds.functionWork > 0
 	switch {
-	case active > maxRecursion || active > 1 && in.thrifty() || in.hasty && (active > 0 || fn.effort > hastyFunctionWork):
-		in.write(unknown)
-		return in.done(either)
+	case active > in.bounds.recursion, active > 1 && in.overSoftBudget(), metered && fn.coarseWork > in.bounds.functionWork:
+		in.write(hole.Unknown)
+		return in.done(status.Unknown)
 	case active == maxRecursion:
-		args = append(slices.Clip(args), anyFields)
-		in.distrust()
+		args = append(slices.Clip(args), hole.AnyFields)
+		in.taintVariables()
 	}
-	outer := in.place
-	f, params := &frame{fn: fn, caller: in.frame}, in.save(keyParams)
+	outer := in.scope
+	f, params := &frame{fn: fn, caller: in.frame}, in.save(state.KeyParams)
 	if f.caller != nil {
 		f.depth = f.caller.depth + 1
 	}
-	in.frame, in.src, in.readAt, in.file, in.loops, in.loop = f, fn.src, fn.readAt, fn.file, 0, in.loop.beyond()
+	in.frame, in.src, in.readAt, in.file, in.loops, in.loop = f, fn.src, fn.readAt, fn.file, 0, in.loop.acrossCall()
 	in.setParams(args)
-	if fn.decl.RsrvWord && in.is(ksh) {
+	if fn.decl.RsrvWord && in.is(dialect.Ksh) {
 		in.localOptions()
 	}
-	start := in.effort
-	ws := in.stmt(fn.decl.Body, worlds{in.w})
-	if in.hasty {
-		fn.effort += in.effort - start
+	start := in.readingWork
+	ws := in.stmt(fn.decl.Body, state.Worlds{in.w})
+	if metered {
+		fn.coarseWork += in.readingWork - start
 	}
-	in.place = outer
-	ws = ws.returned().restore([]binding{params})
+	in.scope = outer
+	ws = ws.Returned().Restore([]state.Binding{params})
 	for i, w := range ws {
 		// After an exit, their traps still see the function's variables.
-		if len(f.locals) > 0 && (w.flow < exiting || w.shell.get(keyExitTrap) == nil || !in.is(bash|dash)) {
-			ws[i].shell = w.shell.withoutLocals(f.locals)
+		if len(f.locals) > 0 && (w.Flow < state.Exiting || w.Shell.Get(state.KeyExitTrap) == nil || !in.is(dialect.Bash|dialect.Dash)) {
+			ws[i].Shell = w.Shell.WithoutLocals(f.locals)
 		}
 	}
 	if f.trapped {
 		ws = in.runTraps(in.returnTrap(f), ws)
 	}
-	return in.distinct(ws)
+	return in.joiner().Distinct(ws)
 }
 
-// returned lets the worlds that left by "return" go on.
-func (ws worlds) returned() worlds {
-	for i := range ws {
-		if ws[i].flow == returning {
-			ws[i].flow = running
-		}
+func (in *interp) shadow(f *frame, k state.Key) state.Key {
+	return in.keys.Intern(state.Shadows, strconv.Itoa(f.depth)+":"+strconv.Itoa(int(k)))
+}
+
+// makeLocal gives the running function its own variable or option. It
+// reports whether that is new there.
+func (in *interp) makeLocal(k state.Key) (isNew bool) {
+	l := state.Local{Key: k, Shadow: in.shadow(in.frame, k)}
+	in.Spend(2 + len(in.frame.locals)/64)
+	if !slices.Contains(in.frame.locals, l) {
+		in.frame.locals = append(in.frame.locals, l)
 	}
-	return ws
+	in.w.Shell, isNew = in.w.Shell.WithLocal(l)
+	return isNew
 }

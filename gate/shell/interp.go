@@ -8,6 +8,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // Analyse returns the calls that a command may make. Text that a
@@ -17,8 +22,9 @@ func Analyse(text string, opts Options) Result {
 		opts.Budget = new(Budget)
 	}
 	in := &interp{opts: opts}
+	in.parser.Spend, in.bounds = in.spendOnce, &fullBounds
 	if opts.Parent != nil {
-		in.read(fromWord(call.Word(text)))
+		in.read(hole.FromWord(call.Word(text)))
 	} else {
 		in.read(strings.ReplaceAll(text, "\x00", "")) // as bash does
 	}
@@ -30,52 +36,53 @@ type interp struct {
 	opts   Options
 	result Result
 
-	dialect dialects // the shell being followed
-	alike   dialects // the shells that would have done the same so far
+	shell     dialect.Set // the shell being followed
+	sameSoFar dialect.Set // the shells that would have done the same so far
 
-	w     world // during a step of [interp.each]
-	trail trail
-	place
-	effort int // the work of this reading alone
-	line   int // counts the lines read, in any text; an alias works from the next
+	w         state.World // during a step of [interp.each]
+	decisions decisions
+	scope
+	readingWork int // the work of this reading alone
+	line        int // counts the lines read, in any text; an alias works from the next
 
 	calls    []call.Call // of the current reading
 	callIDs  []uint64
 	readings [][]uint64
 	writes   map[call.Write]bool // those in the result
 
-	keys    map[name]key
-	holes   map[any]string
-	outputs map[string]bool   // the holes that stand for the output of a substitution
-	dirs    map[string]bool   // the resolver's answers
-	onDisk  map[string]string // the file that a hole is the content of
-	sources map[string]string // the text that a filter made a hole of
-	scripts map[string]*script
-	docs    []*heredoc
-	names   []string // of the variables that a child process may be handed
-	shared  []key    // of the functions that may be exported to bash
+	keys              state.Keys
+	holes             map[any]string
+	outputs           map[string]bool   // the holes that stand for the output of a substitution
+	dirs              map[string]bool   // the resolver's answers
+	onDisk            map[string]string // the file that a hole is the content of
+	sources           map[string]string // the text that a filter made a hole of
+	parser            parse.Parser
+	envNames          []string    // of the variables that a child process may be handed
+	exportedFunctions []state.Key // of the functions that may be exported to bash
 
-	descriptors []key
-	functions   map[*syntax.FuncDecl]*function
-	readers     map[string]*syntax.ProcSubst // the command behind each >( ) name
+	descriptors []state.Key
+	functions   []*function                    // by [state.Function.ID]
+	defined     map[*syntax.FuncDecl]*function // the latest for each
+	inEnv       map[state.Key]bool             // the keys of envNames
+	readers     map[string]*syntax.ProcSubst   // the command behind each >( ) name
 	wrappers    map[string][]*wrapper
 	patterns    map[string]*regexp.Regexp
 
-	shaky                bool   // the running command has read what [interp.distrust] covers
-	jobs                 int    // counts those started in the background
-	vouched              int    // the latest epoch in which a variable was vouched for
-	substituted          status // of the last command substitution
+	tainted              bool        // the running command has read what [interp.taintVariables] covers
+	jobs                 int         // counts those started in the background
+	lastTrusted          int         // the latest epoch in which a variable was vouched for
+	substituted          status.Code // of the last command substitution
 	hasAliases, hasTraps bool
 }
 
-// A place is the part of the state that follows the nesting of the text.
-type place struct {
-	src    *script
+// A scope is the part of the state that follows the nesting of the text.
+type scope struct {
+	src    *parse.Script
 	readAt int // the line on which src was parsed
 	depth  int // of nested statements
 
 	loops  int // around this point, in this function
-	loop   reach
+	loop   loopScope
 	nested bool         // in a subshell or a child shell
 	frame  *frame       // of the running function
 	branch *call.Branch // that the calls made here are in
@@ -85,7 +92,7 @@ type place struct {
 	following []string // the script files that are running
 	self      string   // the name by which the last of them was run
 	file      string   // the script on disk that src comes from
-	hasty     bool     // the script is read with few alternatives, to reach its end
+	bounds    *bounds  // within which src is followed
 	sourced   bool     // so that "return" leaves it
 	byLine    bool     // even zsh reads a file a line at a time
 
@@ -99,15 +106,15 @@ type place struct {
 
 // read follows text in each shell that reads it differently.
 func (in *interp) read(text string) {
-	shells := anyShell
+	shells := dialect.AnyShell
 	if in.opts.Parent != nil {
-		shells = sh
+		shells = dialect.Sh
 	}
 	in.inEach(shells, func() {
 		in.calls, in.callIDs = nil, nil
-		if why := in.attempt(maxWork, func() { in.finish(in.runText(text, worlds{in.start()})) }); why != "" {
+		if why := in.withinBudget(maxWork, func() { in.finish(in.runText(text, state.Worlds{in.start()})) }); why != "" {
 			in.unread(text, why)
-			in.alike = anyShell
+			in.sameSoFar = dialect.AnyShell
 		}
 		if !slices.ContainsFunc(in.readings, func(ids []uint64) bool { return slices.Equal(ids, in.callIDs) }) {
 			in.readings = append(in.readings, in.callIDs)
@@ -117,12 +124,12 @@ func (in *interp) read(text string) {
 }
 
 // start returns the world in which the command begins.
-func (in *interp) start() world {
-	in.w = world{}
+func (in *interp) start() state.World {
+	in.w = state.World{}
 	if len(in.opts.Params) > 0 {
-		params := make([]field, len(in.opts.Params))
+		params := make([]hole.Field, len(in.opts.Params))
 		for i, arg := range in.opts.Params {
-			params[i] = field{text: fromWord(arg.Word), spread: arg.Spread}
+			params[i] = hole.Field{Text: hole.FromWord(arg.Word), Spread: arg.Spread}
 		}
 		in.setParams(params)
 	}
@@ -130,11 +137,11 @@ func (in *interp) start() world {
 		if v.Unset {
 			in.unsetVar(v.Name)
 		} else {
-			in.setVar(v.Name, &value{text: fromWord(v.Value), attrs: exported})
+			in.setVar(v.Name, &state.Variable{Text: hole.FromWord(v.Value), Attrs: state.Exported})
 		}
 	}
 	if parent := in.opts.Parent; parent != nil {
-		in.feed("0", fromWord(parent.Stdin))
+		in.feed("0", hole.FromWord(parent.Stdin))
 	}
 	return in.w
 }
@@ -145,9 +152,27 @@ func (in *interp) unread(text, why string) {
 	if in.file != "" {
 		return
 	}
-	u := Unread{Text: bare(undisguise(in.withHeredocs(text))), Why: why}
-	in.spend(len(in.result.Unread) / 8)
+	u := Unread{Text: hole.Strip(parse.Unmask(in.parser.WithHeredocs(text))), Why: why}
+	in.Spend(len(in.result.Unread) / 8)
 	if !slices.Contains(in.result.Unread, u) {
 		in.result.Unread = append(in.result.Unread, u)
 	}
+}
+
+// holeFor returns the hole that stands for a thing: a variable, a file, a node.
+func (in *interp) holeFor(thing any) string {
+	h, ok := in.holes[thing]
+	if !ok {
+		h = hole.Nth(len(in.holes))
+		put(&in.holes, thing, h)
+	}
+	return h
+}
+
+// put adds to a map that is made on first use; most commands need none.
+func put[K comparable, V any](m *map[K]V, k K, v V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[k] = v
 }

@@ -4,6 +4,10 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // A loop is followed round by round while its state keeps changing. After so
@@ -15,19 +19,19 @@ const (
 
 // lastRounds returns how often a loop runs once its state is widened.
 func (in *interp) lastRounds() int {
-	if in.hasty {
-		return max(1-in.loops, 0)
+	if in.loops >= in.bounds.widenedNesting {
+		return 0
 	}
-	return 2
+	return in.bounds.widenedRounds
 }
 
 // round runs a loop's body, and sorts the worlds that go round again from
 // those that leave.
-func (in *interp) round(body []*syntax.Stmt, ws worlds) (again, left worlds) {
-	return in.land(in.inLoop(func() worlds { return in.perhaps(body, ws, false) }))
+func (in *interp) round(body []*syntax.Stmt, ws state.Worlds) (again, left state.Worlds) {
+	return in.resolveJumps(in.inLoop(func() state.Worlds { return in.conditionally(body, ws, false) }))
 }
 
-func (in *interp) inLoop(run func() worlds) worlds {
+func (in *interp) inLoop(run func() state.Worlds) state.Worlds {
 	outer := in.loop
 	in.loops, in.loop = in.loops+1, ownLoop
 	ws := run()
@@ -35,47 +39,48 @@ func (in *interp) inLoop(run func() worlds) worlds {
 	return ws
 }
 
-func (in *interp) land(ws worlds) (again, left worlds) {
+func (in *interp) resolveJumps(ws state.Worlds) (again, left state.Worlds) {
 	for _, w := range ws {
-		leaves := w.flow != running
-		if w.flow == breaking || w.flow == continuing {
-			if w.loops--; w.loops == 0 {
-				leaves, w.flow = w.flow == breaking, running
+		leaves := w.Flow != state.Running
+		if w.Flow == state.Breaking || w.Flow == state.Continuing {
+			w.Loops--
+			if w.Loops == 0 {
+				leaves, w.Flow = w.Flow == state.Breaking, state.Running
 			}
 		}
 		if leaves {
-			left = in.meet(left, worlds{w})
+			left = in.join(left, state.Worlds{w})
 		} else {
-			again = in.meet(again, worlds{w})
+			again = in.join(again, state.Worlds{w})
 		}
 	}
 	return again, left
 }
 
 // repeat runs body for as long as test may succeed.
-func (in *interp) repeat(ws worlds, test func(worlds) worlds, body func(worlds) (again, left worlds)) (out worlds) {
-	var previous worlds
+func (in *interp) repeat(ws state.Worlds, test func(state.Worlds) state.Worlds, body func(state.Worlds) (again, left state.Worlds)) (out state.Worlds) {
+	var previous state.Worlds
 	firstCall := len(in.calls)
 	rounds, sure, unsure, last := 0, 0, 0, 0
 	for ; len(ws) > 0 && last <= in.lastRounds(); rounds++ {
 		previous = slices.Clone(ws)
 		tested := test(ws)
 		switch {
-		case slices.ContainsFunc(tested, func(w world) bool { return w.status == either }):
+		case slices.ContainsFunc(tested, func(w state.World) bool { return w.Status == status.Unknown }):
 			unsure++
-		case len(tested) == 0 || in.sameStore(tested[0].files, previous[0].files):
+		case len(tested) == 0 || tested[0].Files.Equal(previous[0].Files, in):
 			sure++ // a test that uses up known input will end by itself
 		}
-		yes, no, gone := tested.branch()
-		again, left := in.land(gone)
-		out = in.meet(in.meet(out, no.ending(either)), left)
+		yes, no, gone := tested.Branch()
+		again, left := in.resolveJumps(gone)
+		out = in.join(in.join(out, no.WithStatus(status.Unknown)), left)
 		ws, left = body(yes)
-		out = in.meet(out, left)
-		ws = slices.DeleteFunc(in.meet(ws, again), func(w world) bool {
-			return slices.ContainsFunc(previous, func(p world) bool { return in.same(p, w) })
+		out = in.join(out, left)
+		ws = slices.DeleteFunc(in.join(ws, again), func(w state.World) bool {
+			return slices.ContainsFunc(previous, func(p state.World) bool { return in.joiner().Same(p, w) })
 		})
-		if len(ws) > 0 && (unsure >= maxUnsureRounds || sure >= maxSureRounds || in.thrifty() && sure+unsure > 0) {
-			ws = in.widen(previous, ws)
+		if len(ws) > 0 && (unsure >= maxUnsureRounds || sure >= maxSureRounds || in.overSoftBudget() && sure+unsure > 0) {
+			ws = in.joiner().Widen(previous, ws)
 			last++
 		}
 	}
@@ -86,100 +91,85 @@ func (in *interp) repeat(ws worlds, test func(worlds) worlds, body func(worlds) 
 		// Something not followed here, such as a signal, ends the loop.
 		ws = previous
 	}
-	return in.meet(out, ws.ending(either))
+	return in.join(out, ws.WithStatus(status.Unknown))
 }
 
-// widen merges worlds so that they cover whatever later rounds may change.
-// Directories stay apart unless the loop reaches new ones.
-func (in *interp) widen(previous, ws worlds) worlds {
-	settled := !slices.ContainsFunc(ws, func(w world) bool { return !slices.ContainsFunc(previous, w.inSameDir) })
-	ws = in.merge(ws.ending(either), settled)
-	for i := range ws {
-		for _, p := range previous {
-			if !settled || p.inSameDir(ws[i]) {
-				ws[i] = in.combine(ws[i], p, func(now, _ slot) slot { return now.blurred() })
-			}
-		}
-	}
-	return ws
-}
-
-func (in *interp) whileLoop(c *syntax.WhileClause, ws worlds) worlds {
-	test := func(ws worlds) worlds {
-		ws = in.inLoop(func() worlds { return in.condition(c.Cond, ws) })
+func (in *interp) whileLoop(c *syntax.WhileClause, ws state.Worlds) state.Worlds {
+	test := func(ws state.Worlds) state.Worlds {
+		ws = in.inLoop(func() state.Worlds { return in.condition(c.Cond, ws) })
 		for i := range ws {
 			if c.Until {
-				ws[i].status = ws[i].status.not()
+				ws[i].Status = ws[i].Status.Not()
 			}
 		}
 		return ws
 	}
-	return in.repeat(ws, test, func(ws worlds) (_, _ worlds) {
+	return in.repeat(ws, test, func(ws state.Worlds) (_, _ state.Worlds) {
 		if c.Until {
-			ws.ending(nonzero)
+			ws.WithStatus(status.Nonzero)
 		}
 		return in.round(c.Do, ws)
 	})
 }
 
-func (in *interp) forLoop(c *syntax.ForClause, ws worlds) worlds {
+func (in *interp) forLoop(c *syntax.ForClause, ws state.Worlds) state.Worlds {
 	if loop, ok := c.Loop.(*syntax.CStyleLoop); ok {
 		return in.countedLoop(loop, c.Do, ws)
 	}
 	iter := c.Loop.(*syntax.WordIter)
-	return in.each(iter, ws, func() (out worlds) {
+	return in.each(iter, ws, func() (out state.Worlds) {
 		items := in.params()
 		if iter.InPos.IsValid() {
 			items = in.fields(iter.Items)
 		}
-		if in.w.flow != running || len(items) == 0 {
-			return in.done(success)
+		if in.w.Flow != state.Running || len(items) == 0 {
+			return in.done(status.Success)
 		}
-		ws, shaky := worlds{in.w}, in.shaky
-		round := func(ws worlds, from ...field) (_, _ worlds) {
-			return in.round(c.Do, in.each(iter, ws, func() worlds {
-				in.shaky = shaky
-				in.assign(iter.Name.Value, from[in.choose(len(from))].text)
-				return worlds{in.w}
+		ws, shaky := state.Worlds{in.w}, in.tainted
+		round := func(ws state.Worlds, from ...hole.Field) (_, _ state.Worlds) {
+			return in.round(c.Do, in.each(iter, ws, func() state.Worlds {
+				in.tainted = shaky
+				in.assign(iter.Name.Value, from[in.Choose(len(from))].Text)
+				return state.Worlds{in.w}
 			}))
 		}
 		if c.Select {
-			items = append(slices.Clip(items), field{})
-			return in.meet(in.anyRounds(ws, func(ws worlds) (_, _ worlds) { return round(ws, items...) }))
+			items = append(slices.Clip(items), hole.Field{})
+			return in.join(in.anyRounds(ws, func(ws state.Worlds) (_, _ state.Worlds) { return round(ws, items...) }))
 		}
 		for _, item := range items {
-			var left worlds
-			if item.spread {
-				ws, left = in.anyRounds(ws, func(ws worlds) (_, _ worlds) { return round(ws, item) })
+			var left state.Worlds
+			if item.Spread {
+				ws, left = in.anyRounds(ws, func(ws state.Worlds) (_, _ state.Worlds) { return round(ws, item) })
 			} else {
 				ws, left = round(ws, item)
 			}
-			out = in.meet(out, left)
+			out = in.join(out, left)
 		}
-		return in.meet(out, ws)
+		return in.join(out, ws)
 	})
 }
 
 // anyRounds runs body any number of times, none included.
-func (in *interp) anyRounds(ws worlds, body func(worlds) (_, _ worlds)) (again, left worlds) {
-	again = in.repeat(ws, func(ws worlds) worlds { return ws.ending(either) }, func(ws worlds) (_, _ worlds) {
-		ws, gone := body(ws.ending(either))
-		left = in.meet(left, gone)
+func (in *interp) anyRounds(ws state.Worlds, body func(state.Worlds) (_, _ state.Worlds)) (again, left state.Worlds) {
+	again = in.repeat(ws, func(ws state.Worlds) state.Worlds { return ws.WithStatus(status.Unknown) }, func(ws state.Worlds) (_, _ state.Worlds) {
+		ws, gone := body(ws.WithStatus(status.Unknown))
+		left = in.join(left, gone)
 		return ws, nil
 	})
 	return again, left
 }
 
-func (in *interp) countedLoop(loop *syntax.CStyleLoop, body []*syntax.Stmt, ws worlds) worlds {
-	evaluate := func(x syntax.ArithmExpr, ws worlds) worlds {
+func (in *interp) countedLoop(loop *syntax.CStyleLoop, body []*syntax.Stmt, ws state.Worlds) state.Worlds {
+	evaluate := func(x syntax.ArithmExpr, ws state.Worlds) state.Worlds {
 		if x == nil {
-			return ws.ending(success)
+			return ws.WithStatus(status.Success)
 		}
-		return in.each(x, ws, func() worlds { return in.done(in.trust(in.arith(x).truth())) })
+		return in.each(x, ws, func() state.Worlds { return in.done(in.unlessTainted(in.arith(x).truth())) })
 	}
-	test := func(ws worlds) worlds { return evaluate(loop.Cond, ws) }
-	return in.repeat(evaluate(loop.Init, ws), test, func(ws worlds) (_, _ worlds) {
-		again, left := in.round(body, ws.ending(either))
+	test := func(ws state.Worlds) state.Worlds { return evaluate(loop.Cond, ws) }
+	return in.repeat(evaluate(loop.Init, ws), test, func(ws state.Worlds) (_, _ state.Worlds) {
+		again, left := in.round(body, ws.WithStatus(status.Unknown))
 		return evaluate(loop.Post, again), left
 	})
 }

@@ -3,6 +3,9 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
 )
 
 // nul is what echo '\0' may print. No program can be given it in an argument.
@@ -14,25 +17,25 @@ const nul = "\x00"
 func (in *interp) substitutedNUL(text string) string {
 	before, _, found := strings.Cut(text, nul)
 	switch {
-	case !found || in.is(zsh):
+	case !found || in.is(dialect.Zsh):
 		return text
-	case strings.Trim(text[len(before):], nul+"\n") != "" && in.is(ksh):
-		return before + unknown + nul
+	case strings.Trim(text[len(before):], nul+"\n") != "" && in.is(dialect.Ksh):
+		return before + hole.Unknown + nul
 	}
 	return strings.ReplaceAll(text, nul, "")
 }
 
-// handedOver returns arguments as a program receives them.
-func (in *interp) handedOver(argv []field) []field {
-	if !slices.ContainsFunc(argv, func(f field) bool { return strings.Contains(f.text, nul) }) {
+// truncateAtNUL returns arguments as a program receives them.
+func (in *interp) truncateAtNUL(argv []hole.Field) []hole.Field {
+	if !slices.ContainsFunc(argv, func(f hole.Field) bool { return strings.Contains(f.Text, nul) }) {
 		return argv
 	}
 	argv = slices.Clone(argv)
 	for i, f := range argv {
-		if before, _, _ := strings.Cut(f.text, nul); in.is(zsh) || !known(before) && in.is(ksh) {
-			argv[i].text = before
+		if before, _, _ := strings.Cut(f.Text, nul); in.is(dialect.Zsh) || !hole.Known(before) && in.is(dialect.Ksh) {
+			argv[i].Text = before
 		} else { // the shell dropped it on reading
-			argv[i].text = strings.ReplaceAll(f.text, nul, "")
+			argv[i].Text = strings.ReplaceAll(f.Text, nul, "")
 		}
 	}
 	return argv

@@ -7,11 +7,16 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // conditional applies ${x:-word} and its like. It returns the operand and no
 // parameter where the operand is used.
-func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]piece, parameter) {
+func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]piece, parameter) {
 	present := v.set
 	switch p.Exp.Op {
 	case syntax.AlternateUnsetOrNull, syntax.DefaultUnsetOrNull, syntax.ErrorUnsetOrNull, syntax.AssignUnsetOrNull:
@@ -21,31 +26,32 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 		if p.Exp.Word == nil {
 			return nil
 		}
-		if source := in.src.textOf(p.Exp.Word); strings.HasPrefix(source, "<(") || strings.HasPrefix(source, ">(") {
+		if source := in.src.TextOf(p.Exp.Word); strings.HasPrefix(source, "<(") || strings.HasPrefix(source, ">(") {
 			in.unread(source, "the parser misreads a process substitution inside ${ }")
 		}
-		if inner := onlyQuoted(p.Exp.Word); s == doubleQuoted && inner != nil && in.is(ksh) && in.choose(2) == 1 {
+		if inner := onlyQuoted(p.Exp.Word); s == doubleQuoted && inner != nil && in.is(dialect.Ksh) && in.Choose(2) == 1 {
 			return append(in.parts(nil, inner, inOperand), piece{}) // in some versions the inner quotes undo the outer
 		}
 		pieces := in.word(p.Exp.Word.Parts, max(s, inOperand))
-		if s != doubleQuoted && len(pieces) > 0 && !slices.ContainsFunc(pieces, piece.filled) && in.is(ksh) {
+		if s != doubleQuoted && len(pieces) > 0 && !slices.ContainsFunc(pieces, piece.filled) && in.is(dialect.Ksh) {
 			return nil // ${x-''} is no word there
 		}
 		return pieces
 	}
 	switch p.Exp.Op {
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
-		if present != success {
+		if present != status.Success {
 			operand()
 		}
-		if present = in.trust(present); present == failure {
-			in.w.flow = exiting
-		} else if present == either {
-			in.mayExit(anyShell)
+		present = in.unlessTainted(present)
+		if present == status.Failure {
+			in.w.Flow = state.Exiting
+		} else if present == status.Unknown {
+			in.mayExit(dialect.AnyShell)
 		}
 		return nil, v
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
-		if in.holds(in.trust(present)) {
+		if in.holds(in.unlessTainted(present)) {
 			return operand(), parameter{}
 		}
 		return nil, parameter{many: v.many}
@@ -59,15 +65,15 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s setting) ([]pie
 		if p.Param != nil {
 			in.assign(p.Param.Value, text)
 		}
-		if text == "" && in.choose(2) == 1 {
+		if text == "" && in.Choose(2) == 1 {
 			return pieces, parameter{} // shells differ on whether ${x=''} is a word
 		}
-		return nil, single(text, success)
+		return nil, single(text, status.Success)
 	}
 	return operand(), parameter{}
 }
 
-func (p piece) filled() bool { return p.text != "" || p.role == boundary }
+func (p piece) filled() bool { return p.text != "" || p.origin == fieldBreak }
 
 // onlyQuoted returns the parts of a word that is all in double quotes.
 func onlyQuoted(w *syntax.Word) []syntax.WordPart {
@@ -77,11 +83,11 @@ func onlyQuoted(w *syntax.Word) []syntax.WordPart {
 	return nil
 }
 
-func nonEmpty(text string) status {
-	if text != "" && bare(text) == "" {
-		return either
+func nonEmpty(text string) status.Code {
+	if text != "" && hole.Strip(text) == "" {
+		return status.Unknown
 	}
-	return verdict(text != "")
+	return status.Of(text != "")
 }
 
 // transform applies the operators that compute a new value from the old.
@@ -89,11 +95,11 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	var change func(string) string
 	switch {
 	case p.Length && v.many:
-		return single(count(v.fields), success)
+		return single(count(v.fields), status.Success)
 	case p.Length:
 		change = func(s string) string {
-			if !known(s) || len(s) != utf8.RuneCountInString(s) {
-				return unknown // the count depends on the locale
+			if !hole.Known(s) || len(s) != utf8.RuneCountInString(s) {
+				return hole.Unknown // the count depends on the locale
 			}
 			return strconv.Itoa(len(s))
 		}
@@ -108,22 +114,22 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	case p.Flags != nil && p.Flags.Value == "e":
 		change = in.document
 	case p.Flags != nil && p.Flags.Value != "z" && p.Flags.Value != "@", p.IsSet, p.Width, len(p.Modifiers) > 0:
-		return parameter{fields: []field{anyFields}, set: either}
+		return parameter{fields: []hole.Field{hole.AnyFields}, set: status.Unknown}
 	default:
 		return v
 	}
 	v.fields = slices.Clone(v.fields)
 	for i, f := range v.fields {
-		in.spend(len(f.text) / 8)
-		if !f.mayVanish() || p.Repl != nil {
-			v.fields[i] = field{text: change(f.text), spread: f.spread}
+		in.Spend(len(f.Text) / 8)
+		if !f.MayVanish() || p.Repl != nil {
+			v.fields[i] = hole.Field{Text: change(f.Text), Spread: f.Spread}
 		}
 	}
 	return v
 }
 
 func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
-	offset, length := number{sure: true}, number{n: MaxText, sure: true}
+	offset, length := number{known: true}, number{n: MaxText, known: true}
 	if p.Slice.Offset != nil {
 		offset = in.arith(p.Slice.Offset)
 	}
@@ -131,38 +137,40 @@ func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
 		length = in.arith(p.Slice.Length)
 	}
 	bounds := func(size int) (from, to int64) {
-		if from = offset.n; from < 0 {
+		from = offset.n
+		if from < 0 {
 			from += int64(size)
 		}
 		if from < 0 || from > int64(size) {
 			return 0, 0
 		}
-		if to = from + min(length.n, MaxText); length.n < 0 {
+		to = from + min(length.n, MaxText)
+		if length.n < 0 {
 			to = int64(size) + length.n
 		}
 		return from, max(from, min(to, int64(size)))
 	}
-	sure := offset.sure && length.sure
+	sure := offset.known && length.known
 	if !v.many {
 		text := v.text()
 		if !sure || len(text) != utf8.RuneCountInString(text) {
-			return single(unknown, v.set)
+			return single(hole.Unknown, v.set)
 		}
 		from, to := bounds(len(text))
-		if length.n < 0 && in.is(ksh) {
+		if length.n < 0 && in.is(dialect.Ksh) {
 			to = from
 		}
 		return single(text[from:to], v.set)
 	}
 	if p.Index == nil && p.Param != nil && !syntax.ValidName(p.Param.Value) {
-		v.fields = slices.Concat([]field{{text: in.scalar("0")}}, v.fields)
+		v.fields = slices.Concat([]hole.Field{{Text: in.scalar("0")}}, v.fields)
 	}
 	switch from, to := bounds(len(v.fields)); {
 	case v.sparse: // the offset is an index, which may be that of any element
-		from = int64(in.choose(len(v.fields) + 1))
+		from = int64(in.Choose(len(v.fields) + 1))
 		v.fields = v.fields[from:min(from+max(length.n, 0), int64(len(v.fields)))]
-	case !sure || count(v.fields[:from]) == unknown:
-		v.fields = []field{anyFields}
+	case !sure || count(v.fields[:from]) == hole.Unknown:
+		v.fields = []hole.Field{hole.AnyFields}
 	default:
 		v.fields = v.fields[from:to]
 	}

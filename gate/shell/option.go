@@ -5,27 +5,32 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // setBuiltin is the set builtin.
-func (in *interp) setBuiltin(args []field) {
+func (in *interp) setBuiltin(args []hole.Field) {
 	if params := in.setOptions(args); params != nil {
 		in.setParams(params)
 	}
-	if len(args) > 0 && !known(args[0].text) {
+	if len(args) > 0 && !hole.Known(args[0].Text) {
 		in.doubtErrexit()
 	}
-	if slices.ContainsFunc(args, func(f field) bool { return call.OneOf(f.text, "pipefail posix") }) {
-		in.mayExit(dash)
+	if slices.ContainsFunc(args, func(f hole.Field) bool { return call.OneOf(f.Text, "pipefail posix") }) {
+		in.mayExit(dialect.Dash)
 	}
 }
 
 // setOptions applies the options of the set builtin, and returns its operands.
 // They replace the parameters unless they are nil.
-func (in *interp) setOptions(args []field) []field {
+func (in *interp) setOptions(args []hole.Field) []hole.Field {
 	for len(args) > 0 {
-		arg := args[0].text
-		if arg == "--" || arg == "-" && (len(args) > 1 || in.is(zsh)) {
+		arg := args[0].Text
+		if arg == "--" || arg == "-" && (len(args) > 1 || in.is(dialect.Zsh)) {
 			return args[1:]
 		}
 		if arg == "" || arg[0] != '-' && arg[0] != '+' {
@@ -35,15 +40,15 @@ func (in *interp) setOptions(args []field) []field {
 		for _, letter := range arg[1:] {
 			option := string(letter)
 			if (letter == 'o' || letter == 'A') && len(args) > 0 {
-				option, args = args[0].text, args[1:]
+				option, args = args[0].Text, args[1:]
 			}
-			if letter == 'A' && in.is(zsh|ksh) {
-				if len(args) > 0 && strings.IndexAny(args[0].text, "-+") == 0 && in.is(ksh) {
+			if letter == 'A' && in.is(dialect.Zsh|dialect.Ksh) {
+				if len(args) > 0 && strings.IndexAny(args[0].Text, "-+") == 0 && in.is(dialect.Ksh) {
 					in.enter()
 					args = in.setOptions(args) // more may follow the name
 					in.depth--
 				}
-				in.setVar(option, list(args))
+				in.setVar(option, state.NewArray(args))
 				return nil
 			}
 			in.setOption(option, arg[0] == '-')
@@ -58,33 +63,33 @@ func (in *interp) setOption(option string, on bool) {
 	}
 	switch option {
 	case "e", "errexit":
-		in.turn(keyErrexit, on)
+		in.setFlag(state.Errexit, on)
 	case "noerrexit":
-		in.turn(keyErrexit, !on)
+		in.setFlag(state.Errexit, !on)
 	case "u", "nounset":
-		in.turn(keyNounset, on)
+		in.setFlag(state.Nounset, on)
 	case "pipefail":
-		in.turn(keyPipefail, on)
+		in.setFlag(state.Pipefail, on)
 	case "f":
-		in.turn(keyNoglob, on && !in.is(zsh))
+		in.setFlag(state.Noglob, on && !in.is(dialect.Zsh))
 	case "noglob":
-		in.turn(keyNoglob, on)
+		in.setFlag(state.Noglob, on)
 	case "a", "allexport":
-		in.turn(keyAllexport, on)
+		in.setFlag(state.Allexport, on)
 	case "posix":
-		in.turn(keyPosix, on)
-		in.turn(keyAliases, on)
+		in.setFlag(state.Posix, on)
+		in.setFlag(state.ExpandAliases, on)
 	case "expandaliases":
-		in.turn(keyAliases, on)
+		in.setFlag(state.ExpandAliases, on)
 	case "y", "shwordsplit":
-		in.turn(keyWordSplit, on)
+		in.setFlag(state.WordSplit, on)
 	case "lastpipe":
-		in.turn(keyLastpipe, on)
+		in.setFlag(state.Lastpipe, on)
 	case "x", "xtrace":
-		in.turn(keyXtrace, on)
+		in.setFlag(state.Xtrace, on)
 		in.tracePrompt()
 	case "nocasematch":
-		in.turn(keyNocase, on)
+		in.setFlag(state.Nocasematch, on)
 	case "localoptions":
 		in.localOptions()
 	}
@@ -92,30 +97,30 @@ func (in *interp) setOption(option string, on bool) {
 
 // localOptions makes the options last only as long as the running function.
 func (in *interp) localOptions() {
-	for k := keyErrexit; k <= keyXtrace && in.frame != nil; k++ {
+	for k := state.FirstOption; k <= state.LastOption && in.frame != nil; k++ {
 		in.makeLocal(k)
 	}
 }
 
 // emulate is zsh's builtin.
-func (in *interp) emulate(args []field) worlds {
-	opts, operands := getoptAnywhere(args, "co", "")
-	if opts.has("L") {
+func (in *interp) emulate(args []hole.Field) state.Worlds {
+	opts, operands := getopt.ParseAnywhere(args, "co", "")
+	if opts.Has("L") {
 		in.localOptions()
 	}
-	before := []binding{in.save(keyWordSplit)}
-	in.turn(keyWordSplit, len(operands) > 0 && splitsWords(operands[0].text))
-	if text, ok := opts.value("c"); ok {
-		return in.runText(text, worlds{in.w}).restore(before)
+	before := []state.Binding{in.save(state.WordSplit)}
+	in.setFlag(state.WordSplit, len(operands) > 0 && splitsWords(operands[0].Text))
+	if text, ok := opts.Value("c"); ok {
+		return in.runText(text, state.Worlds{in.w}).Restore(before)
 	}
-	return in.done(success)
+	return in.done(status.Success)
 }
 
 func splitsWords(emulated string) bool { return call.OneOf(emulated, "sh ksh bash") }
 
 // tracePrompt expands PS4, as set -x does before each command.
 func (in *interp) tracePrompt() {
-	if in.w.shell.get(in.find(variables, "PS4")) != nil && in.on(keyXtrace) {
+	if in.w.Shell.Get(in.keys.Find(state.Variables, "PS4")) != nil && in.flag(state.Xtrace) {
 		in.document(in.scalar("PS4"))
 	}
 }

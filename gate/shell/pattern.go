@@ -9,7 +9,13 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/quote"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/printer"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // pattern expands a word into a shell pattern, with its quoted parts escaped.
@@ -19,7 +25,7 @@ func (in *interp) pattern(w *syntax.Word) string {
 	}
 	var b strings.Builder
 	for _, p := range in.word(w.Parts, unquoted) {
-		if p.role == quoted || p.role != typed && (pattern.HasMeta(p.text, 0) && in.is(zsh) || strings.Contains(p.text, `\`) && in.is(zsh|ksh)) {
+		if p.origin == fromQuotes || p.origin != fromLiteral && (pattern.HasMeta(p.text, 0) && in.is(dialect.Zsh) || strings.Contains(p.text, `\`) && in.is(dialect.Zsh|dialect.Ksh)) {
 			p.text = pattern.QuoteMeta(p.text, 0)
 		}
 		b.WriteString(p.text)
@@ -33,13 +39,13 @@ const maxPattern = 1024
 // compile returns a pattern as an expression between two others, or nil if it
 // is not known.
 func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp.Regexp {
-	if !known(glob) || len(glob) > maxPattern {
+	if !hole.Known(glob) || len(glob) > maxPattern {
 		return nil
 	}
-	if strings.Contains(glob, "[^") && in.is(dash) {
+	if strings.Contains(glob, "[^") && in.is(dialect.Dash) {
 		return nil // whether that negates depends on the version
 	}
-	if extended(glob) && !in.is(dash) && in.choose(2) == 0 { // as with extglob
+	if extended(glob) && !in.is(dialect.Dash) && in.Choose(2) == 0 { // as with extglob
 		mode |= pattern.ExtendedOperators
 	}
 	expr, err := pattern.Regexp(glob, mode)
@@ -62,31 +68,31 @@ func extended(glob string) bool {
 }
 
 // matches reports whether all of text matches a pattern.
-func (in *interp) matches(text, glob string) status {
+func (in *interp) matches(text, glob string) status.Code {
 	switch {
 	case glob == "*":
-		return success
-	case !known(glob) || in.on(keyNocase):
-		return either
+		return status.Success
+	case !hole.Known(glob) || in.flag(state.Nocasematch):
+		return status.Unknown
 	case !pattern.HasMeta(glob, 0) && !extended(glob):
-		return equals(text, unescape(glob, ""))
+		return equals(text, parse.Unescape(glob, ""))
 	}
 	re := in.compile("^", glob, "$", 0)
-	if re == nil || !known(text) {
-		return either
+	if re == nil || !hole.Known(text) {
+		return status.Unknown
 	}
-	in.spend(len(text) * len(glob) / 16)
-	return verdict(re.MatchString(text))
+	in.Spend(len(text) * len(glob) / 16)
+	return status.Of(re.MatchString(text))
 }
 
-func equals(a, b string) status {
+func equals(a, b string) status.Code {
 	switch {
-	case known(a) && known(b):
-		return verdict(a == b)
-	case known(b) && !toWord(a).Covers(b), known(a) && !toWord(b).Covers(a):
-		return failure
+	case hole.Known(a) && hole.Known(b):
+		return status.Of(a == b)
+	case hole.Known(b) && !hole.ToWord(a).Covers(b), hole.Known(a) && !hole.ToWord(b).Covers(a):
+		return status.Failure
 	}
-	return either
+	return status.Unknown
 }
 
 // operator returns the function of ${x#word} and its like.
@@ -112,13 +118,13 @@ func (in *interp) operator(e *syntax.Expansion) func(string) string {
 	case e.Op == syntax.LowerFirst && operand == "":
 		return first(strings.ToLower)
 	case e.Op == syntax.OtherParamOps && operand == "Q":
-		return call.SingleQuote
+		return quote.Single
 	case e.Op == syntax.OtherParamOps && operand == "E":
-		return printer(bash.in).ansiC
+		return printer.Printer(dialect.Bash.In).ANSIC
 	case e.Op == syntax.OtherParamOps && operand == "P":
 		return in.document
 	}
-	return func(string) string { return unknown }
+	return func(string) string { return hole.Unknown }
 }
 
 func first(change func(string) string) func(string) string {
@@ -131,14 +137,14 @@ func first(change func(string) string) func(string) string {
 // remover returns a function that replaces the first match of a pattern.
 func (in *interp) remover(before, glob, after string, mode pattern.Mode, with string) func(string) string {
 	return func(text string) string {
-		if bare(text)+with == "" && text != "" {
-			return unknown
+		if hole.Strip(text)+with == "" && text != "" {
+			return hole.Unknown
 		}
 		re := in.compile(before, glob, after, mode)
 		if re == nil {
-			return unknown
+			return hole.Unknown
 		}
-		in.spend(len(text) * len(glob) / 16)
+		in.Spend(len(text) * len(glob) / 16)
 		if m := re.FindStringSubmatchIndex(text); m != nil {
 			return in.edit(text, text[:m[2]]+with+text[m[3]:])
 		}
@@ -149,21 +155,21 @@ func (in *interp) remover(before, glob, after string, mode pattern.Mode, with st
 // edit returns what a pattern made of a text. The holes in it were taken for
 // letters, which is only one of the things they may be.
 func (in *interp) edit(text, result string) string {
-	if known(text) || bare(result) != "" && in.choose(2) == 1 {
+	if hole.Known(text) || hole.Strip(result) != "" && in.Choose(2) == 1 {
 		return result
 	}
-	return unknown
+	return hole.Unknown
 }
 
 // replacer returns the function of ${x/pattern/text}.
 func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	glob, with := in.pattern(r.Orig), in.text(r.With)
-	if strings.Contains(with, "&") && in.is(bash) {
-		with = strings.ReplaceAll(with, "&", unknown) // the match, since bash 5.2
+	if strings.Contains(with, "&") && in.is(dialect.Bash) {
+		with = strings.ReplaceAll(with, "&", hole.Unknown) // the match, since bash 5.2
 	}
-	anchored := r.Orig != nil && !r.All && strings.IndexAny(in.src.textOf(r.Orig), "#%") == 0
+	anchored := r.Orig != nil && !r.All && strings.IndexAny(in.src.TextOf(r.Orig), "#%") == 0
 	switch {
-	case glob == "" && in.is(zsh):
+	case glob == "" && in.is(dialect.Zsh):
 		return func(text string) string { return with + text }
 	case glob == "":
 		return func(text string) string { return text }
@@ -177,9 +183,9 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	return func(text string) string {
 		re := in.compile("", glob, "", 0)
 		if re == nil {
-			return unknown
+			return hole.Unknown
 		}
-		in.spend(len(text) * (len(glob) + len(with)) / 16)
+		in.Spend(len(text) * (len(glob) + len(with)) / 16)
 		return in.edit(text, re.ReplaceAllLiteralString(text, with))
 	}
 }

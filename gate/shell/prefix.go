@@ -4,10 +4,14 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // withAssignments runs a command, which may be empty, after those before it.
-func (in *interp) withAssignments(assigns []*syntax.Assign, argv []field) worlds {
+func (in *interp) withAssignments(assigns []*syntax.Assign, argv []hole.Field) state.Worlds {
 	if len(argv) == 0 {
 		for _, a := range assigns {
 			in.assignment(a)
@@ -17,54 +21,55 @@ func (in *interp) withAssignments(assigns []*syntax.Assign, argv []field) worlds
 		}
 		return in.done(in.substituted)
 	}
-	in.spend(16 * len(assigns))
-	var saved []binding
+	in.Spend(16 * len(assigns))
+	var saved []state.Binding
 	for _, a := range assigns {
-		saved = append(saved, in.save(in.key(variables, a.Name.Value)))
+		saved = append(saved, in.save(in.keys.Intern(state.Variables, a.Name.Value)))
 		in.assignment(a)
-		in.mark(a.Name.Value, exported, 0)
+		in.setAttrs(a.Name.Value, state.Exported, 0)
 	}
-	if in.w.flow != running {
-		return in.failedApart().restore(saved)
+	if in.w.Flow != state.Running {
+		return in.failedBeforeRun().Restore(saved)
 	}
-	if len(saved) > 0 && in.keepsAssignments(argv[0].text) {
-		return in.run(argv, anyCommand).unexported(saved, argv[0].text)
+	if len(saved) > 0 && in.keepsAssignments(argv[0].Text) {
+		return unexported(in.run(argv, anyCommand), saved, argv[0].Text)
 	}
-	return in.run(argv, anyCommand).restore(saved)
+	return in.run(argv, anyCommand).Restore(saved)
 }
 
 // keepsAssignments reports whether those before a command outlast it.
 func (in *interp) keepsAssignments(command string) bool {
-	if v := in.get(in.find(functions, command)); v != nil && v.fn != nil {
-		return !v.fn.decl.RsrvWord && in.is(ksh)
+	if fn := in.function(command); fn != nil {
+		return !fn.decl.RsrvWord && in.is(dialect.Ksh)
 	}
 	switch command {
 	case ":", ".", "eval", "set", "shift", "trap", "unset", "times", "break", "continue", "return", "exit", "readonly":
-		return in.on(keyPosix) || in.is(dash|ksh)
+		return in.flag(state.Posix) || in.is(dialect.Dash|dialect.Ksh)
 	case "exec":
-		return in.on(keyPosix) || !in.is(bash)
+		return in.flag(state.Posix) || !in.is(dialect.Bash)
 	case "export", "typeset":
-		return in.is(dash|ksh) || in.choose(2) == 1 // elsewhere only if it names them
+		return in.is(dialect.Dash|dialect.Ksh) || in.Choose(2) == 1 // elsewhere only if it names them
 	}
 	return false
 }
 
 // unexported takes back the export of variables that were set for a command.
-func (ws worlds) unexported(saved []binding, command string) worlds {
+func unexported(ws state.Worlds, saved []state.Binding, command string) state.Worlds {
 	for _, b := range saved {
-		if command == "export" || slices.ContainsFunc(b.slot, (*value).handed) {
+		if command == "export" || slices.ContainsFunc(b.Slot, state.InEnv) {
 			continue
 		}
 		for i, w := range ws {
-			var kept slot
-			for _, v := range w.shell.get(b.key) {
-				if v != nil {
-					v = new(*v)
-					v.attrs &^= exported
+			var kept state.Slot
+			for _, v := range w.Shell.Get(b.Key) {
+				if old, ok := v.(*state.Variable); ok {
+					plain := *old
+					plain.Attrs &^= state.Exported
+					v = &plain
 				}
 				kept = append(kept, v)
 			}
-			ws[i].shell = w.shell.with(b.key, kept)
+			ws[i].Shell = w.Shell.With(b.Key, kept)
 		}
 	}
 	return ws

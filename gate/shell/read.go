@@ -5,39 +5,46 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // readLine is the read builtin.
-func (in *interp) readLine(args []field) status {
-	opts, names := getopt(args, "adnNptui", "")
+func (in *interp) readLine(args []hole.Field) status.Code {
+	opts, names := getopt.Parse(args, "adnNptui", "")
 	for _, o := range opts {
-		if o.name != "r" && o.name != "p" && in.is(dash) || o.name == "a" && in.is(zsh) || o.name == "A" && in.is(bash) {
-			return nonzero
+		if o.Name != "r" && o.Name != "p" && in.is(dialect.Dash) || o.Name == "a" && in.is(dialect.Zsh) || o.Name == "A" && in.is(dialect.Bash) {
+			return status.Nonzero
 		}
 	}
-	fd, ok := opts.value("u")
+	fd, ok := opts.Value("u")
 	if !ok {
 		fd = "0"
 	}
 	line, s := in.limitedLine(fd, opts)
-	arrayName, isArray := opts.value("a")
-	if opts.has("A") && len(names) > 0 {
-		arrayName, isArray = names[0].text, true
+	arrayName, isArray := opts.Value("a")
+	if opts.Has("A") && len(names) > 0 {
+		arrayName, isArray = names[0].Text, true
 	}
 	switch {
 	case isArray:
-		var words []field
+		var words []hole.Field
 		for line = in.trimBlanks(line); line != ""; {
 			var word string
 			word, line = in.cutField(line)
-			words = append(words, field{text: word, spread: !known(word)})
+			words = append(words, hole.Field{Text: word, Spread: !hole.Known(word)})
 		}
-		in.setVar(arrayName, list(words))
+		in.setVar(arrayName, state.NewArray(words))
 	case len(names) == 0:
 		in.assign("REPLY", line)
 	default:
-		if name, _, prompts := strings.Cut(cmp.Or(names[0].glob, names[0].text), "?"); prompts && in.is(zsh|ksh) {
-			names = slices.Concat([]field{{text: name}}, names[1:])
+		if name, _, prompts := strings.Cut(cmp.Or(names[0].Glob, names[0].Text), "?"); prompts && in.is(dialect.Zsh|dialect.Ksh) {
+			names = slices.Concat([]hole.Field{{Text: name}}, names[1:])
 		}
 		in.assignFields(names, line)
 	}
@@ -45,28 +52,28 @@ func (in *interp) readLine(args []field) status {
 }
 
 // limitedLine reads a line, or as much of one as -n or -N allow.
-func (in *interp) limitedLine(fd string, opts options) (string, status) {
-	count, limited := opts.value("n", "N")
-	if opts.has("k") || (limited || opts.has("p")) && in.is(zsh) || opts.has("p") && in.is(ksh) {
-		return unknown, either // these mean other things there
+func (in *interp) limitedLine(fd string, opts getopt.Options) (string, status.Code) {
+	count, limited := opts.Value("n", "N")
+	if opts.Has("k") || (limited || opts.Has("p")) && in.is(dialect.Zsh) || opts.Has("p") && in.is(dialect.Ksh) {
+		return hole.Unknown, status.Unknown // these mean other things there
 	}
 	if limited {
 		text, n := in.peek(fd), decimal(count)
 		head := text[:max(min(n.n, int64(len(text))), 0)]
-		if !n.sure || len(head) != utf8.RuneCountInString(head) || !known(head) {
-			in.leave(fd, unknown)
-			return unknown, either
+		if !n.known || len(head) != utf8.RuneCountInString(head) || !hole.Known(head) {
+			in.unreadInput(fd, hole.Unknown)
+			return hole.Unknown, status.Unknown
 		}
-		if int64(len(head)) == n.n && (opts.has("N") || !strings.Contains(head, delimiter(opts))) {
-			in.leave(fd, text[len(head):])
-			return head, success
+		if int64(len(head)) == n.n && (opts.Has("N") || !strings.Contains(head, delimiter(opts))) {
+			in.unreadInput(fd, text[len(head):])
+			return head, status.Success
 		}
 	}
-	return in.nextLine(fd, delimiter(opts), opts.has("r"))
+	return in.nextLine(fd, delimiter(opts), opts.Has("r"))
 }
 
-func delimiter(opts options) string {
-	d, ok := opts.value("d")
+func delimiter(opts getopt.Options) string {
+	d, ok := opts.Value("d")
 	if !ok {
 		return "\n"
 	}
@@ -74,45 +81,45 @@ func delimiter(opts options) string {
 }
 
 // nextLine takes a line from a descriptor. The status is that of read.
-func (in *interp) nextLine(fd, end string, raw bool) (string, status) {
+func (in *interp) nextLine(fd, end string, raw bool) (string, status.Code) {
 	text := in.peek(fd)
 	line, rest, ended := strings.Cut(text, end)
-	if !known(line) {
+	if !hole.Known(line) {
 		in.spendText(text)
-		text = harden(text)
+		text = hole.KeepOptional(text)
 		line, rest, ended = strings.Cut(text, end)
 	}
-	for !raw && ended && end == "\n" && oddBackslashes(line) {
+	for !raw && ended && end == "\n" && parse.OddBackslashes(line) {
 		var more string
 		more, rest, ended = strings.Cut(rest, end)
 		line = line[:len(line)-1] + more
 	}
 	// A program's output, or a file on disk, is any number of lines.
 	if lines := in.anyLines(line); lines != "" {
-		if text == lines || in.choose(2) == 0 {
+		if text == lines || in.Choose(2) == 0 {
 			if in.sources[lines] != "" {
-				return lines, either
+				return lines, status.Unknown
 			}
-			return unknown, either
+			return hole.Unknown, status.Unknown
 		}
-		in.leave(fd, strings.Replace(text, lines, "", 1))
+		in.unreadInput(fd, strings.Replace(text, lines, "", 1))
 		return in.nextLine(fd, end, raw)
 	}
-	if !known(line) && bare(line) == "" && in.choose(2) == 0 {
-		return line, either
+	if !hole.Known(line) && hole.Strip(line) == "" && in.Choose(2) == 0 {
+		return line, status.Unknown
 	}
-	in.leave(fd, rest)
+	in.unreadInput(fd, rest)
 	if !raw {
-		line = unescape(line, "")
+		line = parse.Unescape(line, "")
 	}
-	return line, verdict(ended)
+	return line, status.Of(ended)
 }
 
 // anyLines returns the first hole in text that may hold several lines.
 func (in *interp) anyLines(text string) (found string) {
-	mapHoles(text, func(hole string) string {
-		if found == "" && (hole == unknown || in.onDisk[hole] != "" || in.sources[hole] != "") {
-			found = hole
+	hole.Map(text, func(h string) string {
+		if found == "" && (h == hole.Unknown || in.onDisk[h] != "" || in.sources[h] != "") {
+			found = h
 		}
 		return ""
 	})
@@ -139,41 +146,42 @@ func (in *interp) cutField(line string) (word, rest string) {
 }
 
 // assignFields gives each name a field of a line, and the last name the rest.
-func (in *interp) assignFields(names []field, line string) {
+func (in *interp) assignFields(names []hole.Field, line string) {
 	line = in.trimBlanks(line)
 	for _, name := range names[:len(names)-1] {
 		var word string
-		if word, line = in.cutField(line); !known(word) {
+		word, line = in.cutField(line)
+		if !hole.Known(word) {
 			// The hole may hold separators, and so the fields after it.
-			word, line = unknown, unknown+strings.TrimPrefix(line, unknown)
+			word, line = hole.Unknown, hole.Unknown+strings.TrimPrefix(line, hole.Unknown)
 		}
-		in.assign(name.text, word)
+		in.assign(name.Text, word)
 	}
 	// A separator after the only field that is left is no part of it.
-	if word, rest := in.cutField(line); rest == "" && word != line && !in.is(zsh) {
+	if word, rest := in.cutField(line); rest == "" && word != line && !in.is(dialect.Zsh) {
 		line = word
 	}
-	in.assign(names[len(names)-1].text, line)
+	in.assign(names[len(names)-1].Text, line)
 }
 
-func (in *interp) mapfile(args []field) {
-	opts, names := getopt(args, "dnOsuCc", "")
+func (in *interp) mapfile(args []hole.Field) {
+	opts, names := getopt.Parse(args, "dnOsuCc", "")
 	name, end := "MAPFILE", delimiter(opts)
 	if len(names) > 0 {
-		name = names[0].text
+		name = names[0].Text
 	}
-	var lines []field
+	var lines []hole.Field
 	for line := range strings.SplitAfterSeq(in.drain("0"), end) {
 		if line == "" {
 			continue
 		}
-		if opts.has("t") || end == "\x00" {
+		if opts.Has("t") || end == "\x00" {
 			line = strings.TrimSuffix(line, end)
 		}
-		lines = append(lines, field{text: line, spread: !known(line)})
+		lines = append(lines, hole.Field{Text: line, Spread: !hole.Known(line)})
 	}
-	if opts.has("n", "O", "s", "u") {
-		lines = []field{anyFields}
+	if opts.Has("n", "O", "s", "u") {
+		lines = []hole.Field{hole.AnyFields}
 	}
-	in.setVar(name, list(lines))
+	in.setVar(name, state.NewArray(lines))
 }

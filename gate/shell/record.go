@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // watches reports whether calls to a program are wanted. Where all are, it
@@ -18,25 +20,25 @@ func (in *interp) watches(program string, all bool) bool {
 	return in.opts.Watch(program)
 }
 
-func (in *interp) wanted(argv []field) bool {
-	base := baseName(argv[0].text)
-	return !known(base) || in.watches(base, true)
+func (in *interp) wanted(argv []hole.Field) bool {
+	base := baseName(argv[0].Text)
+	return !hole.Known(base) || in.watches(base, true)
 }
 
 // record notes a call. One with a pattern among its words is noted twice: as
 // typed, for when no file matches, and with what may match.
-func (in *interp) record(argv []field) {
+func (in *interp) record(argv []hole.Field) {
 	if !in.wanted(argv) {
 		return
 	}
 	c := in.describe(argv)
 	var typed []call.Arg
 	for i, f := range argv {
-		if f.glob != "" {
+		if f.Glob != "" {
 			if typed == nil {
 				typed = append(typed, c.Args...)
 			}
-			typed[i] = call.Arg{Word: toWord(f.glob), Spread: !known(f.glob)}
+			typed[i] = call.Arg{Word: hole.ToWord(f.Glob), Spread: !hole.Known(f.Glob)}
 		}
 	}
 	if typed != nil {
@@ -47,27 +49,27 @@ func (in *interp) record(argv []field) {
 	in.add(c)
 }
 
-func (in *interp) describe(argv []field) call.Call {
-	in.spend(28 + len(argv))
+func (in *interp) describe(argv []hole.Field) call.Call {
+	in.Spend(28 + len(argv))
 	c := call.Call{Args: make([]call.Arg, len(argv)), Env: in.environment(), Guess: in.guess, Script: in.file, Branch: in.branch}
 	for i, f := range argv {
-		c.Args[i] = call.Arg{Word: toWord(f.text), Spread: f.spread, Pattern: toWord(f.pattern)}
-		in.pickFile(f.text)
+		c.Args[i] = call.Arg{Word: hole.ToWord(f.Text), Spread: f.Spread, Pattern: hole.ToWord(f.Pattern)}
+		in.pickFile(f.Text)
 	}
 	// An unknown last part of a directory may be empty.
-	c.Dir = call.Word(strings.ReplaceAll(string(toWord(in.dir())), "/"+call.Hole, call.Hole))
-	c.Stdin = toWord(in.withDisk(in.peek("0")))
+	c.Dir = call.Word(strings.ReplaceAll(string(hole.ToWord(in.dir())), "/"+call.Hole, call.Hole))
+	c.Stdin = hole.ToWord(in.withDisk(in.peek("0")))
 	c.File = in.fileReader(argv)
 	return c
 }
 
 // environment returns the changes that the command has made to it.
 func (in *interp) environment() (env []call.Var) {
-	for _, name := range in.names {
+	for _, name := range in.envNames {
 		in.spendOnce(1)
-		k := in.find(variables, name)
-		s := in.w.shell.get(k)
-		if !slices.ContainsFunc(s, (*value).handed) {
+		k := in.keys.Find(state.Variables, name)
+		s := in.w.Shell.Get(k)
+		if !slices.ContainsFunc(s, state.InEnv) {
 			continue
 		}
 		// Following the alternatives of every variable would multiply them.
@@ -75,20 +77,20 @@ func (in *interp) environment() (env []call.Var) {
 			env = append(env, call.Var{Name: name, Value: call.Unknown})
 			continue
 		}
-		switch v := in.get(k); {
-		case !v.handed():
-		case v.shape == unset:
+		switch v := in.variable(name); {
+		case !state.InEnv(v):
+		case v.Shape == state.Unset:
 			env = append(env, call.Var{Name: name, Unset: true})
 		default:
-			env = append(env, call.Var{Name: name, Value: toWord(v.text)})
+			env = append(env, call.Var{Name: name, Value: hole.ToWord(v.Text)})
 		}
 	}
 	return env
 }
 
 // resolve asks what a watched program prints, if anything reads it.
-func (in *interp) resolve(argv []field) (string, bool) {
-	if in.opts.Resolver == nil || len(argv) == 0 || !in.wanted(argv) || in.w.shell.get(keyStdout) == nil {
+func (in *interp) resolve(argv []hole.Field) (string, bool) {
+	if in.opts.Resolver == nil || len(argv) == 0 || !in.wanted(argv) || in.w.Shell.Get(state.KeyStdout) == nil {
 		return "", false
 	}
 	return in.opts.Resolver.Output(in.describe(argv), in.calls[:max(len(in.calls)-1, 0)])
@@ -101,7 +103,7 @@ func (in *interp) add(c call.Call) {
 	var h maphash.Hash
 	h.SetSeed(callSeed())
 	write := func(s string, flag bool) {
-		in.spend(len(s) / 256)
+		in.Spend(len(s) / 256)
 		h.WriteString(s)
 		maphash.WriteComparable(&h, len(s))
 		maphash.WriteComparable(&h, flag)
@@ -124,7 +126,7 @@ func (in *interp) add(c call.Call) {
 // state is followed once, yet each call in it may come after any other.
 func (in *interp) repeatCalls(from int) {
 	if len(in.calls)-from > 1 {
-		in.spend(4 * (len(in.calls) - from))
+		in.Spend(4 * (len(in.calls) - from))
 		in.calls, in.callIDs = append(in.calls, in.calls[from:]...), append(in.callIDs, in.callIDs[from:]...)
 	}
 }
@@ -144,7 +146,7 @@ func (in *interp) alternativeCalls() alternatives {
 func (a *alternatives) next() {
 	in := a.in
 	if a.end < len(in.calls) && (a.counted < a.end || a.seen != nil) {
-		in.spend(len(in.calls) - a.counted)
+		in.Spend(len(in.calls) - a.counted)
 		for ; a.counted < a.end; a.counted++ {
 			put(&a.seen, in.callIDs[a.counted], true)
 		}

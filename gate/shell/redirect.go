@@ -9,84 +9,95 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // A descriptor holds the name of the file or pipe that it is open on. One that
 // is untouched is the host's: unknown to read, and of no interest to write.
 
-func (in *interp) descriptor(fd string) key {
+func (in *interp) descriptor(fd string) state.Key {
 	switch fd {
 	case "0":
-		return keyStdin
+		return state.KeyStdin
 	case "1":
-		return keyStdout
+		return state.KeyStdout
 	}
-	k := in.key(descriptors, fd)
+	k := in.keys.Intern(state.Descriptors, fd)
 	if !slices.Contains(in.descriptors, k) {
-		in.spend(len(in.descriptors))
+		in.Spend(len(in.descriptors))
 		in.descriptors = append(in.descriptors, k)
 	}
 	return k
+}
+
+// openOn returns the name of what a descriptor is open on, unless it is the host's.
+func (in *interp) openOn(k state.Key) (string, bool) {
+	d, ok := in.get(k).(state.Descriptor)
+	return string(d), ok
 }
 
 // stream names a pipe that lasts as long as the statement at this depth.
 func (in *interp) stream(use string) string { return "|" + use + ":" + strconv.Itoa(in.depth) }
 
 // feed opens a descriptor on text.
-func (in *interp) feed(fd, text string) []binding {
+func (in *interp) feed(fd, text string) []state.Binding {
 	stream := in.stream(fd)
-	k, pipe := in.descriptor(fd), in.key(paths, stream)
-	saved := []binding{in.save(k), {key: pipe, slot: in.w.files.get(pipe), file: true}}
-	in.store(stream, &value{text: text})
-	in.set(k, &value{text: stream})
+	k, pipe := in.descriptor(fd), in.keys.Intern(state.Paths, stream)
+	saved := []state.Binding{in.save(k), {Key: pipe, Slot: in.w.Files.Get(pipe), File: true}}
+	in.storeFile(stream, &state.File{Text: text})
+	in.set(k, state.Descriptor(stream))
 	return saved
 }
 
 // peek returns what is left to read from a descriptor.
 func (in *interp) peek(fd string) string {
-	in.shaky = true
-	if target := in.get(in.descriptor(fd)); target != nil {
-		if v := in.pick(&in.w.files, in.find(paths, target.text)); v != nil {
-			return v.content()
+	in.tainted = true
+	if target, ok := in.openOn(in.descriptor(fd)); ok {
+		if v := in.pick(&in.w.Files, in.keys.Find(state.Paths, target)); v != nil {
+			return state.Content(v)
 		}
 	}
-	return unknown
+	return hole.Unknown
 }
 
-// leave sets what is left to read from a descriptor.
-func (in *interp) leave(fd, rest string) {
-	if target := in.get(in.descriptor(fd)); target != nil && strings.HasPrefix(target.text, "|") {
-		in.store(target.text, &value{text: rest})
+// unreadInput sets what is left to read from a descriptor.
+func (in *interp) unreadInput(fd, rest string) {
+	if target, ok := in.openOn(in.descriptor(fd)); ok && strings.HasPrefix(target, "|") {
+		in.storeFile(target, &state.File{Text: rest})
 	}
 }
 
 // drain reads all that is left.
 func (in *interp) drain(fd string) string {
 	text := in.peek(fd)
-	if text != unknown {
-		in.leave(fd, "")
+	if text != hole.Unknown {
+		in.unreadInput(fd, "")
 	}
 	return text
 }
 
 // write sends text to standard output.
 func (in *interp) write(text string) {
-	if target := in.get(keyStdout); target != nil {
-		in.send(target.text, text)
+	if target, ok := in.openOn(state.KeyStdout); ok {
+		in.send(target, text)
 	}
 }
 
-// complain stands for whatever a command may print on standard error.
-func (in *interp) complain() {
-	if target := in.get(in.find(descriptors, "2")); target != nil {
-		in.send(target.text, unknown)
+// writeUnknownStderr stands for whatever a command may print on standard error.
+func (in *interp) writeUnknownStderr() {
+	if target, ok := in.openOn(in.keys.Find(state.Descriptors, "2")); ok {
+		in.send(target, hole.Unknown)
 	}
 }
 
-// missing ends a command that this shell does not have.
-func (in *interp) missing() worlds {
-	in.complain()
-	return in.done(notFound)
+// commandNotFound ends a command that this shell does not have.
+func (in *interp) commandNotFound() state.Worlds {
+	in.writeUnknownStderr()
+	return in.done(status.NotFound)
 }
 
 func (in *interp) send(file, text string) {
@@ -94,8 +105,8 @@ func (in *interp) send(file, text string) {
 	if several {
 		in.send(others, text)
 	}
-	if pipe := in.get(keyCoprocess); pipe != nil && pipe.text == file && in.choose(2) == 1 {
-		in.w.flow = exiting // by SIGPIPE
+	if pipe, ok := in.openOn(state.KeyCoprocess); ok && pipe == file && in.Choose(2) == 1 {
+		in.w.Flow = state.Exiting // by SIGPIPE
 	} else if reader := in.readers[file]; reader != nil {
 		in.readProcess(reader, text)
 	} else {
@@ -104,26 +115,27 @@ func (in *interp) send(file, text string) {
 }
 
 // redirected runs body with redirections in force.
-func (in *interp) redirected(redirs []*syntax.Redirect, body func() worlds) worlds {
+func (in *interp) redirected(redirs []*syntax.Redirect, body func() state.Worlds) state.Worlds {
 	if len(redirs) == 0 {
 		return body()
 	}
 	saved, opened := in.redirect(redirs)
-	if in.w.flow != running {
+	if in.w.Flow != state.Running {
 		in.recordWrites(opened, nil, nil)
-		return in.failedApart().restore(saved)
+		return in.failedBeforeRun().Restore(saved)
 	}
 	before := in.w
 	ws := body()
-	in.recordWrites(opened, before.files, ws)
+	in.recordWrites(opened, before.Files, ws)
 	if len(opened) > 0 {
-		changed := slices.ContainsFunc(ws.mayFail(), func(w world) bool { return w.flow != running || !in.sameStore(w.shell, before.shell) })
-		if in.w = before; changed && slices.ContainsFunc(opened, in.mayBeMissing) {
-			in.w.files = ws[0].files
-			ws = in.meet(ws, in.done(nonzero)) // the body did not run
+		changed := slices.ContainsFunc(ws.MayFail(), func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(before.Shell, in) })
+		in.w = before
+		if changed && slices.ContainsFunc(opened, in.mayBeMissing) {
+			in.w.Files = ws[0].Files
+			ws = in.join(ws, in.done(status.Nonzero)) // the body did not run
 		}
 	}
-	return ws.restore(saved)
+	return ws.Restore(saved)
 }
 
 // An opening is a redirection that may fail.
@@ -141,8 +153,8 @@ func (in *interp) mayBeMissing(o opening) bool {
 		return false
 	case !o.reads:
 		dir := dirName(o.file)
-		return known(baseName(o.file)+baseName(dir)) && !in.isDir(dir)
-	case in.w.files.get(in.find(paths, o.file)) != nil:
+		return hole.Known(baseName(o.file)+baseName(dir)) && !in.isDir(dir)
+	case in.w.Files.Get(in.keys.Find(state.Paths, o.file)) != nil:
 		return false
 	}
 	_, found := in.readDisk(o.file)
@@ -150,7 +162,7 @@ func (in *interp) mayBeMissing(o opening) bool {
 }
 
 // redirect opens descriptors.
-func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, opened []opening) {
+func (in *interp) redirect(redirs []*syntax.Redirect) (saved []state.Binding, opened []opening) {
 	// zsh adds a redirection to an earlier one of the command, or to its pipe.
 	piped := len(redirs) > 0 && in.stage != nil && len(in.stage.Redirs) > 0 && in.stage.Redirs[0] == redirs[0]
 	reads, writes := piped && in.stageReads, piped && in.stageWrites
@@ -164,13 +176,13 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, opened [
 			fd = r.N.Value
 		}
 		if name, ok := strings.CutPrefix(fd, "{"); ok {
-			fd = in.hole(r)
+			fd = in.holeFor(r)
 			in.assign(strings.TrimSuffix(name, "}"), fd)
 		}
 		switch r.Op {
 		case syntax.RdrIn, syntax.RdrInOut, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
 			text, file := in.input(r)
-			if fd == "0" && reads && in.is(zsh) {
+			if fd == "0" && reads && in.is(dialect.Zsh) {
 				text = in.peek(fd) + text
 			}
 			saved, reads = append(saved, in.feed(fd, text)...), reads || fd == "0"
@@ -182,11 +194,12 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []binding, opened [
 		default:
 			target, o := in.target(r)
 			opened = append(opened, o...)
-			if old := in.get(keyStdout); fd == "1" && writes && old != nil && in.is(zsh) {
-				target = &value{text: old.text + "\x00" + cmp.Or(target, &value{text: devNull}).text}
+			if old, ok := in.openOn(state.KeyStdout); fd == "1" && writes && ok && in.is(dialect.Zsh) {
+				added, _ := target.(state.Descriptor)
+				target = state.Descriptor(old + "\x00" + cmp.Or(string(added), devNull))
 			}
 			writes = writes || fd == "1"
-			if k := in.descriptor(fd); !in.w.shell.get(k).values().equal(slot{target}) {
+			if k := in.descriptor(fd); !in.w.Shell.Get(k).Values().Equal(state.Slot{target}) {
 				saved = append(saved, in.save(k))
 				in.set(k, target)
 			}
@@ -203,7 +216,7 @@ func (in *interp) input(r *syntax.Redirect) (text, file string) {
 	case syntax.Hdoc, syntax.DashHdoc:
 		return in.parsedHeredoc(r), ""
 	}
-	if doc := in.lifted(r.Word.Lit()); doc != nil {
+	if doc := in.parser.Lifted(r.Word.Lit()); doc != nil {
 		return in.expandHeredoc(doc), ""
 	}
 	file = in.toRead(in.text(r.Word))
@@ -215,24 +228,24 @@ func (in *interp) parsedHeredoc(r *syntax.Redirect) string {
 	if r.Hdoc == nil {
 		return ""
 	}
-	text := undisguise(r.Hdoc.Lit())
-	if _, quoted := unquoteDelimiter(in.src.textOf(r.Word)); !quoted {
+	text := parse.Unmask(r.Hdoc.Lit())
+	if _, quoted := parse.UnquoteDelimiter(in.src.TextOf(r.Word)); !quoted {
 		text = flatten(in.parts(nil, r.Hdoc.Parts, heredocText))
 	}
 	if r.Op == syntax.DashHdoc {
-		return stripTabs(text)
+		return parse.StripTabs(text)
 	}
 	return text
 }
 
 // target returns what an output or a duplicate leads to, and what may fail on
 // the way. Nil is nowhere of interest.
-func (in *interp) target(r *syntax.Redirect) (*value, []opening) {
+func (in *interp) target(r *syntax.Redirect) (state.Value, []opening) {
 	pieces := in.word(r.Word.Parts, unquoted)
 	word := flatten(pieces)
 	in.spendText(word)
 	fd, duplicate := word, r.Op == syntax.DplIn || r.Op == syntax.DplOut
-	if duplicate && strings.Trim(bare(word), "0123456789-") != "" {
+	if duplicate && strings.Trim(hole.Strip(word), "0123456789-") != "" {
 		duplicate = false // >&file
 	}
 	file := in.abs(word)
@@ -250,7 +263,7 @@ func (in *interp) target(r *syntax.Redirect) (*value, []opening) {
 	o := opening{file: file, pattern: in.targetPattern(pieces)}
 	o.appends = r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.AppClob || r.Op == syntax.AppAllClob
 	if !o.appends {
-		in.store(file, emptyValue)
+		in.storeFile(file, state.EmptyFile)
 	}
-	return &value{text: file}, []opening{o}
+	return state.Descriptor(file), []opening{o}
 }

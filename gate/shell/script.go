@@ -7,30 +7,35 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // runText runs text in the current shell, as eval does.
-func (in *interp) runText(text string, ws worlds) worlds {
-	if known(text) {
+func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
+	if hole.Known(text) {
 		return in.runScript(in.parse(text), ws)
 	}
 	if file, ok := in.onDisk[strings.TrimSpace(text)]; ok {
-		return in.each(nil, ws, func() worlds {
-			return in.follow(file, func(text string) worlds { return in.runText(text, worlds{in.w}) })
+		return in.each(nil, ws, func() state.Worlds {
+			return in.follow(file, func(text string) state.Worlds { return in.runText(text, state.Worlds{in.w}) })
 		})
 	}
 	// What is not known of the text may set any variable.
-	ws = in.each(nil, ws, func() worlds {
-		in.distrust()
+	ws = in.each(nil, ws, func() state.Worlds {
+		in.taintVariables()
 		in.doubtErrexit()
-		return worlds{in.w}
+		return state.Worlds{in.w}
 	})
 	// A program's output that starts a line is taken to end it too, unless a
 	// substitution has made it the first word.
 	var b strings.Builder
-	for line := range strings.Lines(harden(text)) {
-		first := line[:min(len(line), len(unknown))]
-		if rest := line[len(first):]; first == unknown || in.sources[first] != "" && !strings.HasPrefix(rest, " ") {
+	for line := range strings.Lines(hole.KeepOptional(text)) {
+		first := line[:min(len(line), len(hole.Unknown))]
+		if rest := line[len(first):]; first == hole.Unknown || in.sources[first] != "" && !strings.HasPrefix(rest, " ") {
 			b.WriteString(first + "\n")
 			line = rest
 		}
@@ -39,52 +44,62 @@ func (in *interp) runText(text string, ws worlds) worlds {
 	return in.runScript(in.parse(b.String()), ws)
 }
 
-func (in *interp) runScript(src *script, ws worlds) worlds {
-	outer := in.place
+// parse returns text as the shell being followed reads it.
+func (in *interp) parse(text string) *parse.Script {
+	src, problem := in.parser.Parse(text, in.is)
+	if problem != "" {
+		in.unread(text, problem)
+	}
+	return src
+}
+
+func (in *interp) runScript(src *parse.Script, ws state.Worlds) state.Worlds {
+	outer := in.scope
 	in.enter()
 	in.src = src
 	in.line++
 	in.readAt = in.line
-	var gone worlds
-	for i, s := range src.stmts {
-		if ws, gone = in.setAside(ws, gone); len(ws) == 0 {
+	var gone state.Worlds
+	for i, s := range src.Stmts {
+		ws, gone = in.separateJumps(ws, gone)
+		if len(ws) == 0 {
 			break
 		}
 		// zsh reads all of a command before it runs any.
-		if in.hasAliases && i > 0 && strings.Contains(src.between(src.stmts[i-1].End(), s.Pos()), "\n") && (in.byLine || !in.is(zsh)) {
+		if in.hasAliases && i > 0 && strings.Contains(src.Between(src.Stmts[i-1].End(), s.Pos()), "\n") && (in.byLine || !in.is(dialect.Zsh)) {
 			in.line++
 			in.readAt = in.line
 		}
 		ws = in.stmt(s, ws)
 	}
-	in.place = outer
+	in.scope = outer
 	switch {
-	case errors.Is(src.err, errDashRejects):
+	case errors.Is(src.Err, parse.ErrDashRejects):
 		for i := range ws {
-			ws[i].flow, ws[i].status = exiting, nonzero
+			ws[i].Flow, ws[i].Status = state.Exiting, status.Nonzero
 		}
-	case src.err != nil:
-		ws, gone = in.setAside(ws, gone)
-		ws = in.each(nil, ws, in.lost)
-	case len(src.stmts) == 0:
-		ws.ending(success)
+	case src.Err != nil:
+		ws, gone = in.separateJumps(ws, gone)
+		ws = in.each(nil, ws, in.havoc)
+	case len(src.Stmts) == 0:
+		ws.WithStatus(status.Success)
 	}
-	return in.meet(ws, gone)
+	return in.join(ws, gone)
 }
 
-// lost stands for shell text that ran but could not be read.
-func (in *interp) lost() worlds {
-	in.distrust()
-	in.write(unknown)
-	in.mayExit(anyShell)
-	return in.done(either)
+// havoc stands for shell text that ran but could not be read.
+func (in *interp) havoc() state.Worlds {
+	in.taintVariables()
+	in.write(hole.Unknown)
+	in.mayExit(dialect.AnyShell)
+	return in.done(status.Unknown)
 }
 
 // follow hands run the text of a script file. One on disk gets a share of the
 // budget, and is marked as the origin of its calls.
-func (in *interp) follow(file string, run func(text string) worlds) (ws worlds) {
-	outer := in.place
-	defer func() { in.place = outer }()
+func (in *interp) follow(file string, run func(text string) state.Worlds) (ws state.Worlds) {
+	outer := in.scope
+	defer func() { in.scope = outer }()
 	in.byLine = true
 	active := 0
 	for _, f := range in.following {
@@ -93,54 +108,55 @@ func (in *interp) follow(file string, run func(text string) worlds) (ws worlds) 
 		}
 	}
 	if active > maxRecursion {
-		return in.lost()
+		return in.havoc()
 	}
 	in.following = append(slices.Clip(in.following), file)
 	text, written := in.written(file)
 	if fd, ok := descriptorNamed(file); ok {
-		in.leave(fd, unknown) // opening it anew may have left it unread
+		in.unreadInput(fd, hole.Unknown) // opening it anew may have left it unread
 	}
 	if written {
 		return run(text)
 	}
 	text, ok := in.readDisk(file)
 	if !ok {
-		return in.lost()
+		return in.havoc()
 	}
 	in.file = file
-	try := func(most int) bool { return in.attempt(most, func() { ws = run(text) }) == "" }
-	if !in.hasty && try(scriptWork) {
+	try := func(most int) bool { return in.withinBudget(most, func() { ws = run(text) }) == "" }
+	if in.bounds == &fullBounds && try(scriptWork) {
 		return ws
 	}
-	if in.hasty = true; try(hastyWork) {
+	in.bounds = &coarseBounds
+	if try(coarseWork) {
 		return ws
 	}
-	return in.lost()
+	return in.havoc()
 }
 
 // source runs a file in the current shell.
-func (in *interp) source(args []field) worlds {
-	if len(args) > 0 && args[0].text == "--" {
+func (in *interp) source(args []hole.Field) state.Worlds {
+	if len(args) > 0 && args[0].Text == "--" {
 		args = args[1:]
 	}
 	if len(args) == 0 {
-		return in.done(nonzero)
+		return in.done(status.Nonzero)
 	}
-	var saved []binding
-	if len(args) > 1 && !in.is(dash) {
-		saved = []binding{in.save(keyParams)}
+	var saved []state.Binding
+	if len(args) > 1 && !in.is(dialect.Dash) {
+		saved = []state.Binding{in.save(state.KeyParams)}
 		in.setParams(args[1:])
 	}
-	return in.follow(in.toRead(args[0].text), func(text string) worlds {
-		in.sourced, in.self, in.loop = true, args[0].text, in.loop.beyond()
-		return in.runText(text, worlds{in.w})
-	}).returned().restore(saved)
+	return in.follow(in.toRead(args[0].Text), func(text string) state.Worlds {
+		in.sourced, in.self, in.loop = true, args[0].Text, in.loop.acrossCall()
+		return in.runText(text, state.Worlds{in.w})
+	}).Returned().Restore(saved)
 }
 
 // executable runs a file named by its path, if it is a shell script. It may
 // lack the permission.
-func (in *interp) executable(argv []field) (worlds, bool) {
-	file := in.toRead(argv[0].text)
+func (in *interp) executable(argv []hole.Field) (state.Worlds, bool) {
+	file := in.toRead(argv[0].Text)
 	text, ok := in.written(file)
 	if !ok && !systemProgram(file) {
 		text, ok = in.readDisk(file)
@@ -153,21 +169,21 @@ func (in *interp) executable(argv []field) (worlds, bool) {
 	interpreter, ok := strings.CutPrefix(line, "#!")
 	if !ok {
 		// Without the line, bash and ksh run the file themselves.
-		shells := sh
-		if in.is(bash | ksh) {
-			shells = in.dialect
+		shells := dialect.Sh
+		if in.is(dialect.Bash | dialect.Ksh) {
+			shells = in.shell
 			in.is(shells)
 		}
-		return in.childShell(shells, slices.Concat([]field{{text: "sh"}}, argv)).mayFail(), true
+		return in.childShell(shells, slices.Concat([]hole.Field{{Text: "sh"}}, argv)).MayFail(), true
 	}
-	var words []field
+	var words []hole.Field
 	for word := range strings.FieldsSeq(interpreter) {
-		words = append(words, field{text: word})
+		words = append(words, hole.Field{Text: word})
 	}
-	if len(words) == 0 || !slices.ContainsFunc(words, func(f field) bool { return shellNamed(baseName(f.text)) != 0 }) {
+	if len(words) == 0 || !slices.ContainsFunc(words, func(f hole.Field) bool { return dialect.Named(baseName(f.Text)) != 0 }) {
 		return in.done(in.opaque(argv)), true
 	}
-	return in.run(slices.Concat(words, argv), onlyPrograms).mayFail(), true
+	return in.run(slices.Concat(words, argv), onlyPrograms).MayFail(), true
 }
 
 // systemProgram reports whether a path is that of a program known by name, so

@@ -1,9 +1,13 @@
 // Package shell turns command text into the calls it may make in sh, bash,
 // dash, zsh and ksh. It is an abstract interpreter over the mvdan/sh tree: it
-// runs nothing, holds no policy, and of this module imports only gate/call.
+// runs nothing, holds no policy, and of this module imports only gate/call
+// and gate/quote. docs/analysis.md describes its parts.
 package shell
 
-import "github.com/shgate/shgate/gate/call"
+import (
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+)
 
 // Options describe where a command starts.
 type Options struct {
@@ -74,8 +78,8 @@ type Unread struct {
 
 // Limits of the analysis. Text past one is [Unread].
 const (
-	MaxText    = 1<<20 + 64<<10 // bytes of a command or script: 1 MiB and room to spare
-	MaxNesting = 100            // levels of nested constructs that are always followed
+	MaxText    = parse.MaxText    // bytes of a command or script: 1 MiB and room to spare
+	MaxNesting = parse.MaxNesting // levels of nested constructs that are always followed
 )
 
 // A Budget bounds the work spent on one command. The zero value is full.

@@ -5,6 +5,11 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // A lookup says what a command's name may mean.
@@ -17,28 +22,28 @@ const (
 )
 
 // simple runs a simple command.
-func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) worlds {
+func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) state.Worlds {
 	if text, ok := in.misparsed(c); ok {
-		return in.redirected(redirs, func() worlds { return in.runText(text, worlds{in.w}) })
+		return in.redirected(redirs, func() state.Worlds { return in.runText(text, state.Worlds{in.w}) })
 	}
 	if ws, ok := in.aliased(c, redirs); ok {
 		return ws
 	}
-	in.substituted = success
+	in.substituted = status.Success
 	argv := in.fields(c.Args)
-	if slices.ContainsFunc(c.Args, equalsSigns) && in.is(zsh) && in.choose(2) == 1 {
-		in.w.flow = exiting
+	if slices.ContainsFunc(c.Args, equalsSigns) && in.is(dialect.Zsh) && in.Choose(2) == 1 {
+		in.w.Flow = state.Exiting
 	}
-	if in.w.flow != running {
-		return in.done(nonzero)
+	if in.w.Flow != state.Running {
+		return in.done(status.Nonzero)
 	}
-	if len(argv) != 1 || argv[0].text != "exec" {
-		return in.redirected(redirs, func() worlds { return in.withAssignments(c.Assigns, argv) })
+	if len(argv) != 1 || argv[0].Text != "exec" {
+		return in.redirected(redirs, func() state.Worlds { return in.withAssignments(c.Assigns, argv) })
 	}
 	if _, opened := in.redirect(redirs); len(opened) > 0 {
 		in.recordWrites(opened, nil, nil)
-		in.mayExit(dash | ksh)
-		return in.withAssignments(c.Assigns, argv).mayFail()
+		in.mayExit(dialect.Dash | dialect.Ksh)
+		return in.withAssignments(c.Assigns, argv).MayFail()
 	}
 	return in.withAssignments(c.Assigns, argv)
 }
@@ -56,23 +61,23 @@ func (in *interp) misparsed(c *syntax.CallExpr) (text string, ok bool) {
 }
 
 // run runs a command, given as its fields.
-func (in *interp) run(argv []field, how lookup) worlds {
-	if len(argv) == 0 || in.w.flow != running {
-		return in.done(success)
+func (in *interp) run(argv []hole.Field, how lookup) state.Worlds {
+	if len(argv) == 0 || in.w.Flow != state.Running {
+		return in.done(status.Success)
 	}
 	in.enter()
 	defer func() { in.depth-- }()
-	name := argv[0].text
+	name := argv[0].Text
 	if how == anyCommand {
-		if v := in.get(in.find(functions, name)); v != nil && v.fn != nil {
-			return in.callFunction(v.fn, argv[1:])
+		if fn := in.function(name); fn != nil {
+			return in.callFunction(fn, argv[1:])
 		}
 	}
 	if how != onlyPrograms {
 		if ws, ok := in.builtin(name, argv[1:]); ok {
 			return ws
 		}
-		if len(name) > 1 && (name[0] == '=' || name[0] == '{') && in.is(zsh) {
+		if len(name) > 1 && (name[0] == '=' || name[0] == '{') && in.is(dialect.Zsh) {
 			return in.run(zshWords(argv), how)
 		}
 	}
@@ -80,11 +85,11 @@ func (in *interp) run(argv []field, how lookup) worlds {
 }
 
 // program runs an executable file.
-func (in *interp) program(argv []field) worlds {
-	argv = in.handedOver(argv)
-	name := argv[0].text
+func (in *interp) program(argv []hole.Field) state.Worlds {
+	argv = in.truncateAtNUL(argv)
+	name := argv[0].Text
 	base := baseName(name)
-	if !known(base) {
+	if !hole.Known(base) {
 		return in.unknownProgram(argv)
 	}
 	if strings.Contains(name, "/") && !in.watches(base, false) {
@@ -93,7 +98,7 @@ func (in *interp) program(argv []field) worlds {
 		}
 	}
 	in.record(argv)
-	if shells := shellNamed(base); shells != 0 {
+	if shells := dialect.Named(base); shells != 0 {
 		return in.childShell(shells, argv)
 	}
 	if ws, ok := in.wrapped(base, argv[1:]); ok {
@@ -107,53 +112,53 @@ func (in *interp) program(argv []field) worlds {
 
 // unknownProgram follows a command whose name is not known. It may be nothing
 // at all, a wrapper or a shell; what it would then run is a guess.
-func (in *interp) unknownProgram(argv []field) worlds {
+func (in *interp) unknownProgram(argv []hole.Field) state.Worlds {
 	if ws, ok := in.executable(argv); ok {
 		return ws
 	}
-	if argv[0].mayVanish() && in.choose(2) == 1 {
+	if argv[0].MayVanish() && in.Choose(2) == 1 {
 		return in.run(argv[1:], anyCommand)
 	}
-	switch argv[0].text {
+	switch argv[0].Text {
 	case in.inheritedHole("SHELL"):
-		return in.childShell(anyShell, argv).mayFail()
+		return in.childShell(dialect.AnyShell, argv).MayFail()
 	case in.inheritedHole("BASH"):
-		return in.childShell(bash, argv).mayFail()
+		return in.childShell(dialect.Bash, argv).MayFail()
 	}
 	in.record(argv)
 	in.guessSource(argv)
-	if rest := bare(argv[0].text); in.watches(baseName(rest), false) {
-		in.record(slices.Concat([]field{{text: rest}}, argv[1:]))
+	if rest := hole.Strip(argv[0].Text); in.watches(baseName(rest), false) {
+		in.record(slices.Concat([]hole.Field{{Text: rest}}, argv[1:]))
 	}
 	if len(argv) > 1 {
-		in.guessing(func() worlds {
-			if first := argv[1].text; strings.HasPrefix(first, "-") && !strings.HasPrefix(first, "--") && strings.HasSuffix(first, "c") {
-				return in.childShell(sh, argv)
+		in.guessing(func() state.Worlds {
+			if first := argv[1].Text; strings.HasPrefix(first, "-") && !strings.HasPrefix(first, "--") && strings.HasSuffix(first, "c") {
+				return in.childShell(dialect.Sh, argv)
 			}
 			return in.run(argv[1:], onlyPrograms)
 		})
 	}
-	in.write(unknown)
-	in.complain()
-	return in.done(either)
+	in.write(hole.Unknown)
+	in.writeUnknownStderr()
+	return in.done(status.Unknown)
 }
 
 // guessing follows what may not run at all, for its calls alone.
-func (in *interp) guessing(body func() worlds) {
+func (in *interp) guessing(body func() state.Worlds) {
 	w, guess := in.w, in.guess
 	in.guess = true
-	in.subshell(nil, worlds{w}, body)
+	in.subshell(nil, state.Worlds{w}, body)
 	in.w, in.guess = w, guess
 }
 
 // opaque stands for a program of which only the resolver may know more.
-func (in *interp) opaque(argv []field) status {
+func (in *interp) opaque(argv []hole.Field) status.Code {
 	text, ok := in.resolve(argv)
 	if !ok {
-		in.write(unknown)
-		in.complain()
-		return either
+		in.write(hole.Unknown)
+		in.writeUnknownStderr()
+		return status.Unknown
 	}
 	in.write(text)
-	return success
+	return status.Success
 }

@@ -4,14 +4,18 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 const blanks = " \t\n"
 
 // ifs returns the bytes at which fields are split.
 func (in *interp) ifs() string {
-	if v := in.get(in.find(variables, "IFS")); v != nil && v.shape == scalar && known(v.text) {
-		return v.text
+	if v := in.variable("IFS"); v != nil && v.Shape == state.Scalar && hole.Known(v.Text) {
+		return v.Text
 	}
 	return blanks
 }
@@ -19,25 +23,25 @@ func (in *interp) ifs() string {
 // A splitter gathers pieces into fields.
 type splitter struct {
 	in     *interp
-	out    []field
+	out    []hole.Field
 	parts  []piece // of the open field; typed ones may be patterns
 	spread bool
 	parted bool // a blank ended the last field, so another separator adds none
 }
 
 // split appends the fields of one word.
-func (in *interp) split(out []field, pieces []piece) []field {
+func (in *interp) split(out []hole.Field, pieces []piece) []hole.Field {
 	s := splitter{in: in, out: out}
 	for _, p := range pieces {
-		switch p.role {
-		case boundary:
+		switch p.origin {
+		case fieldBreak:
 			s.end()
-		case quoted:
+		case fromQuotes:
 			s.parts = append(s.parts, p)
-		case several:
+		case fromSpread:
 			s.parts, s.spread = append(s.parts, piece{text: p.text}), true
-		case typed:
-			s.add(p.text, typed)
+		case fromLiteral:
+			s.add(p.text, fromLiteral)
 		default:
 			s.expansion(p)
 		}
@@ -46,24 +50,25 @@ func (in *interp) split(out []field, pieces []piece) []field {
 	return s.out
 }
 
-func (s *splitter) add(text string, r role) {
+func (s *splitter) add(text string, r origin) {
 	if text != "" {
 		s.parts, s.parted = append(s.parts, piece{text, r}), false
-		s.spread = s.spread || !known(strings.TrimPrefix(text, binDir))
+		s.spread = s.spread || !hole.Known(strings.TrimPrefix(text, hole.BinDir))
 	}
 }
 
 func (s *splitter) expansion(p piece) {
-	ifs, r := s.in.ifs(), typed
-	if ifs == blanks && strings.Contains(p.text, nul) && s.in.is(zsh) {
+	ifs, r := s.in.ifs(), fromLiteral
+	if ifs == blanks && strings.Contains(p.text, nul) && s.in.is(dialect.Zsh) {
 		ifs += nul
 	}
-	if (strings.ContainsAny(p.text, ifs) || strings.ContainsAny(p.text, "*?[")) && s.in.is(zsh) {
-		if r = quoted; p.role == variable && !s.in.on(keyWordSplit) {
+	if (strings.ContainsAny(p.text, ifs) || strings.ContainsAny(p.text, "*?[")) && s.in.is(dialect.Zsh) {
+		r = fromQuotes
+		if p.origin == fromParameter && !s.in.flag(state.WordSplit) {
 			ifs = ""
 		}
 	}
-	for text := harden(p.text); ; {
+	for text := hole.KeepOptional(p.text); ; {
 		i := strings.IndexAny(text, ifs)
 		if i < 0 {
 			s.add(text, r)
@@ -85,11 +90,11 @@ func (s *splitter) end() {
 	if len(s.parts) == 0 {
 		return
 	}
-	f := field{text: flatten(s.parts), spread: s.spread}
-	s.in.spend(1 + len(f.text)/8)
-	if matches, ok := globbed(s.parts); ok && mayNameFiles(f.text) && !s.in.on(keyNoglob) {
-		f = field{text: matches, spread: true, glob: f.text, pattern: asPattern(s.parts)}
-		s.in.mayExit(zsh) // if no file matches
+	f := hole.Field{Text: flatten(s.parts), Spread: s.spread}
+	s.in.Spend(1 + len(f.Text)/8)
+	if matches, ok := globbed(s.parts); ok && mayNameFiles(f.Text) && !s.in.flag(state.Noglob) {
+		f = hole.Field{Text: matches, Spread: true, Glob: f.Text, Pattern: asPattern(s.parts)}
+		s.in.mayExit(dialect.Zsh) // if no file matches
 	}
 	s.out, s.parts, s.spread = append(s.out, f), s.parts[:0], false
 }
@@ -98,7 +103,7 @@ func (s *splitter) end() {
 func asPattern(parts []piece) string {
 	var b strings.Builder
 	for _, p := range parts {
-		if p.role != typed {
+		if p.origin != fromLiteral {
 			p.text = pattern.QuoteMeta(p.text, 0)
 		}
 		b.WriteString(p.text)
@@ -116,7 +121,7 @@ func mayNameFiles(word string) bool {
 func globbed(parts []piece) (string, bool) {
 	found := false
 	for _, p := range parts {
-		found = found || p.role == typed && pattern.HasMeta(p.text, 0) && p.text != "["
+		found = found || p.origin == fromLiteral && pattern.HasMeta(p.text, 0) && p.text != "["
 	}
 	if !found {
 		return "", false
@@ -126,19 +131,20 @@ func globbed(parts []piece) (string, bool) {
 	for _, p := range parts {
 		for text := p.text; text != ""; {
 			i := strings.IndexAny(text, "*?[")
-			if i < 0 || p.role != typed {
+			if i < 0 || p.origin != fromLiteral {
 				b.WriteString(text)
 				break
 			}
 			end := i + 1
 			if text[i] == '[' {
-				if end += strings.IndexByte(text[end:], ']') + 1; end <= i+2 {
+				end += strings.IndexByte(text[end:], ']') + 1
+				if end <= i+2 {
 					b.WriteString(text[:end])
 					text = text[end:]
 					continue
 				}
 			}
-			b.WriteString(text[:i] + unknown)
+			b.WriteString(text[:i] + hole.Unknown)
 			text, found = text[end:], true
 		}
 	}

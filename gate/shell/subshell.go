@@ -5,72 +5,78 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
-func (in *interp) subshell(node syntax.Node, ws worlds, body func() worlds) worlds {
-	return in.each(node, ws, func() worlds { return in.apart(body) })
+func (in *interp) subshell(node syntax.Node, ws state.Worlds, body func() state.Worlds) state.Worlds {
+	return in.each(node, ws, func() state.Worlds { return in.inSubprocess(body) })
 }
 
-// apart runs body as another process does: only its status and what it does to
+// inSubprocess runs body as another process does: only its status and what it does to
 // files come back.
-func (in *interp) apart(body func() worlds) worlds {
-	before, outer := in.w.shell, in.place
-	for _, trap := range [...]key{keyExitTrap, keyOtherTraps} {
-		if before.get(trap) != nil {
+func (in *interp) inSubprocess(body func() state.Worlds) state.Worlds {
+	before, outer := in.w.Shell, in.scope
+	for _, trap := range [...]state.Key{state.KeyExitTrap, state.KeyOtherTraps} {
+		if before.Get(trap) != nil {
 			in.set(trap, nil)
 		}
 	}
 	if in.frame != nil {
 		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller, depth: in.frame.depth, forked: true}
 	}
-	in.nested, in.loop = true, in.loop.beyond()
-	ws := in.finish(body()).withoutErrors()
-	in.place = outer
+	in.nested, in.loop = true, in.loop.acrossCall()
+	ws := in.finish(body()).WithoutErrors()
+	in.scope = outer
 	for i := range ws {
-		ws[i].shell, ws[i].flow, ws[i].loops = before, running, 0
+		ws[i].Shell, ws[i].Flow, ws[i].Loops = before, state.Running, 0
 	}
-	return in.distinct(ws)
+	return in.joiner().Distinct(ws)
 }
 
 // background runs a job that the shell does not wait for.
-func (in *interp) background(node syntax.Node, ws worlds, job func(worlds) worlds) worlds {
+func (in *interp) background(node syntax.Node, ws state.Worlds, job func(state.Worlds) state.Worlds) state.Worlds {
 	in.jobs++
-	return in.subshell(node, ws, func() worlds { return job(worlds{in.w}) }).ending(success)
+	return in.subshell(node, ws, func() state.Worlds { return job(state.Worlds{in.w}) }).WithStatus(status.Success)
 }
 
 // An outcome is one way that a substitution or a stage of a pipeline can end.
 type outcome struct {
-	files  *store
-	status status
+	files  *state.Store
+	status status.Code
 	output string
 }
 
 // capture runs body in a subshell and returns the ways it can end.
-func (in *interp) capture(body func() worlds) (outcomes []outcome) {
+func (in *interp) capture(body func() state.Worlds) (outcomes []outcome) {
 	outer, jobs := in.w, in.jobs
 	in.enter()
-	in.spend(20)
+	in.Spend(20)
 	stream := in.stream("out")
-	ws := in.apart(func() worlds {
-		k := in.key(paths, stream)
-		in.w.files = in.w.files.with(k, slot{emptyValue})
-		in.set(keyStdout, &value{text: stream})
+	ws := in.inSubprocess(func() state.Worlds {
+		k := in.keys.Intern(state.Paths, stream)
+		in.w.Files = in.w.Files.With(k, state.Slot{state.EmptyFile})
+		in.set(state.KeyStdout, state.Descriptor(stream))
 		return body()
 	})
-	k := in.key(paths, stream)
+	k := in.keys.Intern(state.Paths, stream)
 	for _, w := range ws {
-		files := w.files.with(k, nil)
-		if in.sameStore(files, outer.files) {
-			files = outer.files
+		files := w.Files.With(k, nil)
+		if files.Equal(outer.Files, in) {
+			files = outer.Files
 		}
-		texts := w.files.get(k).values()
+		texts := w.Files.Get(k).Values()
 		if in.jobs != jobs { // what a background job prints may come at any point
 			texts = append(slices.Clip(texts), nil)
 		}
 		for _, v := range texts {
-			o := outcome{files: files, status: w.status, output: unknown}
+			o := outcome{files: files, status: w.Status, output: hole.Unknown}
 			if v != nil {
-				o.output = v.content()
+				o.output = state.Content(v)
 			}
 			in.spendText(o.output)
 			if !slices.Contains(outcomes, o) {
@@ -81,28 +87,28 @@ func (in *interp) capture(body func() worlds) (outcomes []outcome) {
 	in.depth--
 	in.w = outer
 	if len(outcomes) == 0 {
-		return []outcome{{files: outer.files, status: either, output: unknown}}
+		return []outcome{{files: outer.Files, status: status.Unknown, output: hole.Unknown}}
 	}
 	return outcomes
 }
 
 // output runs body as a substitution and goes on with one of its outcomes.
-func (in *interp) output(body func() worlds) string {
+func (in *interp) output(body func() state.Worlds) string {
 	c := in.take(func() choice {
-		outer := in.trail
-		outcomes := in.capture(func() worlds {
-			if in.w.shell.get(keyErrexit) != nil {
+		outer := in.decisions
+		outcomes := in.capture(func() state.Worlds {
+			if in.w.Shell.Get(state.Errexit) != nil {
 				in.doubtErrexit() // bash turns it off
 				in.tested = false // and dash forgets this
 			}
 			return body()
 		})
-		in.trail = outer
+		in.decisions = outer
 		return choice{of: len(outcomes), outcomes: outcomes}
 	})
 	o := c.outcomes[c.taken]
-	in.w.files, in.substituted, in.shaky = o.files, o.status, true
-	in.w.status = in.w.status.or(o.status) // shells differ on which $? gives
+	in.w.Files, in.substituted, in.tainted = o.files, o.status, true
+	in.w.Status = in.w.Status.Or(o.status) // shells differ on which $? gives
 	return o.output
 }
 
@@ -110,70 +116,72 @@ func (in *interp) output(body func() worlds) string {
 func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 	var text string
 	switch {
-	case in.src.rereads(c):
-		source := in.src.textOf(c)
+	case in.src.Reparses(c):
+		source := in.src.TextOf(c)
 		text = in.backquoted(source[1:len(source)-1], special)
 	case len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil && len(c.Stmts[0].Redirs) == 1 && c.Stmts[0].Redirs[0].Op == syntax.RdrIn:
 		text, _ = in.input(c.Stmts[0].Redirs[0])
-		if in.substituted, in.shaky = either, true; in.is(dash) {
+		in.substituted, in.tainted = status.Unknown, true
+		if in.is(dialect.Dash) {
 			text = ""
 		}
 	default:
-		text = in.output(func() worlds { return in.list(c.Stmts, worlds{in.w}) })
+		text = in.output(func() state.Worlds { return in.list(c.Stmts, state.Worlds{in.w}) })
 	}
-	if text = trimNewlines(in.substitutedNUL(text)); !known(text) {
+	text = hole.TrimNewlines(in.substitutedNUL(text))
+	if !hole.Known(text) {
 		// The same substitution is taken to name the same file each time.
-		source := in.src.textOf(c)
-		in.spend(len(source) / 256)
-		h := in.hole(source)
+		source := in.src.TextOf(c)
+		in.Spend(len(source) / 256)
+		h := in.holeFor(source)
 		put(&in.outputs, h, true)
-		text = strings.ReplaceAll(text, unknown, h)
+		text = strings.ReplaceAll(text, hole.Unknown, h)
 	}
 	return text
 }
 
 // backquoted runs the text between backquotes.
 func (in *interp) backquoted(source, special string) string {
-	if doc := in.lifted(strings.TrimPrefix(source, "<")); doc != nil {
-		source = doc.body
+	if doc := in.parser.Lifted(strings.TrimPrefix(source, "<")); doc != nil {
+		source = doc.Body
 	}
-	text := unescape(source, special)
-	return trimNewlines(in.output(func() worlds { return in.runText(text, worlds{in.w}) }))
+	text := parse.Unescape(source, special)
+	return hole.TrimNewlines(in.output(func() state.Worlds { return in.runText(text, state.Worlds{in.w}) }))
 }
 
 // processFile returns the name that a process substitution yields.
 func (in *interp) processFile(p *syntax.ProcSubst) string {
-	path, status := in.hole(p), in.substituted
+	path, code := in.holeFor(p), in.substituted
 	if p.Op == syntax.CmdOut {
 		put(&in.readers, path, p)
-		in.readProcess(p, unknown)
+		in.readProcess(p, hole.Unknown)
 		return path
 	}
-	text := in.output(func() worlds { return in.list(p.Stmts, worlds{in.w}) })
-	in.w.files, in.substituted = in.w.files.with(in.key(paths, path), slot{{text: text}}), status
+	text := in.output(func() state.Worlds { return in.list(p.Stmts, state.Worlds{in.w}) })
+	in.w.Files, in.substituted = in.w.Files.With(in.keys.Intern(state.Paths, path), state.Slot{&state.File{Text: text}}), code
 	return path
 }
 
 // readProcess runs the command of >( ) on some input.
 func (in *interp) readProcess(p *syntax.ProcSubst, input string) {
 	w := in.w
-	in.subshell(p, worlds{w}, func() worlds {
-		in.set(keyStdout, nil)
+	in.subshell(p, state.Worlds{w}, func() state.Worlds {
+		in.set(state.KeyStdout, nil)
 		saved := in.feed("0", input)
-		return in.list(p.Stmts, worlds{in.w}).restore(saved)
+		return in.list(p.Stmts, state.Worlds{in.w}).Restore(saved)
 	})
 }
 
-func (in *interp) pipeline(c *syntax.BinaryCmd, ws worlds) worlds {
+func (in *interp) pipeline(c *syntax.BinaryCmd, ws state.Worlds) state.Worlds {
 	links := chain(c, syntax.Pipe, syntax.PipeAll)
-	return in.each(c.Y, ws, func() worlds {
+	return in.each(c.Y, ws, func() state.Worlds {
 		tested := in.tested
 		in.tested = true
 		defer func() { in.tested = tested }()
-		stages := in.capture(func() worlds {
+		stages := in.capture(func() state.Worlds {
 			in.stage, in.stageReads, in.stageWrites = links[0].X, false, true
 			in.pipeErrors(links[0])
-			return in.stmt(links[0].X, worlds{in.w})
+			return in.stmt(links[0].X, state.Worlds{in.w})
 		})
 		failed := false
 		for i, link := range links[:len(links)-1] {
@@ -183,24 +191,24 @@ func (in *interp) pipeline(c *syntax.BinaryCmd, ws worlds) worlds {
 		failed = failed || slices.ContainsFunc(stages, outcome.mayFail)
 		out := in.lastStage(stages, c.Y)
 		for i, w := range out {
-			if failed && w.status == success && w.shell.get(keyPipefail) != nil {
-				out[i].status = either
+			if failed && w.Status == status.Success && w.Shell.Get(state.Pipefail) != nil {
+				out[i].Status = status.Unknown
 			}
 		}
 		return out
 	})
 }
 
-func (o outcome) mayFail() bool { return o.status != success }
+func (o outcome) mayFail() bool { return o.status != status.Success }
 
 // pipeErrors sends standard error down the pipe too, if that is a "|&".
 func (in *interp) pipeErrors(pipe *syntax.BinaryCmd) {
 	if pipe.Op != syntax.PipeAll {
 		return
 	}
-	in.set(in.descriptor("2"), in.get(keyStdout))
-	if in.is(ksh) {
-		in.set(keyCoprocess, in.get(keyStdout))
+	in.set(in.descriptor("2"), in.get(state.KeyStdout))
+	if in.is(dialect.Ksh) {
+		in.set(state.KeyCoprocess, in.get(state.KeyStdout))
 	}
 }
 
@@ -209,10 +217,10 @@ func (in *interp) pipe(inputs []outcome, stage *syntax.Stmt, next *syntax.Binary
 	start := in.w
 	calls := in.alternativeCalls()
 	for _, input := range inputs {
-		in.w.files = input.files
-		outcomes := in.capture(func() worlds {
+		in.w.Files = input.files
+		outcomes := in.capture(func() state.Worlds {
 			in.pipeErrors(next)
-			return in.fed(input.output, stage, true)
+			return in.runStage(input.output, stage, true)
 		})
 		for _, o := range outcomes {
 			if !slices.Contains(outputs, o) {
@@ -225,31 +233,31 @@ func (in *interp) pipe(inputs []outcome, stage *syntax.Stmt, next *syntax.Binary
 	return outputs
 }
 
-func (in *interp) fed(input string, stage *syntax.Stmt, piped bool) worlds {
+func (in *interp) runStage(input string, stage *syntax.Stmt, piped bool) state.Worlds {
 	in.stage, in.stageReads, in.stageWrites = stage, true, piped
 	saved := in.feed("0", input)
-	return in.stmt(stage, worlds{in.w}).restore(saved)
+	return in.stmt(stage, state.Worlds{in.w}).Restore(saved)
 }
 
 // lastStage runs the end of a pipeline, which zsh and ksh do in the shell itself.
-func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out worlds) {
+func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out state.Worlds) {
 	start, nested, loop := in.w, in.nested, in.loop
-	in.nested, in.loop = true, loop.beyond()
+	in.nested, in.loop = true, loop.acrossCall()
 	calls := in.alternativeCalls()
 	for _, input := range inputs {
 		in.w = start
-		in.w.files = input.files
-		ws := in.fed(input.output, stage, false).withoutErrors()
-		changed := slices.ContainsFunc(ws, func(w world) bool { return w.flow != running || !in.sameStore(w.shell, start.shell) })
-		if !changed || !in.is(zsh|ksh) && start.shell.get(keyLastpipe) == nil {
+		in.w.Files = input.files
+		ws := in.runStage(input.output, stage, false).WithoutErrors()
+		changed := slices.ContainsFunc(ws, func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(start.Shell, in) })
+		if !changed || !in.is(dialect.Zsh|dialect.Ksh) && start.Shell.Get(state.Lastpipe) == nil {
 			for i := range ws {
-				if changed && !ws[i].shell.get(keyExitTrap).equal(start.shell.get(keyExitTrap)) {
-					in.finish(worlds{ws[i]})
+				if changed && !ws[i].Shell.Get(state.KeyExitTrap).Equal(start.Shell.Get(state.KeyExitTrap)) {
+					in.finish(state.Worlds{ws[i]})
 				}
-				ws[i].shell, ws[i].flow, ws[i].loops = start.shell, running, 0
+				ws[i].Shell, ws[i].Flow, ws[i].Loops = start.Shell, state.Running, 0
 			}
 		}
-		out = in.meet(out, in.distinct(ws))
+		out = in.join(out, in.joiner().Distinct(ws))
 		calls.next()
 	}
 	in.nested, in.loop = nested, loop

@@ -5,49 +5,64 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
+
+// variable returns what is stored under a variable's own name, or nil.
+func (in *interp) variable(name string) *state.Variable {
+	v, _ := in.get(in.keys.Find(state.Variables, name)).(*state.Variable)
+	return v
+}
 
 // referent returns the variable that a name reference leads to.
 func (in *interp) referent(name string) string {
 	for range 8 {
-		s := in.w.shell.get(in.find(variables, name))
-		if !slices.ContainsFunc(s, func(v *value) bool { return v != nil && v.attrs&nameref != 0 }) {
+		if in.attrsOf(name)&state.Nameref == 0 {
 			break
 		}
-		v := in.get(in.find(variables, name))
-		if v == nil || v.attrs&nameref == 0 || v.text == "" {
+		v := in.variable(name)
+		if v == nil || v.Attrs&state.Nameref == 0 || v.Text == "" {
 			break
 		}
-		name = v.text
+		name = v.Text
 	}
 	return name
 }
 
 // lookup returns a variable. It is nil if the variable is inherited and
 // unknown, and so may be unset.
-func (in *interp) lookup(name string) *value {
+func (in *interp) lookup(name string) *state.Variable {
 	name = in.referent(name)
-	if v := in.rely(in.get(in.find(variables, name))); v != nil {
+	if v := in.noteRead(in.variable(name)); v != nil {
 		return v
 	}
 	switch name {
 	case "PWD":
-		return &value{text: in.dir()}
+		return &state.Variable{Text: in.dir()}
+	case "OLDPWD":
+		if dir, ok := in.get(state.KeyOldDir).(state.WorkDir); ok {
+			return &state.Variable{Text: string(dir)}
+		}
 	case "IFS":
-		return &value{text: blanks}
+		return &state.Variable{Text: blanks}
 	case "BASH_SOURCE":
-		if in.self != "" && in.is(bash) {
-			return &value{text: in.self}
+		if in.self != "" && in.is(dialect.Bash) {
+			return &state.Variable{Text: in.self}
 		}
 	}
-	if text, ok := in.opts.Inherited[name]; ok && !in.on(keyCleanEnv) {
-		return &value{text: text, attrs: exported}
+	if text, ok := in.opts.Inherited[name]; ok && !in.flag(state.CleanEnv) {
+		return &state.Variable{Text: text, Attrs: state.Exported}
 	}
 	return nil
 }
 
 // inheritedHole stands for the value of a variable that the command did not set.
-func (in *interp) inheritedHole(variable string) string { return in.hole(name{variables, variable}) }
+func (in *interp) inheritedHole(variable string) string {
+	return in.holeFor(state.Name{Space: state.Variables, Text: variable})
+}
 
 // scalar returns a variable's text.
 func (in *interp) scalar(name string) string {
@@ -55,42 +70,44 @@ func (in *interp) scalar(name string) string {
 	if v == nil {
 		return in.inheritedHole(name)
 	}
-	if v.shape == array && len(v.items) > 0 {
-		return v.items[0].text
+	if v.Shape == state.Array && len(v.Items) > 0 {
+		return v.Items[0].Text
 	}
-	return v.text
+	return v.Text
 }
 
-func (in *interp) setVar(name string, v *value) {
-	if v.handed() && in.find(handed, name) == 0 {
-		in.key(handed, name)
-		in.names = append(in.names, name)
+func (in *interp) setVar(name string, v *state.Variable) {
+	k := in.keys.Intern(state.Variables, name)
+	if state.InEnv(v) && !in.inEnv[k] {
+		put(&in.inEnv, k, true)
+		in.envNames = append(in.envNames, name)
 	}
-	in.set(in.key(variables, name), in.vouch(v))
+	in.Spend(2 * len(v.Items))
+	in.set(k, in.markTrusted(v))
 }
 
-func (in *interp) unsetVar(name string) { in.setVar(name, unsetValue) }
+func (in *interp) unsetVar(name string) { in.setVar(name, &state.Variable{Shape: state.Unset}) }
 
 // attrsOf returns the attributes that a variable has on any path.
-func (in *interp) attrsOf(name string) (a attrs) {
-	for _, v := range in.w.shell.get(in.find(variables, name)).values() {
-		if v != nil {
-			a |= v.attrs
+func (in *interp) attrsOf(name string) (a state.Attrs) {
+	for _, v := range in.w.Shell.Get(in.keys.Find(state.Variables, name)).Values() {
+		if v, ok := v.(*state.Variable); ok {
+			a |= v.Attrs
 		} else if _, ok := in.opts.Inherited[name]; ok {
-			a |= exported
+			a |= state.Exported
 		}
 	}
 	return a
 }
 
-// mark gives a variable some attributes and takes others away.
-func (in *interp) mark(name string, give, take attrs) {
+// setAttrs gives a variable some attributes and takes others away.
+func (in *interp) setAttrs(name string, give, take state.Attrs) {
 	v := in.lookup(name)
 	if v == nil {
-		v = &value{text: in.inheritedHole(name)}
+		v = &state.Variable{Text: in.inheritedHole(name)}
 	}
 	marked := *v
-	marked.attrs = v.attrs&^take | give
+	marked.Attrs = v.Attrs&^take | give
 	in.setVar(in.referent(name), &marked)
 }
 
@@ -101,47 +118,47 @@ func (in *interp) assign(name, text string) {
 		in.assignItem(array, at, text, false)
 		return
 	}
-	if in.refuses(name) {
+	if in.rejectsAssignment(name) {
 		return
 	}
-	if in.mayBe(name, array) && !in.is(zsh) {
+	if in.mayBe(name, state.Array) && !in.is(dialect.Zsh) {
 		in.assignItem(name, subscript{text: "0"}, text, false)
 		return
 	}
-	a := in.attrsOf(name) &^ readOnly
+	a := in.attrsOf(name) &^ state.ReadOnly
 	switch {
-	case a&integer != 0:
+	case a&state.Integer != 0:
 		text = in.arithText(text).String()
-	case a&lowered != 0:
+	case a&state.Lowercase != 0:
 		text = strings.ToLower(text)
-	case a&uppered != 0:
+	case a&state.Uppercase != 0:
 		text = strings.ToUpper(text)
 	}
-	if in.on(keyAllexport) {
-		a |= exported
+	if in.flag(state.Allexport) {
+		a |= state.Exported
 	}
 	switch _, located := in.opts.Inherited[name]; {
-	case text != unknown && (len(text) != len(unknown) || !in.outputs[text]):
-		in.setVar(name, &value{text: text, attrs: a})
-	case a != 0 || located || name == "PWD" || in.w.shell.get(keyNounset) != nil:
-		in.setVar(name, &value{text: in.inheritedHole(name), attrs: a})
-	case in.w.shell.get(in.find(variables, name)) != nil:
+	case text != hole.Unknown && (len(text) != len(hole.Unknown) || !in.outputs[text]):
+		in.setVar(name, &state.Variable{Text: text, Attrs: a})
+	case a != 0 || located || name == "PWD" || in.w.Shell.Get(state.Nounset) != nil:
+		in.setVar(name, &state.Variable{Text: in.inheritedHole(name), Attrs: a})
+	case in.w.Shell.Get(in.keys.Find(state.Variables, name)) != nil:
 		// As little is known of it as of a variable never touched. Treating the
 		// two alike keeps the rounds of a loop from multiplying worlds.
-		in.set(in.key(variables, name), nil)
+		in.set(in.keys.Intern(state.Variables, name), nil)
 	}
 }
 
-// refuses reports whether a variable is read-only, so that it keeps its value.
-func (in *interp) refuses(name string) bool {
-	if in.attrsOf(name)&readOnly == 0 {
+// rejectsAssignment reports whether a variable is read-only, so that it keeps its value.
+func (in *interp) rejectsAssignment(name string) bool {
+	if in.attrsOf(name)&state.ReadOnly == 0 {
 		return false
 	}
-	v := in.get(in.find(variables, name))
-	if v == nil || v.attrs&readOnly == 0 {
+	v := in.variable(name)
+	if v == nil || v.Attrs&state.ReadOnly == 0 {
 		return false
 	}
-	in.mayExit(anyShell)
+	in.mayExit(dialect.AnyShell)
 	return true
 }
 
@@ -158,21 +175,21 @@ type update struct {
 
 type element struct {
 	at *subscript
-	field
+	hole.Field
 }
 
 func (in *interp) assignment(a *syntax.Assign) { in.apply(in.expandAssign(a, false)) }
 
 func (in *interp) expandAssign(a *syntax.Assign, keyed bool) update {
 	u := update{name: a.Name.Value, adds: a.Append, isArray: a.Array != nil}
-	if u.isArray && len(a.Array.Elems) > 0 && a.Array.Elems[0].Index != nil && !u.adds && in.is(ksh) {
+	if u.isArray && len(a.Array.Elems) > 0 && a.Array.Elems[0].Index != nil && !u.adds && in.is(dialect.Ksh) {
 		keyed, u.keyed = true, true // ksh needs no declaration
 	}
 	index := func(x syntax.ArithmExpr) *subscript {
 		if x == nil {
 			return nil
 		}
-		s := in.subscript(x, keyed || in.mayBe(u.name, assoc))
+		s := in.subscript(x, keyed || in.mayBe(u.name, state.Assoc))
 		return &s
 	}
 	u.at, u.text = index(a.Index), in.text(a.Value)
@@ -181,35 +198,36 @@ func (in *interp) expandAssign(a *syntax.Assign, keyed bool) update {
 	}
 	for _, e := range a.Array.Elems {
 		if e.Index != nil {
-			u.elems = append(u.elems, element{index(e.Index), field{text: in.text(e.Value)}})
+			u.elems = append(u.elems, element{index(e.Index), hole.Field{Text: in.text(e.Value)}})
 			continue
 		}
 		for _, f := range in.fields([]*syntax.Word{e.Value}) {
-			u.elems = append(u.elems, element{field: f})
+			u.elems = append(u.elems, element{Field: f})
 		}
 	}
 	return u
 }
 
 // mayBe reports whether a variable has a shape on any path.
-func (in *interp) mayBe(name string, s shape) bool {
-	return slices.ContainsFunc(in.w.shell.get(in.find(variables, in.referent(name))), func(v *value) bool {
-		return v != nil && v.shape == s
+func (in *interp) mayBe(name string, s state.Shape) bool {
+	return slices.ContainsFunc(in.w.Shell.Get(in.keys.Find(state.Variables, in.referent(name))), func(value state.Value) bool {
+		v, ok := value.(*state.Variable)
+		return ok && v.Shape == s
 	})
 }
 
 func (in *interp) apply(u update) {
 	switch {
-	case (u.isArray || u.at != nil) && in.refuses(u.name):
+	case (u.isArray || u.at != nil) && in.rejectsAssignment(u.name):
 	case u.isArray:
 		in.assignArray(u)
 	case u.at != nil:
 		in.assignItem(u.name, *u.at, u.text, u.adds)
-	case u.adds && in.attrsOf(u.name)&integer != 0:
+	case u.adds && in.attrsOf(u.name)&state.Integer != 0:
 		in.assign(u.name, in.scalar(u.name)+"+"+u.text)
 	case u.adds:
-		if v := in.lookup(u.name); v != nil && v.shape == array && in.is(zsh) {
-			in.assignArray(update{name: u.name, adds: true, elems: []element{{field: field{text: u.text}}}})
+		if v := in.lookup(u.name); v != nil && v.Shape == state.Array && in.is(dialect.Zsh) {
+			in.assignArray(update{name: u.name, adds: true, elems: []element{{Field: hole.Field{Text: u.text}}}})
 			return
 		}
 		in.assign(u.name, in.scalar(u.name)+u.text)
@@ -219,10 +237,14 @@ func (in *interp) apply(u update) {
 }
 
 // params returns the positional parameters.
-func (in *interp) params() []field {
-	params := in.rely(in.get(keyParams)).fields()
-	in.spend(len(params))
+func (in *interp) params() []hole.Field {
+	v, _ := in.get(state.KeyParams).(*state.Variable)
+	params := in.noteRead(v).Fields()
+	in.Spend(len(params))
 	return params
 }
 
-func (in *interp) setParams(params []field) { in.set(keyParams, in.vouch(list(params))) }
+func (in *interp) setParams(params []hole.Field) {
+	in.Spend(2 * len(params))
+	in.set(state.KeyParams, in.markTrusted(state.NewArray(params)))
+}

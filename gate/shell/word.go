@@ -4,52 +4,51 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
+	"github.com/shgate/shgate/gate/shell/internal/printer"
 )
 
 // A piece is a stretch of a word after expansion and before splitting.
 type piece struct {
-	text string
-	role role
+	text   string
+	origin origin
 }
 
-type role uint8
+type origin uint8
 
 const (
-	quoted   role = iota
-	typed         // unquoted in the text: a pattern, but not split
-	variable      // from an unquoted parameter: split, but not by zsh
-	printed       // from an unquoted command substitution: split
-	several       // an element of "$@" that stands for any number of words
-	boundary      // between elements of "$@"; its text joins them where nothing is split
+	fromQuotes    origin = iota
+	fromLiteral          // unquoted in the text: a pattern, but not split
+	fromParameter        // from an unquoted parameter: split, but not by zsh
+	fromCommand          // from an unquoted command substitution: split
+	fromSpread           // an element of "$@" that stands for any number of words
+	fieldBreak           // between elements of "$@"; its text joins them where nothing is split
 )
 
-// A setting is the kind of quoting around a part of a word.
-type setting uint8
+// A quoting is the kind of quoting around a part of a word.
+type quoting uint8
 
 const (
-	unquoted  setting = iota
+	unquoted  quoting = iota
 	inOperand         // unquoted, in the word of ${x:-word}, which is split
 	doubleQuoted
 	heredocText
 )
 
-// The bytes that a backslash escapes.
-const (
-	inHeredoc      = "$`\\\n"
-	inDoubleQuotes = inHeredoc + `"`
-)
-
-func (s setting) special() string {
+func (s quoting) special() string {
 	if s == doubleQuoted {
-		return inDoubleQuotes
+		return parse.InDoubleQuotes
 	}
-	return inHeredoc
+	return parse.InHeredoc
 }
 
-// role returns the role of an expansion's result, given the one it has unquoted.
-func (s setting) role(r role) role {
+// origin returns the role of an expansion's result, given the one it has unquoted.
+func (s quoting) origin(r origin) origin {
 	if s >= doubleQuoted {
-		return quoted
+		return fromQuotes
 	}
 	return r
 }
@@ -76,12 +75,12 @@ func (in *interp) text(w *syntax.Word) string {
 }
 
 // fields expands the words of a command.
-func (in *interp) fields(words []*syntax.Word) []field {
-	out := make([]field, 0, len(words))
+func (in *interp) fields(words []*syntax.Word) []hole.Field {
+	out := make([]hole.Field, 0, len(words))
 	for _, w := range words {
-		in.spend(1)
+		in.Spend(1)
 		if lit, ok := w.Parts[0].(*syntax.Lit); ok && len(w.Parts) == 1 && plain(lit.Value) {
-			out = append(out, field{text: lit.Value})
+			out = append(out, hole.Field{Text: lit.Value})
 			continue
 		}
 		for _, parts := range in.braces(w) {
@@ -95,7 +94,7 @@ func (in *interp) fields(words []*syntax.Word) []field {
 func plain(s string) bool {
 	for i := range len(s) {
 		switch s[i] {
-		case '\\', '{', '~', '*', '?', '[', holeLead, disguiseLead:
+		case '\\', '{', '~', '*', '?', '[', hole.LeadByte, parse.MaskLeadByte:
 			return false
 		}
 	}
@@ -103,7 +102,7 @@ func plain(s string) bool {
 }
 
 // word expands a whole word, which may start with a tilde.
-func (in *interp) word(parts []syntax.WordPart, s setting) []piece {
+func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 	if len(parts) == 0 {
 		return nil
 	}
@@ -115,15 +114,16 @@ func (in *interp) word(parts []syntax.WordPart, s setting) []piece {
 	user, rest, slash := strings.Cut(after, "/")
 	// bash also expands it in an argument that looks like an assignment.
 	name, assigns := strings.CutSuffix(before, "=")
-	if !slash && len(parts) > 1 || before != "" && (!assigns || !syntax.ValidName(name) || !in.is(bash)) {
+	if !slash && len(parts) > 1 || before != "" && (!assigns || !syntax.ValidName(name) || !in.is(dialect.Bash)) {
 		return in.parts(nil, parts, s)
 	}
-	home := unknown
+	home := hole.Unknown
 	switch user {
 	case "":
 		home = in.scalar("HOME")
 	case "+":
-		if home = "~+"; !in.is(dash) {
+		home = "~+"
+		if !in.is(dialect.Dash) {
 			home = in.dir()
 		}
 	}
@@ -134,10 +134,10 @@ func (in *interp) word(parts []syntax.WordPart, s setting) []piece {
 }
 
 // parts appends the expansion of each part.
-func (in *interp) parts(out []piece, parts []syntax.WordPart, s setting) []piece {
+func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece {
 	in.enter()
 	for i := 0; i < len(parts); i++ {
-		in.spend(1)
+		in.Spend(1)
 		switch p := parts[i].(type) {
 		case *syntax.Lit:
 			out = literal(out, p.Value, s)
@@ -147,19 +147,19 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s setting) []piece
 			if len(p.Parts) == 0 {
 				out = append(out, piece{})
 			}
-			if p.Dollar && in.is(zsh) {
+			if p.Dollar && in.is(dialect.Zsh) {
 				out = append(out, piece{text: "$"})
 			}
 			out = in.parts(out, p.Parts, doubleQuoted)
 		case *syntax.ParamExp:
 			if text, rest, ok := in.zshSuffix(p, parts[i+1:]); ok {
-				out = literal(append(out, piece{text, s.role(variable)}), rest, s)
+				out = literal(append(out, piece{text, s.origin(fromParameter)}), rest, s)
 				i++
 			} else {
 				out = in.param(out, p, s)
 			}
 		case *syntax.CmdSubst:
-			out = append(out, piece{in.commandOutput(p, s.special()), s.role(printed)})
+			out = append(out, piece{in.commandOutput(p, s.special()), s.origin(fromCommand)})
 		case *syntax.ArithmExp:
 			out = append(out, piece{text: in.arith(p.X).String()})
 		case *syntax.ProcSubst:
@@ -167,18 +167,18 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s setting) []piece
 		case *syntax.ExtGlob:
 			// The parser leaves the pattern as it is; it may hold substitutions.
 			in.document(p.Pattern.Value)
-			out = append(out, piece{unknown, variable})
+			out = append(out, piece{hole.Unknown, fromParameter})
 		}
 	}
 	in.depth--
 	return out
 }
 
-func (in *interp) singleQuoted(q *syntax.SglQuoted, s setting) string {
-	text := undisguise(q.Value)
+func (in *interp) singleQuoted(q *syntax.SglQuoted, s quoting) string {
+	text := parse.Unmask(q.Value)
 	switch {
 	case q.Dollar:
-		return printer(in.is).ansiC(text)
+		return printer.Printer(in.is).ANSIC(text)
 	case s >= doubleQuoted:
 		// In "${x:-'...'}" the quotes are only letters.
 		return "'" + in.document(text) + "'"
@@ -187,14 +187,14 @@ func (in *interp) singleQuoted(q *syntax.SglQuoted, s setting) string {
 }
 
 // literal appends text that stands in the command as it is.
-func literal(out []piece, text string, s setting) []piece {
-	text = undisguise(text)
+func literal(out []piece, text string, s quoting) []piece {
+	text = parse.Unmask(text)
 	if s >= doubleQuoted {
-		return append(out, piece{text: unescape(text, s.special())})
+		return append(out, piece{text: parse.Unescape(text, s.special())})
 	}
-	r := typed
+	r := fromLiteral
 	if s == inOperand {
-		r = variable
+		r = fromParameter
 	}
 	for {
 		before, after, escaped := strings.Cut(text, `\`)
@@ -202,8 +202,8 @@ func literal(out []piece, text string, s setting) []piece {
 			return append(out, piece{text, r})
 		}
 		size := 1
-		if after[0] == holeLead {
-			size = min(len(unknown), len(after))
+		if after[0] == hole.LeadByte {
+			size = min(len(hole.Unknown), len(after))
 		}
 		out = append(out, piece{before, r}, piece{text: after[:size]})
 		text = after[size:]

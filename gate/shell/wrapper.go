@@ -5,10 +5,15 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // A wrapper is a program that runs its arguments as a command. Its options are
-// given as for [getopt]; lists of names are divided by spaces.
+// given as for [getopt.Parse]; lists of names are divided by spaces.
 type wrapper struct {
 	names    string
 	verbs    string // the subcommands that run a command, if it has subcommands
@@ -79,7 +84,7 @@ var wrappers = [...]wrapper{
 }
 
 // wrapped runs the command that a program is given, if it is a wrapper.
-func (in *interp) wrapped(program string, args []field) (worlds, bool) {
+func (in *interp) wrapped(program string, args []hole.Field) (state.Worlds, bool) {
 	switch program {
 	case "git", "gh":
 		return nil, false
@@ -90,7 +95,7 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 	case "find", "gfind":
 		return in.findExec(args), true
 	case "nix":
-		if i := slices.IndexFunc(args, func(f field) bool { return call.OneOf(f.text, "-c --command") }); i >= 0 {
+		if i := slices.IndexFunc(args, func(f hole.Field) bool { return call.OneOf(f.Text, "-c --command") }); i >= 0 {
 			return in.runWrapped(&wrapper{}, args[i+1:]), true
 		}
 	}
@@ -98,7 +103,7 @@ func (in *interp) wrapped(program string, args []field) (worlds, bool) {
 		if w.verbs == "" {
 			return in.runWrapped(w, args), true
 		}
-		if _, rest := getopt(args, w.short, w.long); len(rest) > 0 && call.OneOf(rest[0].text, w.verbs) {
+		if _, rest := getopt.Parse(args, w.short, w.long); len(rest) > 0 && call.OneOf(rest[0].Text, w.verbs) {
 			return in.runWrapped(w, slices.Concat(args[:len(args)-len(rest)], rest[1:])), true
 		}
 	}
@@ -121,7 +126,7 @@ func (in *interp) wrappersNamed(program string) []*wrapper {
 			found = append(found, &wrappers[i])
 		}
 	}
-	if in.thrifty() {
+	if in.overSoftBudget() {
 		put(&in.wrappers, program, found)
 	}
 	return found
@@ -129,89 +134,89 @@ func (in *interp) wrappersNamed(program string) []*wrapper {
 
 // userWrapper follows a wrapper whose options are not known. Its command is
 // taken to start at the first word that names a watched program or a shell.
-func (in *interp) userWrapper(args []field) worlds {
-	i := slices.IndexFunc(args, func(f field) bool {
-		base := baseName(f.text)
-		return in.watches(base, false) || shellNamed(base) != 0
+func (in *interp) userWrapper(args []hole.Field) state.Worlds {
+	i := slices.IndexFunc(args, func(f hole.Field) bool {
+		base := baseName(f.Text)
+		return in.watches(base, false) || dialect.Named(base) != 0
 	})
 	return in.runWrapped(&wrapper{assigns: true, talks: true}, args[max(i, 0):])
 }
 
-func (in *interp) runWrapped(w *wrapper, args []field) worlds {
-	return in.apart(func() worlds {
+func (in *interp) runWrapped(w *wrapper, args []hole.Field) state.Worlds {
+	return in.inSubprocess(func() state.Worlds {
 		opts, command := w.read(args)
-		if opts.has("help", "version") || opts.has(strings.Fields(w.idle)...) {
+		if opts.Has("help", "version") || opts.Has(strings.Fields(w.idle)...) {
 			return in.done(in.opaque(nil))
 		}
-		if dir, ok := opts.value(strings.Fields(w.chdir)...); ok {
-			in.set(keyDir, &value{text: in.abs(dir)})
+		if dir, ok := opts.Value(strings.Fields(w.chdir)...); ok {
+			in.set(state.KeyDir, state.WorkDir(in.abs(dir)))
 		}
 		if w.names == "env" {
 			command = in.envOptions(opts, command)
 		}
-		for w.assigns && len(command) > 0 && strings.Contains(command[0].text, "=") {
-			name, text, _ := strings.Cut(command[0].text, "=")
-			in.setVar(name, &value{text: text, attrs: exported})
+		for w.assigns && len(command) > 0 && strings.Contains(command[0].Text, "=") {
+			name, text, _ := strings.Cut(command[0].Text, "=")
+			in.setVar(name, &state.Variable{Text: text, Attrs: state.Exported})
 			command = command[1:]
 		}
 		if w.talks || len(command) == 0 {
-			in.write(unknown)
-			in.set(keyStdout, nil)
+			in.write(hole.Unknown)
+			in.set(state.KeyStdout, nil)
 		}
-		if text, ok := opts.value(strings.Fields(w.script)...); ok {
-			return in.shellText(text).ending(either)
+		if text, ok := opts.Value(strings.Fields(w.script)...); ok {
+			return in.shellText(text).WithStatus(status.Unknown)
 		}
-		if w.joins && !opts.has("x", "exec") || w.single && len(command) == 1 {
-			return in.shellText(joined(command, " ")).ending(either)
+		if w.joins && !opts.Has("x", "exec") || w.single && len(command) == 1 {
+			return in.shellText(hole.Join(command, " ")).WithStatus(status.Unknown)
 		}
-		return in.run(command, onlyPrograms).ending(either)
+		return in.run(command, onlyPrograms).WithStatus(status.Unknown)
 	})
 }
 
 // read divides a wrapper's arguments into its options and the command.
-func (w *wrapper) read(args []field) (options, []field) {
+func (w *wrapper) read(args []hole.Field) (getopt.Options, []hole.Field) {
 	if w.dashes {
-		end := slices.IndexFunc(args, func(f field) bool { return f.text == "--" })
+		end := slices.IndexFunc(args, func(f hole.Field) bool { return f.Text == "--" })
 		if end < 0 {
 			end = len(args)
 		}
-		opts, _ := getoptAnywhere(args[:end], w.short, w.long)
+		opts, _ := getopt.ParseAnywhere(args[:end], w.short, w.long)
 		return opts, args[min(end+1, len(args)):]
 	}
-	opts, rest := getopt(args, w.short, w.long)
+	opts, rest := getopt.Parse(args, w.short, w.long)
 	if w.operands > 0 {
 		// flock takes -c after its file.
-		more, command := getopt(rest[min(w.operands, len(rest)):], w.short, w.long)
+		more, command := getopt.Parse(rest[min(w.operands, len(rest)):], w.short, w.long)
 		return append(opts, more...), command
 	}
 	return opts, rest
 }
 
 // envOptions applies the options that are env's alone.
-func (in *interp) envOptions(opts options, command []field) []field {
-	if len(command) > 0 && command[0].text == "-" {
-		opts, command = append(opts, option{name: "i"}), command[1:]
+func (in *interp) envOptions(opts getopt.Options, command []hole.Field) []hole.Field {
+	if len(command) > 0 && command[0].Text == "-" {
+		opts, command = append(opts, getopt.Option{Name: "i"}), command[1:]
 	}
 	for _, o := range opts {
-		switch o.name {
+		switch o.Name {
 		case "i", "ignore-environment":
-			for _, name := range in.names {
-				if slices.ContainsFunc(in.w.shell.get(in.find(variables, name)), (*value).handed) {
+			for _, name := range in.envNames {
+				if slices.ContainsFunc(in.w.Shell.Get(in.keys.Find(state.Variables, name)), state.InEnv) {
 					in.unsetVar(name)
 				}
 			}
-			for _, k := range in.shared {
+			for _, k := range in.exportedFunctions {
 				in.set(k, nil)
 			}
-			in.turn(keyCleanEnv, true)
+			in.setFlag(state.CleanEnv, true)
 		case "u", "unset":
-			in.unsetVar(o.value)
+			in.unsetVar(o.Value)
 		case "S", "split-string":
-			if strings.Contains(o.value, "${") {
-				o.value = in.document(o.value)
+			if strings.Contains(o.Value, "${") {
+				o.Value = in.document(o.Value)
 			}
-			more, words := getopt(slices.Concat(quotedWords(o.value), command), "uCS", "")
-			command = in.envOptions(slices.DeleteFunc(more, func(o option) bool { return o.name == "S" }), words)
+			more, words := getopt.Parse(slices.Concat(quotedWords(o.Value), command), "uCS", "")
+			command = in.envOptions(slices.DeleteFunc(more, func(o getopt.Option) bool { return o.Name == "S" }), words)
 		}
 	}
 	return command

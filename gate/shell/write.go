@@ -7,21 +7,23 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // recordWrites notes the files that a command opened for writing. Their text is
 // what they gained between the files before it and the worlds after it.
-func (in *interp) recordWrites(opened []opening, before *store, after worlds) {
+func (in *interp) recordWrites(opened []opening, before *state.Store, after state.Worlds) {
 	for _, o := range opened {
 		if o.file == "" || o.reads || isDevice(o.file) || in.readers[o.file] != nil {
 			continue
 		}
-		w := call.Write{Path: toWord(o.file), Pattern: toWord(o.pattern), Append: o.appends, Text: call.Unknown, Guess: in.guess, Script: in.file}
-		k := in.find(paths, o.file)
-		if len(after) == 1 && len(after[0].files.get(k)) == 1 {
-			w.Text = toWord(appended(after[0].files.get(k)[0], before.get(k)))
+		w := call.Write{Path: hole.ToWord(o.file), Pattern: hole.ToWord(o.pattern), Append: o.appends, Text: call.Unknown, Guess: in.guess, Script: in.file}
+		k := in.keys.Find(state.Paths, o.file)
+		if len(after) == 1 && len(after[0].Files.Get(k)) == 1 {
+			w.Text = hole.ToWord(appended(after[0].Files.Get(k)[0], before.Get(k)))
 		}
-		in.spend(4 + len(w.Text)/256)
+		in.Spend(4 + len(w.Text)/256)
 		if !in.writes[w] {
 			put(&in.writes, w, true)
 			in.result.Writes = append(in.result.Writes, w)
@@ -34,16 +36,12 @@ func isDevice(file string) bool {
 }
 
 // appended returns the text that a file has gained since it had one of some values.
-func appended(v *value, old slot) string {
-	if v == nil || slices.Contains(old, v) && strings.HasSuffix(v.text, unknown) {
-		return unknown // more unknown text leaves such a value as it is
+func appended(v state.Value, old state.Slot) string {
+	f, ok := v.(*state.File)
+	if !ok || slices.Contains(old, v) && strings.HasSuffix(f.Text, hole.Unknown) {
+		return hole.Unknown // more unknown text leaves such a value as it is
 	}
-	var parts []string
-	for ; v != nil && v != unknownLines && !slices.Contains(old, v); v = v.prev {
-		parts = append(parts, v.text)
-	}
-	slices.Reverse(parts)
-	return strings.Join(parts, "")
+	return f.Since(append(slices.Clip(old), unknownLines))
 }
 
 // targetPattern returns the target of a redirection as an absolute pattern, if
@@ -54,8 +52,8 @@ func (in *interp) targetPattern(pieces []piece) string {
 	}
 	pieces = slices.Clone(pieces)
 	for i, p := range pieces {
-		if p.role == variable || p.role == printed {
-			pieces[i].role = typed
+		if p.origin == fromParameter || p.origin == fromCommand {
+			pieces[i].origin = fromLiteral
 		}
 	}
 	if _, ok := globbed(pieces); !ok {

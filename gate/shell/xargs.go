@@ -5,17 +5,24 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/quote"
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/getopt"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/printer"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
 // quotedWords splits text at blanks as xargs and env -S do: quotes and
 // backslashes protect, and nothing expands.
-func quotedWords(text string) []field { return wordsBetween(text, blanks) }
+func quotedWords(text string) []hole.Field { return wordsBetween(text, blanks) }
 
-func wordsBetween(text, separators string) (words []field) {
+func wordsBetween(text, separators string) (words []hole.Field) {
 	var word []byte
 	var quote byte
 	open := false
-	text = harden(text) + "\n"
+	text = hole.KeepOptional(text) + "\n"
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case quote != 0 && c == quote:
@@ -30,63 +37,64 @@ func wordsBetween(text, separators string) (words []field) {
 		case strings.IndexByte(separators, c) < 0:
 			word, open = append(word, c), true
 		case open:
-			words = append(words, field{text: string(word), spread: !known(string(word))})
+			words = append(words, hole.Field{Text: string(word), Spread: !hole.Known(string(word))})
 			word, open = word[:0], false
 		}
 	}
 	return words
 }
 
-func (in *interp) xargs(args []field) worlds {
-	opts, command := getopt(args, "adEIJLnPsi?l?e?", "arg-file delimiter max-args max-procs max-chars process-slot-var")
+func (in *interp) xargs(args []hole.Field) state.Worlds {
+	opts, command := getopt.Parse(args, "adEIJLnPsi?l?e?", "arg-file delimiter max-args max-procs max-chars process-slot-var")
 	if len(command) == 0 {
-		command = []field{{text: "echo"}}
+		command = []hole.Field{{Text: "echo"}}
 	}
 	var input string
-	if file, ok := opts.value("a", "arg-file"); ok {
+	if file, ok := opts.Value("a", "arg-file"); ok {
 		input = in.contents(in.toRead(file))
 	} else {
 		input = in.drain("0")
 	}
-	in.spend(len(input) / 4)
-	mark, replaces := opts.value("I", "i", "replace", "J")
+	in.Spend(len(input) / 4)
+	mark, replaces := opts.Value("I", "i", "replace", "J")
 	if mark == "" {
 		mark = "{}"
 	}
-	var commands [][]field
+	var commands [][]hole.Field
 	for _, batch := range batches(opts, input, replaces) {
 		if replaces {
-			commands = append(commands, in.filled(command, mark, joined(batch, " ")))
+			commands = append(commands, in.filled(command, mark, hole.Join(batch, " ")))
 		} else {
-			in.spend(len(command))
+			in.Spend(len(command))
 			commands = append(commands, slices.Concat(command, batch))
 		}
 	}
-	return in.apart(func() worlds {
-		if !opts.has("a", "arg-file") {
-			in.set(keyStdin, nil)
+	return in.inSubprocess(func() state.Worlds {
+		if !opts.Has("a", "arg-file") {
+			in.set(state.KeyStdin, nil)
 		}
-		return in.runAll(commands, !known(input))
+		return in.runAll(commands, !hole.Known(input))
 	})
 }
 
 // batches returns the arguments of each command that xargs makes of its input.
-func batches(opts options, input string, perLine bool) (out [][]field) {
-	end, delimited := opts.value("d", "delimiter")
-	if end = printer(coreutils.in).ansiC(end); opts.has("0", "null") {
+func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Field) {
+	end, delimited := opts.Value("d", "delimiter")
+	end = printer.Printer(dialect.Coreutils.In).ANSIC(end)
+	if opts.Has("0", "null") {
 		end, delimited = "\x00", true
 	}
-	var words []field
-	size, counted := opts.value("n", "max-args")
+	var words []hole.Field
+	size, counted := opts.Value("n", "max-args")
 	switch {
 	case delimited && input != "":
 		for word := range strings.SplitSeq(strings.TrimSuffix(input, end), end) {
-			words = append(words, field{text: word, spread: !known(word)})
+			words = append(words, hole.Field{Text: word, Spread: !hole.Known(word)})
 		}
 		if perLine {
 			size, counted = "1", true
 		}
-	case perLine || opts.has("L", "l", "max-lines"):
+	case perLine || opts.Has("L", "l", "max-lines"):
 		for line := range strings.Lines(input) {
 			separators := blanks
 			if perLine {
@@ -96,90 +104,91 @@ func batches(opts options, input string, perLine bool) (out [][]field) {
 				out = append(out, words)
 			}
 		}
-		if lines, _ := opts.value("L", "l", "max-lines"); perLine || lines == "" || lines == "1" {
+		if lines, _ := opts.Value("L", "l", "max-lines"); perLine || lines == "" || lines == "1" {
 			return out
 		}
-		return append(out, []field{anyFields})
+		return append(out, []hole.Field{hole.AnyFields})
 	default:
 		words = quotedWords(input)
-		if last, ok := opts.value("E", "e", "eof"); ok && slices.Contains(words, field{text: last}) {
-			words = words[:slices.Index(words, field{text: last})]
+		if last, ok := opts.Value("E", "e", "eof"); ok && slices.Contains(words, hole.Field{Text: last}) {
+			words = words[:slices.Index(words, hole.Field{Text: last})]
 		}
 	}
-	if len(words) == 0 && (perLine || opts.has("r", "no-run-if-empty")) {
+	if len(words) == 0 && (perLine || opts.Has("r", "no-run-if-empty")) {
 		return nil
 	}
 	if n := decimal(size); counted && n.n > 0 && len(words) > 0 {
 		return slices.Collect(slices.Chunk(words, int(min(n.n, MaxText))))
 	}
-	return [][]field{words}
+	return [][]hole.Field{words}
 }
 
 // filled returns a command with each mark replaced.
-func (in *interp) filled(command []field, mark, text string) []field {
+func (in *interp) filled(command []hole.Field, mark, text string) []hole.Field {
 	command = slices.Clone(command)
 	for i, f := range command {
-		in.spend(1 + strings.Count(f.text, mark)*len(text)/8)
-		command[i].text = strings.ReplaceAll(f.text, mark, text)
+		in.Spend(1 + strings.Count(f.Text, mark)*len(text)/8)
+		command[i].Text = strings.ReplaceAll(f.Text, mark, text)
 	}
 	return command
 }
 
 // runAll runs programs one after another; if vague, each any number of times,
 // which may be once.
-func (in *interp) runAll(commands [][]field, vague bool) worlds {
-	if vague && (in.w.shell.get(keyStdout) == nil || !slices.ContainsFunc(commands, prints) || in.choose(2) == 0) {
-		in.write(unknown)
-		in.set(keyStdout, nil)
+func (in *interp) runAll(commands [][]hole.Field, vague bool) state.Worlds {
+	if vague && (in.w.Shell.Get(state.KeyStdout) == nil || !slices.ContainsFunc(commands, prints) || in.Choose(2) == 0) {
+		in.write(hole.Unknown)
+		in.set(state.KeyStdout, nil)
 	}
-	ws := worlds{in.w}
+	ws := state.Worlds{in.w}
 	for _, argv := range commands {
-		ws = in.subshell(nil, ws, func() worlds { return in.run(argv, onlyPrograms) })
+		ws = in.subshell(nil, ws, func() state.Worlds { return in.run(argv, onlyPrograms) })
 	}
-	return ws.ending(either)
+	return ws.WithStatus(status.Unknown)
 }
 
-func prints(argv []field) bool { return len(argv) > 0 && call.OneOf(argv[0].text, "echo printf") }
+func prints(argv []hole.Field) bool { return len(argv) > 0 && call.OneOf(argv[0].Text, "echo printf") }
 
 // parallel runs GNU parallel's command, which is shell text, on each word
 // after ":::" or each line of input.
-func (in *interp) parallel(args []field) worlds {
-	_, args = getopt(args, "ajnNPS", "arg-file jobs max-args joblog halt timeout delay")
-	command, inputs := args, []field(nil)
-	if i := slices.IndexFunc(args, func(f field) bool { return f.text == ":::" }); i >= 0 {
+func (in *interp) parallel(args []hole.Field) state.Worlds {
+	_, args = getopt.Parse(args, "ajnNPS", "arg-file jobs max-args joblog halt timeout delay")
+	command, inputs := args, []hole.Field(nil)
+	if i := slices.IndexFunc(args, func(f hole.Field) bool { return f.Text == ":::" }); i >= 0 {
 		command, inputs = args[:i], args[i+1:]
 	} else {
-		for line := range strings.Lines(harden(in.drain("0"))) {
-			inputs = append(inputs, field{text: strings.TrimSuffix(line, "\n")})
+		for line := range strings.Lines(hole.KeepOptional(in.drain("0"))) {
+			inputs = append(inputs, hole.Field{Text: strings.TrimSuffix(line, "\n")})
 		}
 	}
-	text := joined(command, " ")
+	text := hole.Join(command, " ")
 	if !strings.Contains(text, "{}") {
 		text += " {}"
 	}
-	var commands [][]field
+	var commands [][]hole.Field
 	for _, input := range inputs {
 		if len(command) > 0 {
-			input.text = call.SingleQuote(input.text)
+			input.Text = quote.Single(input.Text)
 		}
-		commands = append(commands, in.filled([]field{{text: "sh"}, {text: "-c"}, {text: text}}, "{}", input.text))
+		commands = append(commands, in.filled([]hole.Field{{Text: "sh"}, {Text: "-c"}, {Text: text}}, "{}", input.Text))
 	}
-	return in.apart(func() worlds { return in.runAll(commands, true) })
+	return in.inSubprocess(func() state.Worlds { return in.runAll(commands, true) })
 }
 
 // findExec runs the commands of find's -exec and its like.
-func (in *interp) findExec(args []field) worlds {
-	if i := slices.Index(args, field{text: "-printf"}); i >= 0 && i+1 < len(args) {
-		in.write(in.madeFrom(template(args[i+1].text), nil))
+func (in *interp) findExec(args []hole.Field) state.Worlds {
+	if i := slices.Index(args, hole.Field{Text: "-printf"}); i >= 0 && i+1 < len(args) {
+		in.write(in.Derive(printer.Template(args[i+1].Text), nil))
 	}
 	ws, found := in.done(in.opaque(nil)), foundPath(args)
 	for len(args) > 0 {
-		action := args[0].text
-		if args = args[1:]; !call.OneOf(action, "-exec -execdir -ok -okdir") {
+		action := args[0].Text
+		args = args[1:]
+		if !call.OneOf(action, "-exec -execdir -ok -okdir") {
 			continue
 		}
 		end := 0
-		for end < len(args) && args[end].text != ";" && (args[end].text != "+" || end == 0 || args[end-1].text != "{}") {
+		for end < len(args) && args[end].Text != ";" && (args[end].Text != "+" || end == 0 || args[end-1].Text != "{}") {
 			end++
 		}
 		if end == len(args) {
@@ -187,28 +196,28 @@ func (in *interp) findExec(args []field) worlds {
 		}
 		file := found
 		if strings.HasSuffix(action, "dir") {
-			file = unknown
+			file = hole.Unknown
 		}
 		command := in.filled(args[:end], "{}", file)
-		if args[end].text == "+" {
-			command[end-1].spread = true
+		if args[end].Text == "+" {
+			command[end-1].Spread = true
 		}
 		args = args[end:]
-		ws = in.subshell(nil, ws, func() worlds {
+		ws = in.subshell(nil, ws, func() state.Worlds {
 			if strings.HasSuffix(action, "dir") {
-				in.set(keyDir, unknownValue)
+				in.set(state.KeyDir, state.WorkDir(hole.Unknown))
 			}
-			return in.runAll([][]field{command}, true)
+			return in.runAll([][]hole.Field{command}, true)
 		})
 	}
 	return ws
 }
 
 // foundPath stands for any path that find yields: each begins with its starting point.
-func foundPath(args []field) string {
-	isExpression := func(f field) bool { return strings.IndexAny(f.text, "-(!") == 0 }
-	if len(args) < 2 || args[0].spread || isExpression(args[0]) || !isExpression(args[1]) {
-		return unknown
+func foundPath(args []hole.Field) string {
+	isExpression := func(f hole.Field) bool { return strings.IndexAny(f.Text, "-(!") == 0 }
+	if len(args) < 2 || args[0].Spread || isExpression(args[0]) || !isExpression(args[1]) {
+		return hole.Unknown
 	}
-	return args[0].text + unknown
+	return args[0].Text + hole.Unknown
 }

@@ -6,6 +6,10 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // zshSuffix reads what zsh takes as part of a parameter without braces: the
@@ -18,24 +22,24 @@ func (in *interp) zshSuffix(p *syntax.ParamExp, next []syntax.WordPart) (text, r
 	lit, ok := next[0].(*syntax.Lit)
 	if ok {
 		rest = strings.TrimLeft(lit.Value, digits)
-		if rest != lit.Value && strings.Contains(digits, p.Param.Value) && in.is(zsh) {
+		if rest != lit.Value && strings.Contains(digits, p.Param.Value) && in.is(dialect.Zsh) {
 			return in.named(p.Param.Value + strings.TrimSuffix(lit.Value, rest)).text(), rest, true
 		}
 	}
 	if !ok || len(lit.Value) < 2 {
 		return "", "", false
 	}
-	if lit.Value[0] == ':' && strings.IndexByte(modifiers, lit.Value[1]) >= 0 && in.is(zsh) {
+	if lit.Value[0] == ':' && strings.IndexByte(modifiers, lit.Value[1]) >= 0 && in.is(dialect.Zsh) {
 		return modified(in.named(p.Param.Value).text(), lit.Value[1]), lit.Value[2:], true
 	}
 	index, rest, closed := strings.Cut(lit.Value[1:], "]")
-	if lit.Value[0] != '[' || !closed || !in.is(zsh) {
+	if lit.Value[0] != '[' || !closed || !in.is(dialect.Zsh) {
 		return "", "", false
 	}
-	if v := in.lookup(p.Param.Value); v != nil && v.shape == array {
+	if v := in.lookup(p.Param.Value); v != nil && v.Shape == state.Array {
 		return in.element(v, subscript{in.arithText(index).String()}).text(), rest, true
 	}
-	return unknown, rest, true
+	return hole.Unknown, rest, true
 }
 
 const (
@@ -46,13 +50,13 @@ const (
 // zshModifies reports whether ${x:h} holds a modifier, not a variable as offset.
 func (in *interp) zshModifies(s *syntax.Slice) bool {
 	w, ok := s.Offset.(*syntax.Word)
-	return ok && s.Length == nil && len(w.Lit()) == 1 && strings.Contains(modifiers, w.Lit()) && in.is(zsh)
+	return ok && s.Length == nil && len(w.Lit()) == 1 && strings.Contains(modifiers, w.Lit()) && in.is(dialect.Zsh)
 }
 
 // modified applies one of zsh's history modifiers.
 func modified(text string, modifier byte) string {
-	if !known(text) || strings.HasSuffix(text, "/") {
-		return unknown
+	if !hole.Known(text) || strings.HasSuffix(text, "/") {
+		return hole.Unknown
 	}
 	switch modifier {
 	case 'l':
@@ -68,16 +72,16 @@ func modified(text string, modifier byte) string {
 	case 'h':
 		return dirName(text)
 	}
-	return unknown
+	return hole.Unknown
 }
 
 // zshWords reads =command as the command, and {command} as a group.
-func zshWords(argv []field) []field {
+func zshWords(argv []hole.Field) []hole.Field {
 	argv = slices.Clone(argv)
-	if last := &argv[len(argv)-1]; argv[0].text[0] == '{' {
-		last.text = strings.TrimSuffix(last.text, "}")
+	if last := &argv[len(argv)-1]; argv[0].Text[0] == '{' {
+		last.Text = strings.TrimSuffix(last.Text, "}")
 	}
-	argv[0].text = argv[0].text[1:]
+	argv[0].Text = argv[0].Text[1:]
 	return argv
 }
 

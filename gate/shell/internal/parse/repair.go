@@ -1,4 +1,4 @@
-package shell
+package parse
 
 import (
 	"cmp"
@@ -51,14 +51,14 @@ type repair struct {
 // maxGuesses bounds how often one text is parsed.
 const maxGuesses = 12
 
-func (in *interp) parseRepaired(text string) *script {
+func (p *Parser) parseRepaired(text string) *Script {
 	if len(text) > MaxText {
-		return &script{err: errTooBig, findings: findings{dashStop: -1}}
+		return &Script{Err: errTooBig, findings: findings{dashStop: -1}}
 	}
-	s := in.parseGuessing(text, in.guessLines)
-	if s.err != nil && !errors.Is(s.err, errTooBig) && strings.Contains(s.text, "`") {
-		if again := in.parseGuessing(s.text, in.guessBackquotes); again.err == nil {
-			again.misread = cmp.Or(s.misread, again.misread)
+	s := p.parseGuessing(text, p.guessLines)
+	if s.Err != nil && !errors.Is(s.Err, errTooBig) && strings.Contains(s.Text, "`") {
+		if again := p.parseGuessing(s.Text, p.guessBackquotes); again.Err == nil {
+			again.Misread = cmp.Or(s.Misread, again.Misread)
 			return again
 		}
 	}
@@ -74,46 +74,46 @@ type guesses struct {
 }
 
 // parseGuessing parses text with those of the guessed repairs that stand.
-func (in *interp) parseGuessing(text string, guess func(string, guesses) []repair) *script {
-	var g guesses
+func (p *Parser) parseGuessing(text string, guess func(string, guesses) []repair) *Script {
+	g := guesses{wrong: map[int]bool{}}
 	for range maxGuesses {
 		repairs := guess(text, g)
 		var edits []edit
 		for _, r := range repairs {
 			edits = append(edits, r.edits...)
 		}
-		s := in.parseAs(syntax.LangBash, disguise(applyEdits(text, edits)))
+		s := p.parseAs(syntax.LangBash, mask(applyEdits(text, edits)))
 		failed := slices.DeleteFunc(repairs, func(r repair) bool {
 			return !slices.ContainsFunc(r.marks, func(mark string) bool { return !s.marks[mark] })
 		})
 		switch {
-		case errors.Is(s.err, errTooBig):
+		case errors.Is(s.Err, errTooBig):
 			return s
-		case len(failed) == 0 && s.err != nil && !g.endless && strings.Contains(text, "<<"):
+		case len(failed) == 0 && s.Err != nil && !g.endless && strings.Contains(text, "<<"):
 			g.endless = true
 		case len(failed) == 0:
 			return s
-		case s.err != nil:
+		case s.Err != nil:
 			failed = failed[:1] // nothing after an error is seen
 		}
 		for _, r := range failed {
-			put(&g.wrong, r.at, true)
+			g.wrong[r.at] = true
 		}
 	}
-	s := in.parseAs(syntax.LangBash, disguise(text))
-	s.misread = "the parser may misread its here-documents or comments"
+	s := p.parseAs(syntax.LangBash, mask(text))
+	s.Misread = "the parser may misread its here-documents or comments"
 	return s
 }
 
 // guessBackquotes lifts out what stands between backquotes. Shells parse it
 // only when it runs, so Markdown such as `f(x)` in a message is no syntax error.
-func (in *interp) guessBackquotes(text string, g guesses) (repairs []repair) {
-	for at := closingBackquote(text); at < len(text); at += 1 + closingBackquote(text[at+1:]) {
-		size := closingBackquote(text[at+1:])
+func (p *Parser) guessBackquotes(text string, g guesses) (repairs []repair) {
+	for at := ClosingBackquote(text); at < len(text); at += 1 + ClosingBackquote(text[at+1:]) {
+		size := ClosingBackquote(text[at+1:])
 		if g.wrong[at] || at+1+size == len(text) {
 			continue
 		}
-		mark := "<" + in.keep(&heredoc{body: text[at+1:][:size]})
+		mark := "<" + p.keep(&Heredoc{Body: text[at+1:][:size]})
 		repairs = append(repairs, repair{at: at, marks: []string{"`" + mark[1:] + "`"}, edits: []edit{{at + 1, size, mark}}})
 		at += 1 + size
 	}
@@ -122,18 +122,18 @@ func (in *interp) guessBackquotes(text string, g guesses) (repairs []repair) {
 
 // guessLines finds what looks like a here-document or like a comment that ends
 // in a backslash.
-func (in *interp) guessLines(text string, g guesses) (repairs []repair) {
+func (p *Parser) guessLines(text string, g guesses) (repairs []repair) {
 	if !strings.Contains(text, "<<") && !strings.Contains(text, "\\\n") {
 		return nil
 	}
 	var open []opener // waiting for the end of their line
-	var unended map[string]bool
+	unended := map[string]bool{}
 	for at := 0; at < len(text); {
 		line, _, ended := strings.Cut(text[at:], "\n")
 		end := at + len(line)
 		open = append(open, openers(line, at, g.wrong)...)
 		at = end + 1
-		continued := ended && oddBackslashes(line)
+		continued := ended && OddBackslashes(line)
 		if continued && !g.wrong[end] && mayHoldComment(line) {
 			mark := repairMark + "c" + strconv.Itoa(end)
 			repairs = append(repairs, repair{at: end, marks: []string{"#" + mark}, edits: []edit{{at: end, text: " " + mark}}})
@@ -148,19 +148,20 @@ func (in *interp) guessLines(text string, g guesses) (repairs []repair) {
 				continue
 			}
 			end, next := o.bodyEnd(text, from)
-			in.spendOnce((next - from) / 64)
+			p.Spend((next - from) / 64)
 			if end == len(text) && !g.endless {
-				put(&unended, o.delimiter, true)
+				unended[o.delimiter] = true
 				continue
 			}
-			repairs, at = append(repairs, in.lift(o, text[from:end], from, next)), next
+			repairs, at = append(repairs, p.lift(o, text[from:end], from, next)), next
 		}
 		open = nil
 	}
 	return repairs
 }
 
-func oddBackslashes(line string) bool {
+// OddBackslashes reports whether a line ends in a backslash that is not escaped.
+func OddBackslashes(line string) bool {
 	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1
 }
 

@@ -1,4 +1,4 @@
-package shell
+package parse
 
 import (
 	"strings"
@@ -9,7 +9,7 @@ import (
 // findings are what one walk over a fresh tree notes.
 type findings struct {
 	marks     map[string]bool // the repairs that landed where they were meant to
-	misread   string          // why the tree cannot be trusted
+	Misread   string          // why the tree cannot be trusted
 	dashEdits []edit          // turn the text into what it means to dash
 	dashStop  int             // the offset of the first thing dash rejects, or -1
 }
@@ -19,7 +19,7 @@ const maxTreeDepth = 20 * MaxNesting
 
 // inspect fills in the findings, and reports whether the tree is shallow
 // enough to be followed.
-func (s *script) inspect(root syntax.Node) bool {
+func (s *Script) inspect(root syntax.Node) bool {
 	depth, shallow := 0, true
 	var visit func(syntax.Node) bool
 	visit = func(n syntax.Node) bool {
@@ -27,10 +27,11 @@ func (s *script) inspect(root syntax.Node) bool {
 			depth--
 			return true
 		}
-		if shallow = shallow && depth < maxTreeDepth; !shallow {
+		shallow = shallow && depth < maxTreeDepth
+		if !shallow {
 			return false
 		}
-		if sub, ok := n.(*syntax.CmdSubst); ok && s.rereads(sub) {
+		if sub, ok := n.(*syntax.CmdSubst); ok && s.Reparses(sub) {
 			s.note(n)
 			return false
 		}
@@ -59,57 +60,57 @@ func (s *script) inspect(root syntax.Node) bool {
 		depth--
 		return false
 	}
-	if s.err == nil {
+	if s.Err == nil {
 		syntax.Walk(root, visit)
 		return shallow
 	}
 	// The statement that holds the error is incomplete.
-	if n := len(s.stmts); n > 0 && !s.whole(s.stmts[n-1]) {
-		s.stmts = s.stmts[:n-1]
+	if n := len(s.Stmts); n > 0 && !s.whole(s.Stmts[n-1]) {
+		s.Stmts = s.Stmts[:n-1]
 	}
-	for _, stmt := range s.stmts {
+	for _, stmt := range s.Stmts {
 		syntax.Walk(stmt, visit)
 	}
 	return shallow
 }
 
-// rereads reports whether a substitution's text is parsed again when it runs.
+// Reparses reports whether a substitution's text is parsed again when it runs.
 // Between backquotes, shells remove backslashes before they read anything else.
-func (s *script) rereads(c *syntax.CmdSubst) bool {
+func (s *Script) Reparses(c *syntax.CmdSubst) bool {
 	text := s.backquoted(c)
 	return len(text) > 2 && (strings.Contains(text, `\`) || strings.Contains(text, "<<") || strings.Contains(text, repairMark))
 }
 
 // backquoted returns the text of a substitution, if it is of that form.
-func (s *script) backquoted(c *syntax.CmdSubst) string {
+func (s *Script) backquoted(c *syntax.CmdSubst) string {
 	if !c.Backquotes {
 		return ""
 	}
-	return s.textOf(c)
+	return s.TextOf(c)
 }
 
 // whole reports whether the last statement of rejected text parses alone.
-func (s *script) whole(last *syntax.Stmt) bool {
-	from := min(int(last.Position.Offset()), len(s.text))
-	to := min(errorOffset(s.err), len(s.text))
+func (s *Script) whole(last *syntax.Stmt) bool {
+	from := min(int(last.Position.Offset()), len(s.Text))
+	to := min(errorOffset(s.Err), len(s.Text))
 	if last.Semicolon.IsValid() {
 		return int(last.Semicolon.Offset()) < to
 	}
 	if to <= from {
 		return false
 	}
-	to = from + strings.LastIndexByte(s.text[from:to], '\n') + 1
-	for stmt, err := range syntax.NewParser().StmtsSeq(newSource(s.text[from:to])) {
+	to = from + strings.LastIndexByte(s.Text[from:to], '\n') + 1
+	for stmt, err := range syntax.NewParser().StmtsSeq(newSource(s.Text[from:to])) {
 		return stmt != nil && err == nil
 	}
 	return false
 }
 
-func (s *script) note(n syntax.Node) {
+func (s *Script) note(n syntax.Node) {
 	switch n := n.(type) {
 	case *syntax.Lit:
-		if strings.HasSuffix(n.Value, "$") && strings.Contains(s.between(n.Pos(), n.End())+s.after(n.End(), 2), "$\\\n") {
-			s.misread = "the parser misreads a line continued after $"
+		if strings.HasSuffix(n.Value, "$") && strings.Contains(s.Between(n.Pos(), n.End())+s.after(n.End(), 2), "$\\\n") {
+			s.Misread = "the parser misreads a line continued after $"
 		}
 	case *syntax.Comment:
 		s.noteMark("#", n.Text)
@@ -119,8 +120,8 @@ func (s *script) note(n syntax.Node) {
 		if text := s.backquoted(n); strings.HasPrefix(text, "`<"+repairMark) {
 			s.noteMark("`", text)
 		}
-		if text := s.backquoted(n); text != "" && closingBackquote(text[1:]) < len(text)-2 {
-			s.misread = "the parser misreads a quote that spans backquotes"
+		if text := s.backquoted(n); text != "" && ClosingBackquote(text[1:]) < len(text)-2 {
+			s.Misread = "the parser misreads a quote that spans backquotes"
 		}
 	case *syntax.CoprocClause:
 		mendCoproc(n)
@@ -132,25 +133,28 @@ func (s *script) note(n syntax.Node) {
 	}
 }
 
-func (s *script) after(p syntax.Pos, n int) string {
-	from := min(int(p.Offset()), len(s.text))
-	return s.text[from:min(from+n, len(s.text))]
+func (s *Script) after(p syntax.Pos, n int) string {
+	from := min(int(p.Offset()), len(s.Text))
+	return s.Text[from:min(from+n, len(s.Text))]
 }
 
 // noteMark notes a repair's mark at the end of a comment or a redirection.
-func (s *script) noteMark(operator, text string) {
+func (s *Script) noteMark(operator, text string) {
 	if i := strings.LastIndex(text, repairMark); i >= 0 {
-		put(&s.marks, operator+text[i:], true)
+		if s.marks == nil {
+			s.marks = map[string]bool{}
+		}
+		s.marks[operator+text[i:]] = true
 	}
 }
 
-func (s *script) noteRedirect(r *syntax.Redirect) {
+func (s *Script) noteRedirect(r *syntax.Redirect) {
 	switch r.Op {
 	case syntax.RdrIn:
 		s.noteMark("<", r.Word.Lit())
 	case syntax.Hdoc, syntax.DashHdoc:
-		if !syntax.ValidName(strings.Trim(s.textOf(r.Word), `'"\`)) {
-			s.misread = "the parser may misread where a here-document ends"
+		if !syntax.ValidName(strings.Trim(s.TextOf(r.Word), `'"\`)) {
+			s.Misread = "the parser may misread where a here-document ends"
 		}
 	case syntax.WordHdoc:
 		s.dashRejects(r.OpPos)
@@ -160,7 +164,7 @@ func (s *script) noteRedirect(r *syntax.Redirect) {
 }
 
 // noteBashism notes the syntax that dash reads otherwise, or not at all.
-func (s *script) noteBashism(n syntax.Node) {
+func (s *Script) noteBashism(n syntax.Node) {
 	switch n := n.(type) {
 	case *syntax.SglQuoted:
 		if n.Dollar {
@@ -199,11 +203,11 @@ func (s *script) noteBashism(n syntax.Node) {
 	}
 }
 
-func (s *script) dashReads(at syntax.Pos, insert string) {
+func (s *Script) dashReads(at syntax.Pos, insert string) {
 	s.dashEdits = append(s.dashEdits, edit{at: int(at.Offset()), text: insert})
 }
 
-func (s *script) dashRejects(at syntax.Pos) {
+func (s *Script) dashRejects(at syntax.Pos) {
 	if offset := int(at.Offset()); s.dashStop < 0 || offset < s.dashStop {
 		s.dashStop = offset
 	}
@@ -225,9 +229,9 @@ func mendCoproc(c *syntax.CoprocClause) {
 	}
 }
 
-// closingBackquote returns the offset of the first backquote that is not
+// ClosingBackquote returns the offset of the first backquote that is not
 // escaped, or len(s).
-func closingBackquote(s string) int {
+func ClosingBackquote(s string) int {
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
 		case '\\':

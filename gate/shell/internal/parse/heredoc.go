@@ -1,18 +1,21 @@
-package shell
+package parse
 
 import (
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/printer"
 )
 
-// A heredoc is the body of a here-document, lifted out of the text.
-type heredoc struct {
-	body   string
-	quoted bool
-	// doubtful marks a body on whose extent the shells disagree.
-	doubtful bool
+// A Heredoc is the body of a here-document, lifted out of the text.
+type Heredoc struct {
+	Body   string
+	Quoted bool
+	// Ambiguous marks a body on whose extent the shells disagree.
+	Ambiguous bool
 }
 
 // An opener is what looks like a here-document's operator and delimiter.
@@ -33,7 +36,8 @@ func openers(line string, offset int, wrong map[int]bool) (found []opener) {
 		}
 		start := at + i
 		rest := strings.TrimLeft(line[start:], "<")
-		if at = len(line) - len(rest); at-start != len("<<") || wrong[offset+start] {
+		at = len(line) - len(rest)
+		if at-start != len("<<") || wrong[offset+start] {
 			continue
 		}
 		o := opener{at: offset + start}
@@ -45,7 +49,7 @@ func openers(line string, offset int, wrong map[int]bool) (found []opener) {
 		}
 		at = len(line) - len(rest) + len(word)
 		o.size = at - start
-		o.delimiter, o.quoted = unquoteDelimiter(word)
+		o.delimiter, o.quoted = UnquoteDelimiter(word)
 		o.enclosed = strings.HasPrefix(strings.TrimLeft(line[at:], " \t"), ")")
 		if o.delimiter != wrapping {
 			found = append(found, o)
@@ -74,13 +78,14 @@ func delimiterWord(s string) string {
 			return s[:i]
 		}
 	}
-	if quote != 0 || oddBackslashes(s) {
+	if quote != 0 || OddBackslashes(s) {
 		return ""
 	}
 	return s
 }
 
-func unquoteDelimiter(word string) (text string, quoted bool) {
+// UnquoteDelimiter returns the line that ends a here-document, given the word after <<.
+func UnquoteDelimiter(word string) (text string, quoted bool) {
 	if !strings.ContainsAny(word, `'"\`) {
 		return word, false
 	}
@@ -91,19 +96,19 @@ func unquoteDelimiter(word string) (text string, quoted bool) {
 		if err != nil {
 			break
 		}
-		src := script{text: word}
+		src := Script{Text: word}
 		for _, part := range w.Parts {
-			switch p := part.(type) {
+			switch q := part.(type) {
 			case *syntax.SglQuoted:
-				if p.Dollar {
-					text += printer(bash.in).ansiC(p.Value)
+				if q.Dollar {
+					text += printer.Printer(dialect.Bash.In).ANSIC(q.Value)
 				} else {
-					text += p.Value
+					text += q.Value
 				}
 			case *syntax.DblQuoted:
-				text += unescape(strings.TrimPrefix(src.between(p.Left, p.Right), "$")[1:], inDoubleQuotes)
+				text += Unescape(strings.TrimPrefix(src.Between(q.Left, q.Right), "$")[1:], InDoubleQuotes)
 			default:
-				text += unescape(src.textOf(p), "")
+				text += Unescape(src.TextOf(q), "")
 			}
 		}
 	}
@@ -112,12 +117,12 @@ func unquoteDelimiter(word string) (text string, quoted bool) {
 
 // lift takes out a body and its last line, which stand between two offsets.
 // The operator becomes a redirection from a marked name.
-func (in *interp) lift(o opener, body string, from, next int) repair {
-	doc := &heredoc{body: body, quoted: o.quoted, doubtful: o.enclosed}
+func (p *Parser) lift(o opener, body string, from, next int) repair {
+	doc := &Heredoc{Body: body, Quoted: o.quoted, Ambiguous: o.enclosed}
 	if o.stripTabs {
-		doc.body = stripTabs(doc.body)
+		doc.Body = StripTabs(doc.Body)
 	}
-	mark := in.keep(doc)
+	mark := p.keep(doc)
 	r := repair{at: o.at, marks: []string{"<" + mark}}
 	r.edits = []edit{{at: o.at, cut: o.size, text: "<" + mark}}
 	if next > from {
@@ -129,13 +134,14 @@ func (in *interp) lift(o opener, body string, from, next int) repair {
 }
 
 // keep returns the mark by which lifted text is found again.
-func (in *interp) keep(doc *heredoc) string {
-	in.spendOnce(30 + len(doc.body)/256)
-	in.docs = append(in.docs, doc)
-	return repairMark + strconv.Itoa(len(in.docs)-1)
+func (p *Parser) keep(doc *Heredoc) string {
+	p.Spend(30 + len(doc.Body)/256)
+	p.docs = append(p.docs, doc)
+	return repairMark + strconv.Itoa(len(p.docs)-1)
 }
 
-func stripTabs(body string) string {
+// StripTabs removes the tabs that begin each line, as <<- does.
+func StripTabs(body string) string {
 	var b strings.Builder
 	for line := range strings.Lines(body) {
 		b.WriteString(strings.TrimLeft(line, "\t"))
@@ -167,7 +173,7 @@ func (o opener) line(text string, at int) (line string, next int) {
 	for next = at; ; {
 		part, _, ended := strings.Cut(text[next:], "\n")
 		next = min(next+len(part)+1, len(text))
-		if o.quoted || !ended || !oddBackslashes(part) {
+		if o.quoted || !ended || !OddBackslashes(part) {
 			break
 		}
 	}
@@ -181,23 +187,23 @@ func (o opener) line(text string, at int) (line string, next int) {
 	return line, next
 }
 
-// lifted returns the here-document that a redirection's target stands for.
-func (in *interp) lifted(target string) *heredoc {
+// Lifted returns the here-document that a redirection's target stands for.
+func (p *Parser) Lifted(target string) *Heredoc {
 	if number, ok := strings.CutPrefix(target, repairMark); ok {
-		if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(in.docs) {
-			return in.docs[n]
+		if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(p.docs) {
+			return p.docs[n]
 		}
 	}
 	return nil
 }
 
-// withHeredocs returns repaired text together with the bodies lifted out of it.
-func (in *interp) withHeredocs(text string) string {
+// WithHeredocs returns repaired text together with the bodies lifted out of it.
+func (p *Parser) WithHeredocs(text string) string {
 	parts := strings.Split(text, "<"+repairMark)
 	for _, part := range parts[1:] {
 		digits := part[:len(part)-len(strings.TrimLeft(part, "0123456789"))]
-		if doc := in.lifted(repairMark + digits); doc != nil {
-			parts = append(parts, "\n"+doc.body)
+		if doc := p.Lifted(repairMark + digits); doc != nil {
+			parts = append(parts, "\n"+doc.Body)
 		}
 	}
 	return strings.Join(parts, " ")

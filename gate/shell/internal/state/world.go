@@ -1,0 +1,122 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/shgate/shgate/gate/shell/internal/status"
+)
+
+// A Flow says where control is going.
+type Flow uint8
+
+// The flows. With those from Exiting on, the shell ends.
+const (
+	Running Flow = iota
+	Breaking
+	Continuing
+	Returning
+	Exiting
+	Failing // by an error that nothing in the text makes likely
+)
+
+// A World is the state at one point on some paths through a command.
+type World struct {
+	Shell  *Store // what a subshell copies: variables, functions, directory
+	Files  *Store // what outlives it: files and pipes
+	Status status.Code
+	Flow   Flow
+	Loops  int // how many loops a break or continue has yet to leave
+}
+
+// InSameDir reports whether two worlds have the same working directory.
+func (w World) InSameDir(o World) bool { return w.Shell.Get(KeyDir).Equal(o.Shell.Get(KeyDir)) }
+
+// Worlds are the alternatives at one point. A function that takes them may
+// change them in place.
+type Worlds []World
+
+// Branch sorts worlds by the outcome of a condition. Those that left it by a
+// jump are neither.
+func (ws Worlds) Branch() (yes, no, gone Worlds) {
+	for _, w := range ws {
+		switch {
+		case w.Flow != Running:
+			gone = append(gone, w)
+		case w.Status == status.Success:
+			yes = append(yes, w)
+		case w.Status == status.Unknown:
+			w.Status = status.Success
+			yes = append(yes, w)
+			w.Status = status.Nonzero
+			fallthrough
+		default:
+			no = append(no, w)
+		}
+	}
+	return yes, no, gone
+}
+
+// WithStatus gives a status to the worlds that are running.
+func (ws Worlds) WithStatus(s status.Code) Worlds {
+	for i := range ws {
+		if ws[i].Flow == Running {
+			ws[i].Status = s
+		}
+	}
+	return ws
+}
+
+// MayFail puts each success in doubt.
+func (ws Worlds) MayFail() Worlds {
+	for i := range ws {
+		if ws[i].Status == status.Success {
+			ws[i].Status = status.Unknown
+		}
+	}
+	return ws
+}
+
+// A Binding is a slot to put back when a redirection or an assignment before a
+// command ends.
+type Binding struct {
+	Key  Key
+	Slot Slot
+	File bool // the key is one of [World.Files]
+}
+
+// Restore puts slots back, the last first.
+func (ws Worlds) Restore(saved []Binding) Worlds {
+	for i := range ws {
+		w := &ws[i]
+		for _, b := range slices.Backward(saved) {
+			if b.File {
+				w.Files = w.Files.With(b.Key, b.Slot)
+			} else {
+				w.Shell = w.Shell.With(b.Key, b.Slot)
+			}
+		}
+	}
+	return ws
+}
+
+// Returned lets the worlds that left by "return" go on.
+func (ws Worlds) Returned() Worlds {
+	for i := range ws {
+		if ws[i].Flow == Returning {
+			ws[i].Flow = Running
+		}
+	}
+	return ws
+}
+
+// WithoutErrors returns the worlds of a process as its parent sees them.
+func (ws Worlds) WithoutErrors() Worlds {
+	erred := func(w World) bool { return w.Flow == Failing }
+	if !slices.ContainsFunc(ws, erred) {
+		return ws
+	}
+	if rest := slices.DeleteFunc(slices.Clone(ws), erred); len(rest) > 0 {
+		return rest.MayFail()
+	}
+	return ws
+}
