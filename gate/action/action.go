@@ -147,6 +147,23 @@ type RemoteRef struct {
 	Force  bool
 }
 
+// A BranchChange is a change to a remote's branch that brings no new commit.
+type BranchChange int
+
+// The changes.
+const (
+	CreateBranch    BranchChange = iota // from another of the remote's
+	RenameBranch                        // from this name or to it
+	UnprotectBranch                     // its protection is removed or rewritten
+)
+
+// A RemoteBranch changes a branch through GitHub's API.
+type RemoteBranch struct {
+	// Name is a short name, or "" for the branches that a ruleset covers.
+	Name   call.Word
+	Change BranchChange
+}
+
 // A Shell is text that the call hands to sh.
 type Shell struct {
 	Text   call.Word
@@ -185,6 +202,9 @@ func (p PullRequest) Effects() Effect { return p.Does }
 
 // Effects implements [Action].
 func (r RemoteRef) Effects() Effect { return Publish | when(r.Force, Force) }
+
+// Effects implements [Action].
+func (RemoteBranch) Effects() Effect { return Administer }
 
 // Effects implements [Action].
 func (Stage) Effects() Effect { return 0 }

@@ -104,13 +104,18 @@ func prReview(c *cmdline) []Action {
 }
 
 func judge(verdict truth) []Action {
-	switch verdict {
+	return orPlainWrite(provided(verdict, JudgePR, "the review's event"))
+}
+
+// provided returns an effect that depends on a condition, which what names.
+func provided(cond truth, e Effect, what string) []Action {
+	switch cond {
 	case yes:
-		return does(JudgePR)
+		return does(e)
 	case maybe:
-		return doubt(does(JudgePR), "the review's event")
+		return doubt(does(e), what)
 	}
-	return does(0)
+	return nil
 }
 
 func does(e Effect) []Action { return []Action{PullRequest{Does: e}} }

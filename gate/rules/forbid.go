@@ -36,6 +36,15 @@ func NewForbid(entry config.Forbid, words []string) Forbid {
 	return Forbid{Forbid: entry, Program: path.Base(words[0]), path: args[:i], rest: args[i:]}
 }
 
+// ParseForbid prepares an entry. Parse returns the call that a command makes.
+func ParseForbid(entry config.Forbid, parse func(command string) call.Call) Forbid {
+	var words []string
+	for _, arg := range parse(entry.Command).Args {
+		words = append(words, string(arg.Word))
+	}
+	return NewForbid(entry, words)
+}
+
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
 func (j *Judge) forbid(c call.Call) {

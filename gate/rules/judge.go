@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"os"
 	"slices"
 
@@ -25,6 +26,8 @@ type Scene struct {
 	Forbids []Forbid
 	// Session is the host's session id.
 	Session string
+	// Agent makes the calls, as far as the host says.
+	Agent claim.Agent
 
 	// Undecided collects the rules that need a repository, without a Finder.
 	Undecided []string
@@ -77,6 +80,17 @@ func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
 	return actions, j.found
 }
 
+// Tool is [Judge.Call] for a call to an MCP server's tool, with its arguments as
+// JSON. It is held to the policy of the repository around dir.
+func (j *Judge) Tool(name, arguments string, dir call.Word) ([]action.Action, []Finding) {
+	j.found = j.found[:0]
+	actions := action.ReadTool(name, arguments)
+	for _, a := range actions {
+		j.action(call.Call{Dir: dir}, a)
+	}
+	return actions, j.found
+}
+
 func (j *Judge) action(c call.Call, a action.Action) {
 	target, effects := action.Repo{Dir: c.Dir}, a.Effects()
 	written := effects.Has(writes)
@@ -91,7 +105,7 @@ func (j *Judge) action(c call.Call, a action.Action) {
 		written = a.May.Has(writes)
 	case action.PullRequest:
 		written = true
-	case action.RemoteRef:
+	case action.RemoteRef, action.RemoteBranch:
 	default:
 		return
 	}
@@ -120,6 +134,8 @@ func (j *Judge) action(c call.Call, a action.Action) {
 		j.publish(p, target, func() (push.Plan, error) { return j.pushes.Plan(a) })
 	case action.RemoteRef:
 		j.publish(p, target, func() (push.Plan, error) { return j.pushes.PlanRef(a, target, p.BaseBranch) })
+	case action.RemoteBranch:
+		j.administer(p, a)
 	}
 }
 
@@ -158,7 +174,8 @@ func (s *Scene) policy(target action.Repo) (*config.Policy, error) {
 		return s.Start, err
 	}
 	if info, err := os.Stat(string(target.Dir)); err == nil && info.IsDir() && target.GitDir == "" {
-		return s.Finder.Policy(nil)
+		outside, err := s.Finder.Policy(nil)
+		return outside.Tightened(s.Start), cmp.Or(err, s.Fault)
 	}
 	return s.Start, s.Fault
 }

@@ -93,24 +93,52 @@ func (j *Judge) needsRepository(p *config.Policy, rule config.Rule, value string
 
 func (j *Judge) protect(p *config.Policy, plan push.Plan) {
 	for _, u := range plan.Updates {
-		for _, pattern := range p.ProtectedBranches {
-			pattern = "refs/heads/" + pattern
-			branch := strings.TrimPrefix(u.Dst.String(), "refs/heads/")
-			switch {
-			case !u.Dst.Known() && mayMatch(pattern, u.Dst):
-				j.needsRepository(p, config.RuleProtectedBranch, "the branch that is pushed to")
-			case !u.Dst.Known() || !doublestar.MatchUnvalidated(pattern, string(u.Dst)):
-			case u.Deletes():
-				j.breaks(p, config.RuleProtectedBranch, "This deletes the protected branch "+branch+".", "Leave that to a person.")
-			case u.IfSkipped:
-				j.breaks(p, config.RuleProtectedBranch, "The earlier switch of branch may not run or may fail, and then this pushes to the protected branch "+branch+".",
-					"Name your own branch in the push, or join the push to the switch with &&.")
-			default:
-				j.breaks(p, config.RuleProtectedBranch, "This pushes to the protected branch "+branch+".",
-					"Push to a branch of your own, and open a pull request.")
-			}
+		switch branch := short(u.Dst); {
+		case !j.isProtected(p, u.Dst):
+		case u.Deletes():
+			j.breaks(p, config.RuleProtectedBranch, "This deletes the protected branch "+branch+".", "Leave that to a person.")
+		case u.IfSkipped:
+			j.breaks(p, config.RuleProtectedBranch, "The earlier switch of branch may not run or may fail, and then this pushes to the protected branch "+branch+".",
+				"Name your own branch in the push, or join the push to the switch with &&.")
+		default:
+			j.breaks(p, config.RuleProtectedBranch, "This pushes to the protected branch "+branch+".",
+				"Push to a branch of your own, and open a pull request.")
 		}
 	}
+}
+
+// administer keeps a protected branch's name and protection as they are.
+func (j *Judge) administer(p *config.Policy, b action.RemoteBranch) {
+	var what string
+	switch {
+	case len(p.ProtectedBranches) == 0:
+		return
+	case b.Name == "":
+		what = "This removes or rewrites a rule on GitHub that may be what protects " + strings.Join(p.ProtectedBranches, ", ") + "."
+	case !j.isProtected(p, "refs/heads/"+b.Name):
+		return
+	case b.Change == action.CreateBranch:
+		what = "This creates the protected branch " + b.Name.String() + "."
+	case b.Change == action.RenameBranch:
+		what = "This renames a branch from or to the protected name " + b.Name.String() + "."
+	default:
+		what = "This removes or rewrites GitHub's protection of the branch " + b.Name.String() + "."
+	}
+	j.breaks(p, config.RuleProtectedBranch, what, "Leave that to a person.")
+}
+
+// isProtected reports whether a ref is known to be a protected branch. One that
+// may be is a finding of its own.
+func (j *Judge) isProtected(p *config.Policy, ref call.Word) bool {
+	if ref.Known() {
+		return slices.ContainsFunc(p.ProtectedBranches, func(pattern string) bool {
+			return doublestar.MatchUnvalidated("refs/heads/"+pattern, string(ref))
+		})
+	}
+	if slices.ContainsFunc(p.ProtectedBranches, func(pattern string) bool { return mayMatch("refs/heads/"+pattern, ref) }) {
+		j.needsRepository(p, config.RuleProtectedBranch, "the branch that is pushed to")
+	}
+	return false
 }
 
 // mayMatch reports whether a partly known name may match a glob.

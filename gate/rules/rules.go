@@ -110,7 +110,7 @@ func guard(p *config.Policy, effects action.Effect) (rule config.Rule, mode conf
 	}
 	consider(config.RulePRTitle, action.SetTitle)
 	if len(p.ProtectedBranches) > 0 {
-		consider(config.RuleProtectedBranch, action.Publish)
+		consider(config.RuleProtectedBranch, action.Publish|action.Administer)
 	}
 	if len(p.ReviewsBefore(config.BeforePush)) > 0 {
 		consider(config.RuleReview, action.Publish)
