@@ -33,9 +33,10 @@ Usage:
   shgate log                        read the audit log
   shgate allow [ID]                 let one denied command through once
   shgate review status|record|skip  review markers
-  shgate claim acquire|heartbeat|release|list
+  shgate claim acquire|heartbeat|release|resume|list
                                     path claims between agents
   shgate shim install DIR           put a guarded git and gh in DIR
+  shgate completion bash|zsh|fish   print a script for the shell's completion
   shgate --version
 
 Examples:
@@ -89,6 +90,8 @@ func run(args []string) error {
 		return runLog(args)
 	case "allow":
 		return runAllow(args)
+	case "completion":
+		return runCompletion(args)
 	case "claim":
 		return runClaim(args)
 	case "shim":
