@@ -112,7 +112,7 @@ type check struct {
 
 // load finds the policy where the command starts.
 func (c *check) load() {
-	c.scene = rules.Scene{Start: c.Policy, Fixed: true, Session: c.Session}
+	c.scene = rules.Scene{Start: c.Policy, Fixed: true, Session: c.Session, Agent: c.Agent}
 	if c.Call != nil && c.Call.Dir.Known() {
 		c.Dir = string(c.Call.Dir)
 	}
@@ -142,7 +142,7 @@ func (c *check) load() {
 		EveryShell: c.EveryShell,
 	}
 	for _, entry := range c.scene.Start.Forbids {
-		c.scene.Forbids = append(c.scene.Forbids, rules.NewForbid(entry, words(entry.Command, c.options.Inherited)))
+		c.scene.Forbids = append(c.scene.Forbids, rules.ParseForbid(entry, c.parseCall))
 	}
 	c.guard = tamper.Guard{Repos: c.repos, Policy: c.scene.Start, Project: c.Project}
 	if c.Files == nil {
@@ -168,21 +168,16 @@ func (c *check) loadPolicy() {
 	}
 }
 
-// words returns the words of a forbid entry's command.
-func words(command string, inherited map[string]string) []string {
-	if !strings.ContainsAny(command, `"'\$~=`) {
-		return strings.Fields(command)
-	}
-	for _, calls := range shell.Analyse(command, shell.Options{Dir: call.Unknown, Inherited: inherited}).Readings {
-		if len(calls) > 0 {
-			var words []string
-			for _, arg := range calls[0].Args {
-				words = append(words, string(arg.Word))
+// parseCall returns the call that a forbid entry's command makes.
+func (c *check) parseCall(command string) call.Call {
+	if strings.ContainsAny(command, `"'\$~=`) {
+		for _, calls := range shell.Analyse(command, shell.Options{Dir: call.Unknown, Inherited: c.options.Inherited}).Readings {
+			if len(calls) > 0 {
+				return calls[0]
 			}
-			return words
 		}
 	}
-	return strings.Fields(command)
+	return call.Call{Args: call.Literal(strings.Fields(command)...)}
 }
 
 func (c *check) run() Verdict {
@@ -210,17 +205,16 @@ func (c *check) prepareShell() {
 
 // watchesVariable selects the variables that git, gh, hook managers and the shim read.
 func watchesVariable(name string) bool {
-	for _, prefix := range [...]string{"GIT", "GH_", "SHGATE_", "HUSKY", "LEFTHOOK", "SKIP", "PRE_COMMIT", "OVERCOMMIT"} {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
-	}
-	return false
+	return strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "GH_") || strings.HasPrefix(name, "SHGATE_") || action.HookVariable(name)
 }
 
 func (c *check) tool() {
 	for _, change := range tamper.Edits(c.Tool.Edits, c.guard.Finder != nil) {
 		c.blameText(c.text(), c.guard.Change(change)...)
+	}
+	if c.Tool.Edits == nil {
+		_, findings := c.scene.NewJudge(c.Lookup).Tool(c.Tool.Name, c.Tool.Input, c.options.Dir)
+		c.blameText(c.text(), findings...)
 	}
 }
 

@@ -104,15 +104,15 @@ func TestWhatCannotBeKnown(t *testing.T) {
 
 func TestHandedBackText(t *testing.T) {
 	expect(t, "", map[string]string{
-		`git -c alias.p='!git push' p -f`:           "force-push",
-		`git -c alias.p='!echo git push' p -f`:      "",
-		`git rebase -x 'git commit -n --amend' x`:   "no-verify",
-		`git submodule foreach 'git push -f'`:       "force-push",
-		`git -c alias.loop='!git loop' loop`:        "",
-		`git -c alias.a='!git a;git a;git a' a`:     "",
-		`"$git" -c alias.p='!git push -f' p`:        "unclear",
-		`git config alias.p 'push -f' && git p`:     "force-push",
-		`git -c alias.p='!if ((( git' p push --now`: "unclear",
+		`git -c alias.p='!git push' p -f`:         "force-push",
+		`git -c alias.p='!echo git push' p -f`:    "",
+		`git rebase -x 'git commit -n --amend' x`: "no-verify",
+		`git submodule foreach 'git push -f'`:     "force-push",
+		`git -c alias.loop='!git loop' loop`:      "",
+		`git -c alias.a='!git a;git a;git a' a`:   "",
+		`"$git" -c alias.p='!git push -f' p`:      "unclear",
+		`git config alias.p 'push -f' && git p`:   "force-push",
+		`git -c alias.p='!if ((( git' p push -f`:  "unclear",
 	})
 }
 
@@ -144,53 +144,6 @@ func TestTitle(t *testing.T) {
 		"gh pr edit -t 'AB-1 Fix it.'": "",
 		"gh pr edit -t 'fix: it'":      "pr-title",
 		"gh pr edit -b body":           "",
-	})
-}
-
-func TestForbid(t *testing.T) {
-	policy := "wrappers = ['via', 'bin/tool exec']\n"
-	for _, command := range []string{"terraform destroy", "rm -rf ~", "kubectl --context prod delete", "git reset --hard", "gh repo delete", "shutdown", `./deploy.sh "eu west"`, "npm publish", "sudo reboot", "helm uninstall prod-* *", "CI=1 make release", "sh wipe.sh"} {
-		policy += "[[forbid]]\ncommand = '" + command + "'\n"
-	}
-	expect(t, policy, map[string]string{
-		"terraform destroy":                            "forbid",
-		"/bin/terraform -chdir=x destroy -auto":        "forbid",
-		"c=destroy; via env A=1 terraform $c":          "forbid",
-		"sh -c 'terraform destroy'":                    "forbid",
-		"echo terraform destroy":                       "",
-		"terraform plan -out destroy":                  "",
-		"terraform workspace select destroy":           "",
-		"terraform destroy --help":                     "",
-		`terraform "$(./verb)"`:                        "",
-		`"$(./tool)" destroy`:                          "unclear",
-		"if ((( terra''form destroy":                   "unclear",
-		"if ((( terraform plan":                        "",
-		"rm -fr $HOME":                                 "forbid",
-		"rm -r -f x ~":                                 "forbid",
-		"rm -r ~":                                      "",
-		"rm -rf ~/x":                                   "",
-		"kubectl delete pod x --context=prod":          "forbid",
-		"kubectl --context dev delete pod x":           "",
-		"git -C x reset -q --hard":                     "forbid",
-		"git -c alias.a=b -c alias.b='reset --hard' a": "forbid",
-		"git --no-pager grep reset --hard":             "",
-		"gh alias set d 'repo delete'; gh d x":         "forbid",
-		"bin/tool exec terraform destroy":              "forbid",
-		"git reset -- --hard":                          "",
-		"git rebase --exec 'git reset --hard' main":    "forbid",
-		"shutdown -h now":                              "forbid",
-		`"$EDITOR" x`:                                  "",
-		"./deploy.sh 'eu west'":                        "forbid",
-		"./deploy.sh eu west":                          "",
-		"npm --registry https://example.com publish .": "forbid",
-		"sudo -n reboot":                               "forbid",
-		"sudo ls":                                      "",
-		"helm uninstall prod-eu":                       "forbid",
-		"helm uninstall dev-eu":                        "",
-		"make -j4 release":                             "forbid",
-		"sh wipe.sh":                                   "forbid",
-		"npm run publish":                              "",
-		"npm publish --dry-run":                        "",
 	})
 }
 

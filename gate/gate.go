@@ -9,6 +9,7 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/gate/quote"
@@ -32,8 +33,10 @@ type Request struct {
 	Project string
 	// Env is the gate's own environment, as from [os.Environ]. Nil is empty.
 	Env []string
-	// Session is the host's session id, which owns the agent's claims.
+	// Session is the host's session id.
 	Session string
+	// Agent makes the calls and owns claims, as far as the host says.
+	Agent claim.Agent
 	// CallID is the host's id of the tool call, if it sends one. A host may put
 	// one call to the hook twice.
 	CallID string

@@ -5,7 +5,6 @@ import (
 	"github.com/shgate/shgate/gate/audit"
 	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/rules"
 )
 
 // Record does what follows from a verdict on a real command: it logs a denial,
@@ -13,34 +12,18 @@ import (
 // caller. A failure here changes no verdict, so none is reported.
 func Record(req Request, v Verdict, via string) {
 	f := v.finderFor(req)
-	owner := claim.Owner(req.Env, req.Session)
 	if event := v.event(); event != "" {
 		log := v.Log(f, req.Dir)
-		r := audit.Record{Event: event, Via: via, Rule: v.Rule, Agent: owner, Dir: req.Dir, Command: req.text(), Reason: v.Reason}
+		r := audit.Record{Event: event, Via: via, Rule: v.Rule, Agent: req.Agent.In(req.Env).Name, Dir: req.Dir, Command: req.text(), Reason: v.Reason}
 		if v.allowable() {
 			r.ID = commandID(f, req)
 		}
 		log.Append(r, req.Env...)
 	}
-	touch := func(r *repo.Repo, owner string, commits bool) {
-		if r.CommonDir != v.unclaimed {
-			_ = claim.Registry{Repo: r}.Touch(owner, commits)
-		}
-	}
-	if r, err := f.Find(req.Dir); err == nil && owner != "" {
-		touch(r, owner, false)
-	}
+	o := claim.Observer{Finder: f, Agent: req.Agent, Dir: req.Dir, Denied: v.Decision == Deny, Unclaimed: v.unclaimed}
+	o.Start()
 	for _, step := range v.Calls {
-		for _, a := range step.Actions {
-			target, ok := action.Target(a)
-			if !ok || !a.Effects().Has(action.Record|action.Publish) {
-				continue
-			}
-			if r, err := f.For(target); err == nil && r.Missing == "" {
-				commits := v.Decision != Deny && a.Effects().Has(action.Record)
-				touch(r, rules.Owner(step.Call, req.Env, req.Session), commits)
-			}
-		}
+		o.Call(step.Call, step.Actions)
 	}
 }
 

@@ -31,21 +31,27 @@ type Event string
 
 // The events.
 const (
-	Deny   Event = "deny"
-	Ask    Event = "ask"
-	Skip   Event = "skip"   // a review was left out
-	Mark   Event = "record" // a review was recorded by a person or CI
-	Bypass Event = "bypass"
-	Hatch  Event = "hatch"   // a stuck agent was allowed to stop
-	Allow  Event = "allow"   // a person let a denied command run once
-	Use    Event = "allowed" // and it ran
+	Deny    Event = "deny"
+	Ask     Event = "ask"
+	Skip    Event = "skip"   // a review was left out
+	Mark    Event = "record" // a review was recorded by a person or CI
+	Bypass  Event = "bypass"
+	Hatch   Event = "hatch"   // a stuck agent was allowed to stop
+	Allow   Event = "allow"   // a person let a denied command run once
+	Use     Event = "allowed" // and it ran
+	Release Event = "release" // a person freed another's claim
+	Resume  Event = "resume"  // an agent took a claim up again
+	Reject  Event = "reject"  // a reviewer rejected a commit
 )
+
+// Events lists them all.
+var Events = [...]Event{Deny, Ask, Allow, Use, Skip, Mark, Reject, Release, Resume, Bypass, Hatch}
 
 // A Record is one line of the log.
 type Record struct {
 	Time  time.Time `json:"time"`
 	Event Event     `json:"event"`
-	// Via is "hook", "shim", "stop" or "cli".
+	// Via is "hook", "shim", "stop", "mcp" or "cli".
 	Via string `json:"via"`
 	// ID names the command for shgate allow, if that can let it through.
 	ID      string `json:"id,omitempty"`

@@ -183,18 +183,21 @@ func (s Store) Lock(name string) (unlock func(), err error) { return s.LockWithi
 // ErrBusy is the error, wrapped, when a lock stays taken.
 var ErrBusy = errors.New("another process holds it")
 
-// LockWithin is [Store.Lock] with its own patience.
+// LockWithin is [Store.Lock] with its own patience. It tries at least once.
 func (s Store) LockWithin(name string, patience time.Duration) (unlock func(), err error) {
 	if err := s.prepare(name); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
 	lock := flock.New(s.Path(name) + ".lock")
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		if ctx.Err() != nil {
+	locked, err := lock.TryLock()
+	if !locked && err == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		if locked, err = lock.TryLockContext(ctx, 2*time.Millisecond); !locked && ctx.Err() != nil {
 			err = ErrBusy
 		}
+	}
+	if err != nil {
 		return nil, fmt.Errorf("locking %s: %w", lock.Path(), err)
 	}
 	return func() { _ = lock.Close() }, nil // the kernel drops the lock with the file anyway

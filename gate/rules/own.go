@@ -44,7 +44,7 @@ func (j *Judge) ownCommand(c call.Call) {
 		j.found = append(j.found, Finding{
 			Rule:    string(config.RuleReview),
 			What:    "shgate review record is for people and CI.",
-			Instead: "Run the reviewer subagent, which earns the marker itself. If a review cannot apply: shgate review skip NAME --reason TEXT.",
+			Instead: "Run the reviewer subagent, which earns the marker itself. shgate review status says how.",
 		})
 	case words[0] == "allow":
 		j.found = append(j.found, Finding{

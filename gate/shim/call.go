@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell"
 )
@@ -17,8 +18,8 @@ import (
 func describe(argv []string, dir string, env []string) call.Call {
 	c := call.Call{Args: call.Literal(argv...), Dir: call.Word(dir), Stdin: call.Unknown}
 	for _, v := range env {
-		if strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "GH_") {
-			name, value, _ := strings.Cut(v, "=")
+		name, value, _ := strings.Cut(v, "=")
+		if strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "GH_") || action.HookVariable(name) {
 			c.Env = append(c.Env, call.Var{Name: name, Value: call.Word(value)})
 		}
 	}

@@ -78,7 +78,7 @@ func allow(argv []string, env config.Env) bool {
 		}
 		if bypass {
 			v.Log(f, dir).Append(audit.Record{
-				Event: audit.Bypass, Via: "shim", Rule: v.Rule, Agent: claim.Owner(env, ""), Dir: dir, Command: c.String(),
+				Event: audit.Bypass, Via: "shim", Rule: v.Rule, Agent: claim.Agent{}.In(env).Name, Dir: dir, Command: c.String(),
 			}, env...)
 			v.Decision = gate.Pass
 		}

@@ -219,6 +219,8 @@ func describe(a action.Action) string {
 		text = "write to a pull request"
 	case action.RemoteRef:
 		text = strings.TrimSpace("write a ref through the API " + a.Ref.String())
+	case action.RemoteBranch:
+		text = "change a branch through the API " + a.Name.String()
 	case action.Shell:
 		text = "run in sh: " + a.Text.String()
 	case action.Unclear:

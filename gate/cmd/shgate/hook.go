@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/gate/install"
 	"github.com/shgate/shgate/gate/repo"
@@ -127,7 +128,7 @@ func failure(event host.Event, err error) host.Answer {
 
 func (h *hook) request() gate.Request {
 	e := h.event
-	req := gate.Request{Command: e.Command, Dir: e.Dir, Project: e.Project, Env: h.finder.Env, Session: e.Session, Finder: h.finder}
+	req := gate.Request{Command: e.Command, Dir: e.Dir, Project: e.Project, Env: h.finder.Env, Session: e.Session, Agent: claim.AgentOf(e), Finder: h.finder}
 	if e.Kind != host.Shell {
 		req.Tool = &gate.Tool{Tool: e.Tool, Edits: e.Changes()}
 	}
@@ -147,6 +148,9 @@ func (h *hook) respond(req gate.Request, v gate.Verdict) error {
 	outcome := send(h.event, answerFor(v))
 	h.deadline.set(time.Now().Add(bookkeepingTime), func() error { return outcome })
 	gate.Record(req, v, "hook")
+	if h.event.Kind == host.MCP && v.Decision != gate.Deny {
+		claim.AnnounceTool(h.finder, h.event)
+	}
 	return outcome
 }
 

@@ -32,13 +32,13 @@ func runLog(args []string) error {
 	flags := newFlags("log", logUsage)
 	last := flags.Uint("n", 0, "print only the last `N` records")
 	rule := flags.String("rule", "", "print only the records of this `RULE`")
-	event := flags.String("event", "", "print only this `EVENT`: deny, ask, allow, allowed, skip, record, bypass or hatch")
+	event := flags.String("event", "", "print only this `EVENT`: deny, ask, allow, allowed, skip, record, reject, release, resume, bypass or hatch")
 	since := flags.Duration("since", 0, "print only the records of the last `DURATION`")
 	asJSON := flags.Bool("json", false, "print whole records, one JSON object a line")
 	if err := parseOptions(flags, args); err != nil {
 		return err
 	}
-	if e := audit.Event(*event); e != "" && !slices.Contains([]audit.Event{audit.Deny, audit.Ask, audit.Allow, audit.Use, audit.Skip, audit.Mark, audit.Bypass, audit.Hatch}, e) {
+	if e := audit.Event(*event); e != "" && !slices.Contains(audit.Events[:], e) {
 		return misuse(flags, fmt.Sprintf("unknown event %q", e))
 	}
 	records, unread := audit.Open(newFinder(), ".").Read()
@@ -60,7 +60,7 @@ func runLog(args []string) error {
 		}
 		what := fmt.Sprintf("%.200s", strings.Join(strings.Fields(cmp.Or(r.Command, r.Reason)), " "))
 		id := fmt.Sprintf("%-*.*s", allow.ShortID, allow.ShortID, cmp.Or(r.ID, "-"))
-		fmt.Fprintln(out, quote.Line(fmt.Sprintf("%s  %s  %-6s  %-4s  %s  %s  %s",
+		fmt.Fprintln(out, quote.Line(fmt.Sprintf("%s  %s  %-7s  %-4s  %s  %s  %s",
 			r.Time.Local().Format(time.DateTime), id, r.Event, r.Via, cmp.Or(r.Rule, "-"), cmp.Or(r.Agent, "-"), what)))
 	}
 	return errors.Join(out.Flush(), unread)
