@@ -21,7 +21,7 @@ const (
 )
 
 type (
-	// A Call is one run of git, gh or another of [Options.Stubs].
+	// A Call is one run of git, gh or another of [Options.Stubs] and [Options.Logged].
 	Call = stub.Call
 	// A Reply scripts the stubs. Without one they succeed and print nothing.
 	Reply = stub.Reply
@@ -38,6 +38,9 @@ type Options struct {
 	Shells []Shell
 	// Stubs names more programs to record, besides git and gh.
 	Stubs []string
+	// Logged names programs that are recorded and then run, such as cat and rm.
+	// One that the sandbox lacks is a stub.
+	Logged []string
 	// StubOthers is for recorded commands. It keeps only shells, wrappers and
 	// text tools real; any other program named in a command, and sleep,
 	// succeeds at once and is not recorded.
@@ -57,6 +60,8 @@ type Case struct {
 	Files   []File
 	Dirs    []string
 	Replies []Reply
+	// Watch names the paths that [Result.Changed] is about.
+	Watch []string
 }
 
 // A Result is what one shell did with a case.
@@ -66,6 +71,8 @@ type Result struct {
 	Calls          []Call
 	Status         int
 	Stdout, Stderr string
+	// Changed holds the paths of [Case.Watch] that were made, written or removed.
+	Changed []string
 	// Rejected says that the shell found a syntax error. It may have run the
 	// lines before it.
 	Rejected bool
@@ -94,10 +101,12 @@ func Open(ctx context.Context, opts Options) (*Oracle, error) {
 		Programs:      map[string]string{},
 		Scripts:       map[string]string{},
 		Stubs:         slices.Clone(o.recorded),
+		Logged:        opts.Logged,
 		ToolsOnly:     opts.StubOthers,
 		AllowLandlock: opts.AllowLandlock,
 		Limits:        opts.Limits,
 	}
+	o.recorded = append(o.recorded, opts.Logged...)
 	if opts.StubOthers {
 		o.config.Stubs = append(o.config.Stubs, "sleep")
 	}
@@ -147,7 +156,7 @@ func (o *Oracle) Run(ctx context.Context, shell Shell, c Case) (Result, error) {
 	}
 	job := sandbox.Job{
 		Program: shell.program(), Argv: []string{shell.argv0(), "-c", "--", c.Command},
-		Dir: c.Dir, Env: c.Env, Files: c.Files, Dirs: c.Dirs, Replies: c.Replies,
+		Dir: c.Dir, Env: c.Env, Files: c.Files, Dirs: c.Dirs, Replies: c.Replies, Watch: c.Watch,
 	}
 	if o.opts.StubOthers {
 		job.Stubs = names(c.Command)
@@ -157,7 +166,7 @@ func (o *Oracle) Run(ctx context.Context, shell Shell, c Case) (Result, error) {
 		return Result{}, err
 	}
 	r := Result{
-		Shell: shell.Name, Status: ran.Status, Stdout: ran.Stdout, Stderr: ran.Stderr, Exceeded: ran.Exceeded,
+		Shell: shell.Name, Status: ran.Status, Stdout: ran.Stdout, Stderr: ran.Stderr, Exceeded: ran.Exceeded, Changed: ran.Changed,
 		Calls: slices.DeleteFunc(ran.Calls, func(c Call) bool { return !slices.Contains(o.recorded, c.Program) }),
 	}
 	// A syntax error is loud, so most runs need no second look.

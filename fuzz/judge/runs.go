@@ -15,6 +15,8 @@ type Run struct {
 	Calls []oracle.Call
 	// Rejected reports a syntax error. Calls may have been made before it.
 	Rejected bool
+	// Changed holds the paths of the case's files that were written or removed.
+	Changed []string
 	// Note says why the shell stopped early, if it did.
 	Note string
 }
@@ -25,6 +27,7 @@ func Observe(ctx context.Context, o *oracle.Oracle, tc *gen.Case) ([]Run, error)
 	c := oracle.Case{Command: tc.Text, Dirs: tc.Dirs}
 	for _, f := range tc.Files {
 		c.Files = append(c.Files, oracle.File(f))
+		c.Watch = append(c.Watch, f.Path)
 	}
 	for _, r := range tc.Replies {
 		c.Replies = append(c.Replies, oracle.Reply(r))
@@ -35,7 +38,7 @@ func Observe(ctx context.Context, o *oracle.Oracle, tc *gen.Case) ([]Run, error)
 	}
 	var runs []Run
 	for i, r := range results {
-		run := Run{Shell: r.Shell, Calls: r.Calls, Rejected: r.Rejected}
+		run := Run{Shell: r.Shell, Calls: r.Calls, Rejected: r.Rejected, Changed: r.Changed}
 		if r.Exceeded != "" {
 			run.Note = "ended at the sandbox's limit on " + string(r.Exceeded)
 		} else if r.Rejected {

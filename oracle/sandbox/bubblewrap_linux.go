@@ -151,6 +151,12 @@ func (b *bwrapLine) stub(c *contents, calls string) {
 	for name, file := range c.stubTools {
 		b.link(file, name, ownDir)
 	}
+	for name, file := range c.realPrograms {
+		b.link(file, name, ownDir+"/"+stub.Real)
+	}
+	for name, text := range c.realScripts {
+		b.write(strings.NewReader(c.withOwnShell(text, ownDir)), ownDir+"/"+stub.Real+"/"+name)
+	}
 }
 
 // programs fills /usr/bin.
@@ -159,7 +165,7 @@ func (b *bwrapLine) programs(c *contents) {
 		b.add("--symlink", stubFile, "/usr/bin/"+name)
 	}
 	for name, text := range c.Scripts {
-		b.write(strings.NewReader(text), "/usr/bin/"+name)
+		b.write(strings.NewReader(c.withOwnShell(text, ownDir)), "/usr/bin/"+name)
 	}
 	for name, file := range c.Programs {
 		b.link(file, name, "/usr/bin")

@@ -40,6 +40,8 @@ type contents struct {
 	// stubTools maps the links that the stub needs to the system's programs,
 	// which nothing in Config replaces.
 	stubTools map[string]string
+	// realPrograms and realScripts are what the stubs of Logged go on to run.
+	realPrograms, realScripts map[string]string
 }
 
 // stubName is the stub's file, in [settings.StubDir].
@@ -48,10 +50,19 @@ const stubName = "stub"
 // stub returns the text of the stub for a directory.
 func (c *contents) stub(dir string) string { return stub.Script(dir, c.stubTools[stub.Shell]) }
 
+// withOwnShell returns a script whose start is not a logged call to sh.
+func (c *contents) withOwnShell(script, stubDir string) string {
+	body, isShell := strings.CutPrefix(script, "#!/bin/sh\n")
+	if !isShell || !slices.Contains(c.Logged, "sh") {
+		return script
+	}
+	return "#!" + stubDir + "/" + stub.Real + "/sh\n" + body
+}
+
 // gather adds the system's tools to cfg, and resolves its links.
 func gather(cfg Config) (*contents, error) {
 	programs := map[string]string{}
-	for name := range strings.FieldsSeq(tools) {
+	for _, name := range append(strings.Fields(tools), cfg.Logged...) {
 		for _, dir := range slices.Backward(programDirs) {
 			if file, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
 				programs[name] = file
@@ -72,10 +83,26 @@ func gather(cfg Config) (*contents, error) {
 		}
 	}
 	cfg.Programs, cfg.Scripts = programs, maps.Clone(cfg.Scripts)
-	cfg.Stubs = slices.Compact(slices.Sorted(slices.Values(cfg.Stubs)))
 	for name := range cfg.Scripts {
 		delete(cfg.Programs, name)
 	}
+	c := &contents{stubTools: stubTools, realPrograms: map[string]string{}, realScripts: map[string]string{}}
+	var runnable []string
+	for _, name := range cfg.Logged {
+		switch {
+		case slices.Contains(cfg.Stubs, name):
+			continue
+		case cfg.Scripts[name] != "":
+			c.realScripts[name] = cfg.Scripts[name]
+		case cfg.Programs[name] != "":
+			c.realPrograms[name] = cfg.Programs[name]
+		default:
+			continue
+		}
+		runnable = append(runnable, name)
+	}
+	cfg.Stubs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(cfg.Stubs, cfg.Logged))))
+	cfg.Logged = runnable
 	for _, name := range cfg.Stubs {
 		if !isName(name) {
 			return nil, fmt.Errorf("cannot make a stub called %q: a program's name is needed, without a directory", name)
@@ -83,7 +110,8 @@ func gather(cfg Config) (*contents, error) {
 		delete(cfg.Programs, name)
 		delete(cfg.Scripts, name)
 	}
-	return &contents{cfg, stubTools}, nil
+	c.Config = cfg
+	return c, nil
 }
 
 func isName(name string) bool {

@@ -35,16 +35,23 @@ func (s *Sandbox) landlock(c *contents, cmd *exec.Cmd, set *settings) error {
 	for _, name := range c.Stubs {
 		errs = append(errs, os.Symlink(stubFile, bin+name))
 	}
-	for name, text := range c.Scripts {
-		errs = append(errs, os.WriteFile(bin+name, []byte(text), 0o500))
-	}
-	for name, file := range c.Programs {
-		errs = append(errs, os.Symlink(file, bin+name))
-		set.Readable = append(set.Readable, file)
-		if mounted(file) == "" {
-			set.Readable = append(set.Readable, ownLibraries(file))
+	fill := func(dir string, programs, scripts map[string]string) {
+		for name, text := range scripts {
+			errs = append(errs, os.WriteFile(dir+name, []byte(text), 0o500))
+		}
+		for name, file := range programs {
+			errs = append(errs, os.Symlink(file, dir+name))
+			set.Readable = append(set.Readable, file)
+			if mounted(file) == "" {
+				set.Readable = append(set.Readable, ownLibraries(file))
+			}
 		}
 	}
+	behind := temp + "/" + stub.Real + "/"
+	errs = append(errs, os.Mkdir(behind, 0o700))
+	set.Readable = append(set.Readable, behind)
+	fill(bin, c.Programs, c.Scripts)
+	fill(behind, c.realPrograms, c.realScripts)
 	cmd.Path, cmd.Args = "/proc/self/exe", []string{supervisorName}
 	return errors.Join(errs...)
 }

@@ -89,7 +89,7 @@ func (s *Sandbox) start(ctx context.Context, c *contents, confine confinement) e
 			f.Close()
 		}
 	}()
-	set := settings{Listen: c.Listen, Limits: c.Limits.orDefault()}
+	set := settings{Listen: c.Listen, Logged: c.Logged, Limits: c.Limits.orDefault()}
 	if err := confine(s, c, cmd, &set); err != nil {
 		return err
 	}

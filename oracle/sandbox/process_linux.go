@@ -5,13 +5,18 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
+// tick is USER_HZ, which is the same on every architecture that Go supports.
+const tick = 10 * time.Millisecond
+
 type process struct {
 	pid   int
-	pages int // resident
+	pages int           // resident
+	cpu   time.Duration // its own, and that of the children it has waited for
 }
 
 // descendants lists the processes below this one, parents first.
@@ -25,14 +30,19 @@ func descendants() []process {
 		}
 		stat, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
 		// See proc_pid_stat(5). These count from the end of the name.
-		const parentField, residentField = 1, 21
+		const parentField, firstTimeField, residentField = 1, 11, 21
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 		if err != nil || len(fields) <= residentField {
 			continue // it has ended
 		}
 		parent, _ := strconv.Atoi(fields[parentField])
 		pages, _ := strconv.Atoi(fields[residentField])
-		children[parent] = append(children[parent], process{pid, pages})
+		p := process{pid: pid, pages: pages}
+		for _, field := range fields[firstTimeField : firstTimeField+4] {
+			ticks, _ := strconv.Atoi(field)
+			p.cpu += time.Duration(ticks) * tick
+		}
+		children[parent] = append(children[parent], p)
 	}
 	found := children[os.Getpid()]
 	for i := 0; i < len(found); i++ {

@@ -52,6 +52,7 @@ func (s *supervisor) run(job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	changed := s.scratch.watch(dir, job.Watch)
 	r := &run{supervisor: s, job: job, pidfd: -1}
 	stdout, err1 := r.pipe(&r.result.Stdout)
 	defer unix.Close(stdout)
@@ -64,6 +65,7 @@ func (s *supervisor) run(job *Job) (Result, error) {
 		err = r.watch()
 	}
 	r.finish()
+	r.result.Changed = changed()
 	return r.result, err
 }
 
@@ -106,6 +108,9 @@ func (r *run) start(dir string, stdout, stderr int) (err error) {
 
 // find looks a program up on the sandbox's PATH.
 func (r *run) find(program string) string {
+	if slices.Contains(r.Logged, program) { // the job itself is no call
+		return r.StubDir + "/" + stub.Real + "/" + program
+	}
 	if isName(program) {
 		for _, dir := range r.Path {
 			if file := dir + "/" + program; unix.Access(file, unix.X_OK) == nil {
@@ -145,7 +150,8 @@ func (r *run) watch() error {
 		if err := r.serve(wait); err != nil {
 			return err
 		}
-		switch now := time.Now(); {
+		now := time.Now()
+		switch {
 		case r.output > r.Limits.Output:
 			r.result.Exceeded = Output
 		case now.Sub(start) > r.Limits.Time:
@@ -284,14 +290,18 @@ func (r *run) reap() bool {
 	}
 }
 
-// measure checks the job's processes and memory against the limits.
+// measure checks the job's processes, memory and processor time against the limits.
 func (r *run) measure() {
 	r.reap()
 	procs, pages := descendants(), 0
+	var cpu time.Duration
 	for _, p := range procs {
 		pages += p.pages
+		cpu += p.cpu
 	}
 	switch {
+	case r.Limits.CPU > 0 && cpu > r.Limits.CPU:
+		r.result.Exceeded = Time
 	case len(procs) > r.Limits.Processes:
 		r.result.Exceeded = Processes
 	case pages*os.Getpagesize() > r.Limits.Memory:

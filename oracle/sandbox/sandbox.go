@@ -43,6 +43,9 @@ type Config struct {
 	// Stubs names the programs whose calls are recorded and not run. If git or
 	// gh is among them, the real one cannot be reached by any path.
 	Stubs []string
+	// Logged names the programs whose calls are recorded and then run. One that
+	// is not installed, or is among Stubs, is a stub.
+	Logged []string
 	// ToolsOnly leaves the system's other programs off PATH.
 	ToolsOnly bool
 	// Listen makes [Sandbox.Listener] accept connections to [Socket].
@@ -55,6 +58,7 @@ type Config struct {
 // Limits bound each job, with all its children. Zero means the default.
 type Limits struct {
 	Time      time.Duration // default 10 s
+	CPU       time.Duration // processor time, which load does not stretch; default none
 	Output    int           // bytes printed and recorded; default 4 MiB
 	Memory    int           // resident bytes; default 1 GiB
 	Processes int           // default 128
@@ -64,7 +68,11 @@ type Limits struct {
 const maxDisk = 128 << 20
 
 func (l Limits) orDefault() Limits {
-	return Limits{cmp.Or(l.Time, 10*time.Second), cmp.Or(l.Output, 4<<20), cmp.Or(l.Memory, 1<<30), cmp.Or(l.Processes, 128)}
+	l.Time = cmp.Or(l.Time, 10*time.Second)
+	l.Output = cmp.Or(l.Output, 4<<20)
+	l.Memory = cmp.Or(l.Memory, 1<<30)
+	l.Processes = cmp.Or(l.Processes, 128)
+	return l
 }
 
 // A Limit names one of [Limits].
@@ -93,6 +101,8 @@ type Job struct {
 	// Stubs names more stubs, which come last on PATH.
 	Stubs   []string
 	Replies []stub.Reply
+	// Watch names the paths that [Result.Changed] is about.
+	Watch []string
 	// Keep keeps the files of the job before, which are otherwise wiped.
 	Keep bool
 }
@@ -110,6 +120,8 @@ type Result struct {
 	Status         int
 	Stdout, Stderr string
 	Calls          []stub.Call
+	// Changed holds the paths of [Job.Watch] that were made, written or removed.
+	Changed []string
 	// Exceeded is the limit that ended the job, if one did.
 	Exceeded Limit
 }
@@ -131,6 +143,7 @@ type settings struct {
 	Root     string   // prefix of all scratch paths; empty under bubblewrap
 	Path     []string // the directories on PATH, the sandbox's own first
 	StubDir  string   // holds the stub, and what it needs
+	Logged   []string // the stubs that go on to run the real program
 	Listen   bool     // bind descriptor 3 to Socket
 	Readable []string // under Landlock, all that may be read outside Root
 	Limits   Limits

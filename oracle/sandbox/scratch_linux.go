@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -66,6 +67,40 @@ func (s *scratch) prepare(job *Job, stub string) (string, error) {
 		errs = append(errs, os.Symlink(stub, locate(jobStubs+"/"+name)))
 	}
 	return locate(dir), errors.Join(append(errs, os.Chmod(top, 0o555))...)
+}
+
+// watch returns a function that tells which of the paths have changed since.
+func (s *scratch) watch(dir string, paths []string) (changed func() []string) {
+	type state struct {
+		inode    uint64
+		mode     uint32
+		modified unix.Timespec
+	}
+	full := func(name string) string {
+		if path.IsAbs(name) {
+			return s.root + name
+		}
+		return dir + "/" + name
+	}
+	look := func(name string) state {
+		var info unix.Stat_t
+		_ = unix.Lstat(full(name), &info) // a missing file has the zero state
+		return state{info.Ino, info.Mode, info.Mtim}
+	}
+	before := make([]state, len(paths))
+	for i, name := range paths {
+		// The file system's clock is too coarse to show a write made at once.
+		_ = os.Chtimes(full(name), time.Time{}, time.Now().Add(-time.Minute))
+		before[i] = look(name)
+	}
+	return func() (names []string) {
+		for i, name := range paths {
+			if look(name) != before[i] {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
 }
 
 // wipe puts the root directory back as it was at the start.

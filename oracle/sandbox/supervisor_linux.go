@@ -89,7 +89,7 @@ func (s *supervisor) setUp() (err error) {
 			return err
 		}
 	}
-	s.stubs, err = stub.NewServer(s.StubDir)
+	s.stubs, err = stub.NewServer(s.StubDir, s.Logged...)
 	return err
 }
 

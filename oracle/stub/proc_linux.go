@@ -33,7 +33,7 @@ func readCall(proc, shell string) (Call, error) {
 		}
 	}
 	slices.Sort(c.Env)
-	c.ReadStdin = asksForStdin(c.Argv)
+	c.ReadStdin = AsksForStdin(c.Argv)
 	return c, nil
 }
 

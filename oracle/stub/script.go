@@ -11,6 +11,7 @@ import (
 const (
 	Shell = "sh"    // a link to dash, BusyBox, or bash 5.1 or later: one whose heredocs are pipes
 	Cat   = "cat"   // a link to cat
+	Real  = "real"  // a directory of the programs that run once they are recorded
 	Calls = "calls" // the FIFO that a [Server] reads
 )
 
@@ -40,14 +41,19 @@ func Script(dir, shell string) string {
 	return "#!" + dir + "/" + Shell + " " + option + "\n" + strings.ReplaceAll(script, "@DIR@", dir)
 }
 
+// A step is what a stub does once its call is recorded.
+type step string
+
+const (
+	justReply step = "reply"
+	sendStdin step = "stdin" // and then reply
+	runReal   step = "run"
+)
+
 // answer returns the line that tells a stub what to do. The output goes as a
 // format for printf, since a shell's variable cannot hold every byte.
-func answer(r Reply, readStdin bool) []byte {
-	stdin := 0
-	if readStdin {
-		stdin = 1
-	}
-	line := fmt.Appendf(nil, "%d %d ", byte(r.Status), stdin)
+func answer(r Reply, next step) []byte {
+	line := fmt.Appendf(nil, "%d %s ", byte(r.Status), next)
 	for _, b := range []byte(r.Stdout) {
 		if '.' <= b && b <= 'z' && b != '\\' {
 			line = append(line, b)

@@ -2,6 +2,7 @@ package stub
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -15,6 +16,8 @@ type Server struct {
 	// FD is ready to read when [Server.Serve] has work.
 	FD    int
 	shell string
+	// logged names the programs in [Real].
+	logged []string
 	// asked holds, by process ID, the stubs that were asked for their standard input.
 	asked  map[string]input
 	buffer [64 << 10]byte // all that the FIFO holds, so that no line is split
@@ -25,14 +28,15 @@ type input struct {
 	take func(pipe int)
 }
 
-// NewServer opens the FIFO in dir.
-func NewServer(dir string) (*Server, error) {
+// NewServer opens the FIFO in dir. The stubs of the logged programs go on to run
+// the real ones.
+func NewServer(dir string, logged ...string) (*Server, error) {
 	// Being a writer too, it sees no end of file between stubs.
 	fd, err := unix.Open(dir+"/"+Calls, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, os.NewSyscallError("opening the stubs' FIFO", err)
 	}
-	return &Server{FD: fd, shell: dir + "/" + Shell, asked: map[string]input{}}, nil
+	return &Server{FD: fd, shell: dir + "/" + Shell, logged: logged, asked: map[string]input{}}, nil
 }
 
 // A Recorder is given each call, without its standard input. If the call has
@@ -77,16 +81,23 @@ func (s *Server) serve(pid string, replies []Reply, record Recorder) {
 	defer unix.Close(pipe)
 	call, err := readCall(proc, s.shell)
 	if err != nil { // or a shell was given the stub to read, which runs no real git
-		send(pipe, answer(Reply{Status: cannotExecute}, false))
+		send(pipe, answer(Reply{Status: cannotExecute}, justReply))
 		return
 	}
-	take := record(call)
+	if slices.Contains(s.logged, call.Program) {
+		call.ReadStdin = false // the program needs it
+		record(call)
+		send(pipe, answer(Reply{}, runReal))
+		return
+	}
+	take, next := record(call), justReply
 	if call.ReadStdin {
+		next = sendStdin
 		if in, err := unix.Open(proc+"/fd/9", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
 			s.asked[pid] = input{in, take}
 		}
 	}
-	send(pipe, answer(call.reply(replies), call.ReadStdin))
+	send(pipe, answer(call.reply(replies), next))
 }
 
 // send writes a line to a stub's pipe. A stub that does not get it all waits

@@ -48,9 +48,9 @@ func (c Call) reply(replies []Reply) Reply {
 	return Reply{}
 }
 
-// asksForStdin reports whether git or gh would read standard input. A stub
+// AsksForStdin reports whether git or gh would read standard input. A stub
 // that always read it would eat the rest of a script piped into a shell.
-func asksForStdin(argv []string) bool {
+func AsksForStdin(argv []string) bool {
 	for i, arg := range argv[1:] {
 		option, value, joined := strings.Cut(arg, "=")
 		switch {

@@ -6,8 +6,9 @@ E
 IFS=' '
 [ -p /proc/$$/fd/9 ] || { echo "$0: this stub needs dash, BusyBox or bash 5.1" >&2 && exit 126; }
 echo $$ >&6 || exit 125
-{ read -r stub_blank && read -r stub_status stub_stdin stub_format; } <&9 || exit 125
-if [ "$stub_stdin" = 1 ]; then
+{ read -r stub_blank && read -r stub_status stub_next stub_format; } <&9 || exit 125
+[ "$stub_next" != run ] || exec "@DIR@/real/${0##*/}" "$@" 6>&- 8<&- 9<&-
+if [ "$stub_next" = stdin ]; then
 	echo $$ stdin >&6
 	@DIR@/cat >&9 2>&-
 fi

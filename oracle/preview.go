@@ -1,0 +1,202 @@
+package oracle
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shgate/shgate/oracle/sandbox"
+	"github.com/shgate/shgate/oracle/stub"
+)
+
+// MaxPreview is the most cases that [Oracle.Preview] takes at once.
+const MaxPreview = 1000
+
+// Preview is a cheap first look at many cases: one process of each shell
+// evaluates them all, each in a subshell and a directory of its own, with shell
+// functions in place of the stubs. That differs from a fresh shell in corners
+// such as aliases and traps, so a preview may raise a suspicion but is never
+// evidence.
+//
+// All the cases get the same replies. The results of a case are in the order of
+// the shells, and hold only Shell, Calls, Rejected and Exceeded. They are nil if
+// the case needs [Oracle.RunAll].
+func (o *Oracle) Preview(ctx context.Context, cases []Case, replies []Reply) ([][]Result, error) {
+	if len(cases) > MaxPreview {
+		return nil, fmt.Errorf("a preview takes at most %d cases", MaxPreview)
+	}
+	results := make([][]Result, len(cases))
+	var wanted []int
+	for i, c := range cases {
+		if o.canPreview(c) {
+			wanted = append(wanted, i)
+			results[i] = make([]Result, len(o.opts.Shells))
+		}
+	}
+	for column, shell := range o.opts.Shells {
+		for rest := wanted; len(rest) > 0; {
+			done, err := o.previewIn(ctx, shell, cases, rest, replies)
+			if err != nil {
+				return nil, err
+			}
+			for i, r := range done {
+				results[rest[i]][column] = r
+			}
+			rest = rest[len(done):]
+		}
+		// A case that does not end would not end in the other shells either.
+		wanted = slices.DeleteFunc(slices.Clone(wanted), func(i int) bool { return results[i][column].Exceeded != "" })
+	}
+	for i, row := range results {
+		for column := range row {
+			row[column].Shell = o.opts.Shells[column].Name
+			if slices.ContainsFunc(row[column].Calls, lacksStdin) {
+				results[i] = nil
+			}
+		}
+	}
+	return results, nil
+}
+
+func lacksStdin(c Call) bool { return !c.ReadStdin && stub.AsksForStdin(c.Argv) }
+
+// canPreview reports whether functions can stand in for the case's stubs. They
+// cannot tell which variables are exported.
+func (o *Oracle) canPreview(c Case) bool {
+	const maxCommand = 16 << 10
+	return len(o.opts.Logged) == 0 && c.Dir == "" && len(c.Env) == 0 && len(c.Command) < maxCommand &&
+		!strings.Contains(c.Command, "GIT_") && !strings.Contains(c.Command, "GH_") && !strings.Contains(c.Command, "\x00")
+}
+
+// The script marks its records with these, and tells real stubs, which a case
+// still reaches through env or sh -c, the number of the case.
+const (
+	startMark    = "\x01start"
+	endMark      = "\x01end"
+	callMark     = "\x01call"
+	caseVariable = "GIT_PREVIEW_CASE"
+)
+
+// previewDir returns the name of a case's directory, which is as long as that of [Dir].
+func previewDir(n int) string { return fmt.Sprintf("r%03d", n) }
+
+// previewIn runs the cases with the given indices in one process of a shell. It
+// returns the results of as many as ended, and at least of the first.
+func (o *Oracle) previewIn(ctx context.Context, shell Shell, cases []Case, indices []int, replies []Reply) ([]Result, error) {
+	if err := o.revive(ctx); err != nil {
+		return nil, err
+	}
+	var script, commands strings.Builder
+	script.WriteString("exec 8>&1 >/dev/null\n" + o.stubFunctions(replies))
+	job := sandbox.Job{Program: shell.program(), Argv: []string{shell.argv0(), "-c", ". ./preview"}, Replies: replies}
+	for n, i := range indices {
+		c, dir := cases[i], "../"+previewDir(n)
+		job.Dirs = append(job.Dirs, dir)
+		for _, name := range c.Dirs {
+			job.Dirs = append(job.Dirs, path.Join(dir, name))
+		}
+		for _, f := range c.Files {
+			f.Path = path.Join(dir, f.Path)
+			job.Files = append(job.Files, f)
+		}
+		commands.WriteString(c.Command + "\n")
+		// ulimit makes ksh fork, where it would only simulate a subshell.
+		fmt.Fprintf(&script, "echo '%s' >&2; (ulimit -c 0; cd %s; unset OLDPWD; export %s=%d; eval %s); printf '%%s\\0' '%s' >&8\n",
+			startMark, dir, caseVariable, n, singleQuote(c.Command), endMark)
+	}
+	job.Files = append(job.Files, File{Path: "preview", Text: script.String()})
+	if o.opts.StubOthers {
+		job.Stubs = names(commands.String())
+	}
+	ran, err := o.box.Run(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	return o.readPreview(ran, len(indices)), nil
+}
+
+// stubFunctions defines a function for each stub, which logs on descriptor 8.
+func (o *Oracle) stubFunctions(replies []Reply) string {
+	var text strings.Builder
+	for _, program := range o.recorded {
+		if !functionName.MatchString(program) {
+			continue
+		}
+		fmt.Fprintf(&text, `%s() { \printf '%%s\0' '%s' "$%s" "$PWD" "$#" %[1]s "$@" >&8`+"\n", program, callMark, caseVariable)
+		for _, r := range replies {
+			if len(r.Prefix) > 0 && r.Prefix[0] != program {
+				continue
+			}
+			var got, want string
+			for i := 1; i < len(r.Prefix); i++ {
+				got += fmt.Sprintf("${%d-} ", i)
+				want += r.Prefix[i] + " "
+			}
+			fmt.Fprintf(&text, "case \"%s\" in %s) \\printf %%s %s 2>&- || :; return %d;; esac\n", got, singleQuote(want), singleQuote(r.Stdout), r.Status)
+		}
+		text.WriteString("}\n")
+	}
+	return text.String()
+}
+
+// The oracle imports nothing of the gate, which has its own quoting.
+func singleQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+var functionName = regexp.MustCompile(`^[a-z]\w*$`)
+
+// readPreview shares a run of the script out among its cases.
+func (o *Oracle) readPreview(ran sandbox.Result, cases int) []Result {
+	results := make([]Result, cases)
+	add := func(number string, c Call) {
+		n, err := strconv.Atoi(number)
+		if err != nil || n < 0 || n >= cases || !slices.Contains(o.recorded, c.Program) {
+			return
+		}
+		usual := func(s string) string {
+			return strings.ReplaceAll(strings.ReplaceAll(s, o.box.Path("/work"), "/work"), previewDir(n), path.Base(Dir))
+		}
+		c.Dir, c.Stdin = usual(c.Dir), usual(c.Stdin)
+		for i, word := range c.Argv {
+			c.Argv[i] = usual(word)
+		}
+		results[n].Calls = append(results[n].Calls, c)
+	}
+
+	ended := 0
+	fields := strings.Split(ran.Stdout, "\x00")
+	for i, field := range fields {
+		const number, dir, count, program = 1, 2, 3, 4
+		switch record := fields[i:]; {
+		case field == endMark:
+			ended++
+		case field == callMark && len(record) > program:
+			args, err := strconv.Atoi(record[count])
+			if err == nil && args >= 0 && program+args < len(record)-1 {
+				add(record[number], Call{Program: record[program], Argv: slices.Clone(record[program : program+args+1]), Dir: record[dir]})
+			}
+		}
+	}
+	for _, c := range ran.Calls {
+		i := slices.IndexFunc(c.Env, func(pair string) bool { return strings.HasPrefix(pair, caseVariable+"=") })
+		if i >= 0 {
+			number := strings.TrimPrefix(c.Env[i], caseVariable+"=")
+			c.Env = slices.Delete(c.Env, i, i+1)
+			add(number, c)
+		}
+	}
+	for n, stderr := range strings.Split(ran.Stderr, startMark)[1:] {
+		if n < cases {
+			results[n].Rejected = strings.Contains(stderr, "yntax error") || strings.Contains(stderr, "parse error")
+		}
+	}
+
+	// Only a case that ran first is sure to be the one that reached a limit.
+	if ended == 0 {
+		results[0].Exceeded = sandbox.Time
+	}
+	return results[:min(max(ended, 1), cases)]
+}
