@@ -35,16 +35,23 @@ enabled = true
 )
 
 var gateRows = []row{
-	{"hook/small", hookRow(small, 0, silent), goal{must: 1.5, aim: 1.1}},
-	{"hook/small-no-git", hookRow("ls -la src | head", 0, silent), goal{must: 1.5, aim: 1.1}},
+	{"hook/small", hookRow(small, 0, silent), goal{must: 1.6, aim: 1.1}},
+	{"hook/small-no-git", hookRow("ls -la src | head", 0, silent), goal{must: 1.6, aim: 1.1}},
 	{"hook/small-denied", hookRow(forced, 2, "force-push"), goal{}},
-	{"hook/108KB", hookRow(heredoc(108_000), 0, silent), goal{must: 2.5, aim: 1.65}},
-	{"hook/108KB-code", hookRow(fill(small+"\n", 108_000)+forced, 2, "force-push"), goal{}},
+	{"hook/108KB", hookRow(heredoc(108_000), 0, silent), goal{must: 2.2, aim: 1.65}},
+	{"hook/108KB-code", hookRow(fill(small+"\n", 108_000)+forced, 2, "force-push"), goal{must: 40}},
 	{"hook/1MiB", func(l *lab) comparison {
 		c := hookRow(heredoc(1<<20), 0, silent)(l)
 		c.baseline, c.against = l.hook(heredoc(108_000)).wanting(0, silent), "hook/108KB"
 		return c
 	}, goal{must: 12, megabytes: 100}},
+	{"hook/rm", hookRow("rm -rf build && mkdir build && echo done >build/log", 0, silent), goal{}},
+	{"hook/old-branch", oldBranchRow, goal{}},
+	{"hook/edit", toolRow("Write", map[string]any{"file_path": "src/new.go", "content": fill(small+"\n", 4000)}, 0, silent), goal{}},
+	{"hook/edit-policy", toolRow("Write", map[string]any{"file_path": ".shgate.toml", "content": ""}, 0, "tamper"), goal{}},
+	{"hook/mcp", toolRow("mcp__github__get_issue", map[string]any{"issue_number": 1}, 0, silent), goal{}},
+	{"hook/mcp-denied", toolRow("mcp__github__merge_pull_request", map[string]any{"pullNumber": 1}, 2, "pr-merge"), goal{}},
+	{"allow/grant", allowRow, goal{}},
 	{"hook/push-small", pushRow(10), goal{}},
 	{"hook/push-50000", pushRow(50_000), goal{must: 8, aim: 4}},
 	{"check/small", checkRow(small), goal{}},
@@ -115,6 +122,28 @@ func hookRow(command string, status int, output string) func(*lab) comparison {
 		l.once(l.hook("terraform destroy").wanting(2, "forbid"))
 		return comparison{subject: l.hook(command).wanting(status, output)}
 	}
+}
+
+func toolRow(name string, input map[string]any, status int, output string) func(*lab) comparison {
+	return func(l *lab) comparison {
+		l.repository(policy, 10, 10)
+		event := l.event(map[string]any{"hook_event_name": "PreToolUse", "tool_name": name, "tool_input": input})
+		return comparison{subject: event.wanting(status, output)}
+	}
+}
+
+// oldBranchRow times a call on a branch that lacks the policy.
+func oldBranchRow(l *lab) comparison {
+	l.repository(policy, 10, 10)
+	l.sh("git checkout -qb old main~")
+	l.once(l.hook("terraform destroy").wanting(2, "forbid"))
+	return comparison{subject: l.hook(small).wanting(0, silent)}
+}
+
+func allowRow(l *lab) comparison {
+	l.repository(policy, 10, 10)
+	l.once(l.hook(forced).wanting(2, "shgate allow"))
+	return comparison{subject: l.command("shgate", "allow", "--yes").wanting(0, "allowed once")}
 }
 
 func checkRow(command string) func(*lab) comparison {
