@@ -1,0 +1,263 @@
+package action
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shgate/shgate/gate/call"
+)
+
+// recurses reports whether a forced update reaches into submodules.
+func (d *discarder) recurses(c *cmdline) bool {
+	if f, given := c.last("recurse-submodules"); given {
+		return !f.off && f.value != "no"
+	}
+	return d.settings().Bool("submodule.recurse") || d.err != nil
+}
+
+func (d *discarder) readReset(args []call.Arg) {
+	c, ok := parseGit(resetOptions, args)
+	if !ok {
+		return
+	}
+	mode, _ := c.last("mixed", "soft", "hard", "merge", "keep")
+	o := Overwrite{Source: head, Index: true, Partly: c.on("patch")}
+	operands := c.operands
+	if len(operands) > 0 && c.dashes != 0 {
+		o.Source, o.OrPath, operands = operands[0], c.dashes < 0, operands[1:]
+	}
+	o.Paths = d.pathspecs(c, operands)
+	switch mode.name {
+	case "soft":
+		return
+	case "hard":
+		o.Files, o.Submodules = AllFiles, d.recurses(c)
+	case "merge":
+		o.Files = StagedFiles
+	case "keep":
+		o.Files = IgnoredFiles
+	case "":
+		if mayHaveFlags(c) {
+			d.overwrite(Overwrite{Source: head, Files: AllFiles, Partly: true})
+		}
+	}
+	if o.Files == NoFiles {
+		d.overwrite(o)
+		return
+	}
+	o.OrPath, o.Paths = false, nil
+	d.overwrite(o)
+	if o.Source != head {
+		d.drop(DropRef{Ref: head, To: o.Source})
+	}
+}
+
+func (d *discarder) readCheckout(args []call.Arg) {
+	options := checkoutOptions
+	if d.command == "switch" {
+		options = switchOptions
+	}
+	c, ok := parseGit(options, args)
+	if !ok {
+		return
+	}
+	creates := c.on("b", "B", "create", "force-create", "orphan", "track", "detach")
+	if d.command == "checkout" && !creates && d.copiesFiles(c) {
+		return
+	}
+	to := c.operand(0, head)
+	if to == "-" {
+		to = "@{-1}"
+	}
+	o := Overwrite{Source: to, Files: IgnoredFiles, OrPath: d.command == "checkout" && !creates && c.dashes < 0}
+	switch {
+	case c.on("force", "discard-changes"):
+		o.Files, o.Index, o.Submodules = AllFiles, true, d.recurses(c)
+	case c.on("merge", "conflict"):
+		o.Files, o.Index, o.Partly = AllFiles, true, true
+	case o.OrPath && opaque(to): // it may well be a path
+		o.Files, o.Partly = AllFiles, true
+	}
+	if to != head || o.Files == AllFiles {
+		d.overwrite(o)
+	}
+	if reset := c.value("B", "force-create"); reset != "" {
+		d.drop(DropRef{Ref: branchRef(reset), To: to})
+	}
+	if c.on("orphan") {
+		d.drop(DropRef{Ref: head, IfDetached: true})
+	} else if to != head {
+		d.drop(DropRef{Ref: head, To: to, IfDetached: true})
+	}
+}
+
+// copiesFiles reads the form of git checkout that takes paths, if c has it.
+func (d *discarder) copiesFiles(c *cmdline) bool {
+	o := Overwrite{Files: AllFiles, Partly: c.on("patch")}
+	operands := c.operands
+	if len(operands) > 0 && c.dashes != 0 {
+		o.Source, o.OrPath, o.Index, operands = operands[0], c.dashes < 0, true, operands[1:]
+	}
+	if o.Paths = d.pathspecs(c, operands); len(o.Paths) == 0 && !c.on("patch", "ours", "theirs") {
+		return false
+	}
+	o.Submodules = c.on("recurse-submodules")
+	d.overwrite(o)
+	return true
+}
+
+func (d *discarder) readRestore(args []call.Arg) {
+	c, ok := parseGit(restoreOptions, args)
+	if !ok {
+		return
+	}
+	o := Overwrite{Paths: d.pathspecs(c, c.operands), Source: c.value("source"), Index: c.on("staged"), Partly: c.on("patch")}
+	if o.Index {
+		o.Source = cmp.Or(o.Source, head)
+	}
+	if c.on("worktree") || !o.Index {
+		o.Files, o.Submodules = AllFiles, c.on("recurse-submodules")
+	}
+	if len(o.Paths) > 0 || o.Partly {
+		d.overwrite(o)
+	}
+}
+
+func (d *discarder) readClean(args []call.Arg) {
+	c, ok := parseGit("q,quiet n,dry-run f,force i,interactive d, e,exclude=! x, X,", args)
+	if !ok || c.on("dry-run") || c.on("x") && c.on("X") {
+		return
+	}
+	forces, vague := len(c.values("force")), mayHaveFlags(c)
+	if forces == 0 && !vague && !c.on("interactive") {
+		settings := d.settings()
+		if _, set := settings.Get("clean.requireforce"); d.err == nil && (!set || settings.Bool("clean.requireforce")) {
+			return
+		}
+	}
+	d.note(Clean{
+		In: d.in, Paths: c.operands, Excludes: c.values("exclude"),
+		Dirs: c.on("d") || vague, Ignored: c.on("x"), OnlyIgnored: c.on("X"), Nested: forces > 1,
+	})
+}
+
+// readRm needs only the forced call: any other refuses a file that has changes.
+func (d *discarder) readRm(args []call.Arg) {
+	c, ok := parseGit(rmOptions, args)
+	if !ok || c.on("dry-run") || !c.on("force") {
+		return
+	}
+	o := Overwrite{Paths: d.pathspecs(c, c.operands), Index: true}
+	if len(o.Paths) == 0 {
+		return
+	}
+	if !c.on("cached") {
+		o.Files = AllFiles
+		d.note(DropSubmodules{In: d.in, Paths: o.Paths, Remove: true})
+	}
+	d.overwrite(o)
+}
+
+func (d *discarder) readMv(args []call.Arg) {
+	c, ok := parseGit("v,verbose n,dry-run f,force k, sparse", args)
+	if !ok || c.on("dry-run") || !c.on("force") || len(c.operands) < 2 {
+		return
+	}
+	last := len(c.operands) - 1
+	d.note(MoveOver{In: d.in, Sources: c.operands[:last], Destination: c.operands[last]})
+}
+
+func (d *discarder) readReadTree(args []call.Arg) {
+	c, ok := parseGit(`index-output=! empty v,verbose m, trivial aggressive reset prefix=! u, exclude-per-directory=!
+		i, n,dry-run no-sparse-checkout debug-unpack recurse-submodules? q,quiet`, args)
+	if !ok || c.on("dry-run", "index-output", "prefix") {
+		return
+	}
+	o := Overwrite{Source: c.operand(max(0, len(c.operands)-1), ""), Index: true}
+	switch {
+	case c.on("u") && c.on("reset"):
+		o.Files, o.Submodules = AllFiles, d.recurses(c)
+	case c.on("u"):
+		o.Files, o.Partly = StagedFiles, len(c.operands) > 1
+	}
+	d.overwrite(o)
+}
+
+func (d *discarder) readCheckoutIndex(args []call.Arg) {
+	c, ok := parseGit("a,all ignore-skip-worktree-bits f,force q,quiet n,no-create u,index z, stdin temp prefix= stage=", args)
+	switch {
+	case !ok || !c.on("force") || c.on("temp") || c.value("prefix") != "":
+	case c.on("stdin"):
+		d.overwrite(Overwrite{Files: AllFiles, Paths: []call.Word{call.Unknown}})
+	case c.on("all"):
+		d.overwrite(Overwrite{Files: AllFiles, Paths: []call.Word{"."}})
+	case len(c.operands) > 0:
+		d.overwrite(Overwrite{Files: AllFiles, Paths: c.operands})
+	}
+}
+
+// readApply looks for a patch that is taken back, as in git diff | git apply -R.
+func (d *discarder) readApply(args []call.Arg) {
+	c, ok := parseGit("R,reverse index cached check stat numstat summary apply p,= C,=", args)
+	if ok && c.on("reverse") && !c.on("cached") && (c.on("apply") || !c.on("check", "stat", "numstat", "summary")) {
+		d.overwrite(Overwrite{Files: AllFiles, Index: c.on("index"), Partly: true})
+	}
+}
+
+// readMerge reads the commands that bring in other commits. They replace ignored
+// files, and giving one up resets the work tree.
+func (d *discarder) readMerge(args []call.Arg) {
+	options := table(`abort! skip! continue! quit! m,message= F,file= s,strategy= X,strategy-option= into-name= cleanup=
+		S,gpg-sign? log? r,rebase? depth= j,jobs?`)
+	switch d.command {
+	case "rebase":
+		options = rebaseOptions
+	case "cherry-pick", "revert":
+		options = pickOptions
+	case "am":
+		options = "abort! skip! continue! quit!"
+	}
+	c, ok := parseGit(options, args)
+	switch {
+	case !ok || c.on("continue", "quit", "edit-todo", "show-current-patch"):
+	case c.on("abort", "skip"):
+		o := Overwrite{Source: head, Files: StagedFiles, Index: true}
+		if d.command == "rebase" {
+			o.Files = AllFiles
+		}
+		d.overwrite(o)
+		if c.on("abort") && d.command == "rebase" {
+			d.drop(DropRef{Ref: head, IfDetached: true, Rewrites: true})
+		}
+	case d.command == "am" || d.command == "revert":
+	case d.command == "pull" && len(c.operands) > 1:
+		d.overwrite(Overwrite{Source: c.operands[0] + "/" + c.operands[1], Files: IgnoredFiles})
+	case d.command == "pull" || len(c.operands) == 0:
+		d.overwrite(Overwrite{Source: "@{upstream}", Files: IgnoredFiles})
+	default:
+		d.overwrite(Overwrite{Source: cmp.Or(c.value("onto"), c.operands[0]), Files: IgnoredFiles})
+	}
+}
+
+func (d *discarder) readSubmodule(args []call.Arg) {
+	c, ok := parseGit("q,quiet f,force all init remote recursive checkout reference= depth= j,jobs= filter=", args)
+	if !ok || len(c.operands) == 0 {
+		return
+	}
+	switch verb, paths := c.operands[0], c.operands[1:]; {
+	case !c.on("force"):
+	case verb == "update", verb == "deinit" && (len(paths) > 0 || c.on("all")):
+		d.note(DropSubmodules{In: d.in, Paths: slices.Clip(paths), Remove: verb == "deinit"})
+	}
+}
+
+func (d *discarder) readWorktree(args []call.Arg) {
+	c, ok := parseGit("f,force b,= B,= d,detach checkout lock reason= q,quiet track guess-remote", args)
+	switch {
+	case !ok || len(c.operands) < 2:
+	case c.operands[0] == "remove":
+		d.note(RemoveWorktree{In: d.in, Name: c.operands[1], Force: c.on("force")})
+	case c.operands[0] == "add" && c.on("B"):
+		d.drop(DropRef{Ref: branchRef(c.value("B")), To: c.operand(2, head)})
+	}
+}

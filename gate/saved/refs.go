@@ -1,0 +1,313 @@
+package saved
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/files"
+	"github.com/shgate/shgate/gate/repo"
+)
+
+const (
+	stashRef = "refs/stash"
+	// reflogName stands for the ref of commits that only reflogs lead to.
+	reflogName = "reflog"
+)
+
+// A ref is a name and its object. Commit is that object with tags peeled.
+type ref struct{ name, object, commit string }
+
+// A history is what the command does to the refs of one repository.
+type history struct {
+	refs []ref
+	// dropped holds the names that no longer keep their commits.
+	dropped map[string]bool
+	// lost holds the commits that no ref keeps, and parents those of each.
+	lost map[string][]string
+	// borrowed holds the object directories of remotes that are on this disk.
+	borrowed []string
+}
+
+func (k Look) history() *history {
+	h := k.survey.histories[k.repo.CommonDir]
+	if h != nil {
+		return h
+	}
+	h = &history{dropped: map[string]bool{stashRef: true}, lost: map[string][]string{}}
+	out, err := k.ask(repo.Command{Args: []string{"for-each-ref", "--format=%(symref) %(refname) %(objectname) %(*objectname)"}})
+	if err != nil {
+		k.fail(err)
+		return h
+	}
+	for line := range strings.Lines(out) {
+		if f := strings.Split(strings.TrimSuffix(line, "\n"), " "); len(f) == 4 && f[0] == "" {
+			h.refs = append(h.refs, ref{f[1], f[2], cmp.Or(f[3], f[2])})
+		}
+	}
+	k.survey.histories[k.repo.CommonDir] = h
+	return h
+}
+
+// env lets git read the borrowed objects.
+func (h *history) env() []string {
+	if len(h.borrowed) == 0 {
+		return nil
+	}
+	return []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strings.Join(h.borrowed, ":")}
+}
+
+// A Drop takes commits from under a ref.
+type Drop struct {
+	// Ref is a full name, which may have holes, or HEAD if that is detached.
+	Ref call.Word
+	// Keeps holds revisions that are sure to have a ref afterwards, and MayKeep those
+	// that have one if the earlier calls succeed.
+	Keeps, MayKeep []call.Word
+}
+
+// Forget notes that a ref goes whose commits others have.
+func (k Look) Forget(name call.Word) { k.history().dropped[string(name)] = true }
+
+// DropRef adds the commits that no other ref leads to.
+func (k Look) DropRef(d Drop) {
+	var tips []ref
+	if d.Ref == "HEAD" {
+		if id := k.object("HEAD"); id != "" {
+			tips = []ref{{"HEAD", id, id}}
+		}
+	}
+	current := ""
+	if !d.Ref.Known() {
+		branch, err := k.repo.Branch()
+		k.fail(err)
+		k.unsure, current = true, "refs/heads/"+branch
+	}
+	for _, r := range k.history().refs {
+		// A name that is not known is taken for none that would hold the whole history.
+		spared := !d.Ref.Known() && (r.name == current || r.name == stashRef ||
+			strings.HasPrefix(r.name, "refs/remotes/") && !strings.HasPrefix(string(d.Ref), "refs/remotes/"))
+		if d.Ref.Covers(r.name) && !spared {
+			tips = append(tips, r)
+		}
+	}
+	k.drop(tips, d, nil)
+}
+
+// drop adds the tips that lead to commits which neither the remaining refs nor the
+// objects in kept do.
+func (k Look) drop(tips []ref, d Drop, kept []string) {
+	if len(tips) == 0 {
+		return
+	}
+	h := k.history()
+	var commits []string
+	for _, tip := range tips {
+		h.dropped[tip.name] = true
+		commits = append(commits, tip.commit)
+	}
+	kept = append(kept, k.resolveAll(d.Keeps)...)
+	lost := k.unreachable(commits, kept)
+	surely := lost
+	if len(lost) > 0 && len(d.MayKeep) > 0 {
+		surely = k.unreachable(commits, append(kept, k.resolveAll(d.MayKeep)...))
+	}
+	maps.Copy(h.lost, lost)
+	for _, tip := range tips {
+		if _, ok := lost[tip.commit]; ok {
+			_, sure := surely[tip.commit]
+			k.add(Item{Kind: Commits, Name: tip.name, object: tip.object, count: len(ancestry(lost, tip.commit)), Unsure: !sure})
+		}
+	}
+}
+
+func (k Look) resolveAll(revisions []call.Word) (ids []string) {
+	for _, revision := range revisions {
+		if id := k.resolve(revision); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// unreachable returns the commits, with their parents, that the tips lead to and
+// that neither a remaining ref nor kept does.
+func (k Look) unreachable(tips, kept []string, options ...string) map[string][]string {
+	h := k.history()
+	var input strings.Builder
+	for _, id := range tips {
+		input.WriteString(id + "\n")
+	}
+	for _, id := range kept {
+		input.WriteString("^" + id + "\n")
+	}
+	for _, r := range h.refs {
+		if !h.dropped[r.name] {
+			input.WriteString("^" + r.object + "\n")
+		}
+	}
+	lost := map[string][]string{}
+	args := append([]string{"rev-list", "--parents", "--stdin"}, options...)
+	for line := range strings.Lines(k.query(repo.Command{Args: args, Stdin: input.String(), Env: h.env()})) {
+		ids := strings.Fields(line)
+		lost[ids[0]] = ids[1:]
+	}
+	return lost
+}
+
+// ancestry returns the commits of a graph that the tips lead to.
+func ancestry(graph map[string][]string, tips ...string) map[string]bool {
+	seen := map[string]bool{}
+	for todo := slices.Clone(tips); len(todo) > 0; {
+		id := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		if parents, ok := graph[id]; ok && !seen[id] {
+			seen[id] = true
+			todo = append(todo, parents...)
+		}
+	}
+	return seen
+}
+
+// DropRemoteRef adds the commits that only a ref of a remote leads to. A remote on
+// this disk is looked at. Of any other, only what was last fetched is known.
+func (k Look) DropRemoteRef(remote, url string, d Drop) {
+	branch, isBranch := strings.CutPrefix(string(d.Ref), "refs/heads/")
+	prefix := "refs/remotes/" + remote + "/"
+	h := k.history()
+	if there := k.onDisk(url); there != nil {
+		theirs := k.within(there).history()
+		var tips []ref
+		var kept []string
+		for _, r := range theirs.refs {
+			if d.Ref.Covers(r.name) {
+				theirs.dropped[r.name] = true
+				tips = append(tips, ref{prefix + shortRef(r.name), r.object, r.commit})
+			} else if !theirs.dropped[r.name] {
+				kept = append(kept, r.object)
+			}
+		}
+		if objects := filepath.Join(there.CommonDir, "objects"); !slices.Contains(h.borrowed, objects) {
+			h.borrowed = append(h.borrowed, objects)
+		}
+		k.Maybe(!d.Ref.Known()).drop(tips, d, kept)
+		return
+	}
+	if !isBranch {
+		return
+	}
+	d.Ref = call.Word(prefix + branch)
+	has := func(name call.Word) bool {
+		return slices.ContainsFunc(h.refs, func(r ref) bool { return name.Covers(r.name) })
+	}
+	deleted := len(d.Keeps) == 0 && len(d.MayKeep) == 0
+	if deleted && d.Ref.Known() && !has(d.Ref) && !has(call.Word("refs/heads/"+branch)) && has(call.Word(prefix)+call.Unknown) {
+		k.fail(fmt.Errorf("the branch %s of %s has not been fetched", branch, remote))
+	}
+	k.DropRef(d)
+}
+
+// onDisk returns the repository of a URL that is a path, or nil.
+func (k Look) onDisk(url string) *repo.Repo {
+	url = strings.TrimPrefix(url, "file://")
+	if url == "" || strings.Contains(url, ":") {
+		return nil
+	}
+	dir := string(files.Abs(call.Word(k.repo.Top()), call.Word(url)))
+	for _, dir := range []string{dir, dir + ".git"} {
+		r, err := k.survey.finder.Find(dir)
+		if err == nil && r.Missing == "" && r.CommonDir != k.repo.CommonDir && (r.Dir == r.WorkTree || r.Dir == r.GitDir) {
+			return r
+		}
+	}
+	return nil
+}
+
+// ExpireReflog adds the commits that only reflogs lead to, stashes aside.
+func (k Look) ExpireReflog() {
+	var stashes []string
+	for _, s := range k.stashes() {
+		stashes = append(stashes, s.object)
+	}
+	lost := k.unreachable(nil, append(stashes, k.resolveAll([]call.Word{"HEAD"})...), "--reflog")
+	maps.Copy(k.history().lost, lost)
+	isParent := map[string]bool{}
+	for _, parents := range lost {
+		for _, id := range parents {
+			isParent[id] = true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(lost)) {
+		if !isParent[id] {
+			k.add(Item{Kind: Commits, Name: reflogName, object: id, count: len(ancestry(lost, id))})
+		}
+	}
+}
+
+// stashes returns the entries, the latest first, with their messages for names.
+func (k Look) stashes() (entries []ref) {
+	if !slices.ContainsFunc(k.history().refs, func(r ref) bool { return r.name == stashRef }) {
+		return nil
+	}
+	for _, line := range repo.Fields(k.query(repo.Command{Args: []string{"log", "--walk-reflogs", "-z", "--format=%H %gs", stashRef, "--"}})) {
+		id, message, _ := strings.Cut(line, " ")
+		entries = append(entries, ref{message, id, id})
+	}
+	return entries
+}
+
+// StashNumber returns the position of an entry as it was typed, or -1.
+func StashNumber(entry call.Word) int {
+	text := strings.TrimPrefix(strings.TrimPrefix(string(entry), "refs/"), "stash")
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "@{"), "}")
+	n, err := strconv.Atoi(cmp.Or(text, "0"))
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+// DropStashes adds the entries from first to last, where 0 is the latest.
+func (k Look) DropStashes(first, last int) {
+	entries := k.stashes()
+	entries = entries[min(max(first, 0), len(entries)):min(max(last+1, 0), len(entries))]
+	if len(entries) == 0 {
+		return
+	}
+	var tips []string
+	for _, e := range entries {
+		tips = append(tips, e.object)
+	}
+	lost := k.unreachable(tips, nil)
+	maps.Copy(k.history().lost, lost)
+	for _, e := range slices.Backward(entries) { // so that they come back in their order
+		if _, ok := lost[e.object]; ok {
+			k.add(Item{Kind: Stash, Name: e.name, object: e.object})
+		}
+	}
+}
+
+// PopStash adds an entry if it has staged content that differs from its files,
+// which only git stash pop --index brings back.
+func (k Look) PopStash(n int) {
+	id := k.object(fmt.Sprintf("%s@{%d}", stashRef, n))
+	if id != "" && k.query(repo.Command{Args: []string{"diff", "--name-only", "--no-ext-diff", id + "^2", id + "^1", id, "--"}, AtTop: true}) != "" {
+		k.Maybe(true).DropStashes(n, n)
+	}
+}
+
+// applied reports whether the work tree has every file of a stash as it is there.
+func (k Look) applied(stash string) bool {
+	want := map[string]string{}
+	paths := repo.Fields(k.query(literally("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", stash+"^1", stash)))
+	maps.Copy(want, k.blobsAt(stash, paths))
+	if untracked := k.object(stash + "^3"); untracked != "" {
+		maps.Copy(want, k.blobsAt(untracked, repo.Fields(k.query(literally("ls-tree", "-r", "-z", "--name-only", untracked)))))
+	}
+	return maps.Equal(want, k.hash(slices.Sorted(maps.Keys(want)), false))
+}
