@@ -24,34 +24,16 @@ type held struct {
 	// BaseName is the last base_branch that a policy here had.
 	BaseName string `json:"base_name,omitempty"`
 	// Base, if set, takes the place of the shared file.
-	Base heldFile `json:"base,omitzero"`
+	Base Blob `json:"base,omitzero"`
 	// Also holds files whose demands are added.
-	Also []heldFile `json:"also,omitempty"`
+	Also []Blob `json:"also,omitempty"`
 }
 
-// A heldFile is a file in a commit. The zero value is no file.
-type heldFile struct {
-	Name string `json:"name"`
-	Text string `json:"text"`
-}
-
-func (h heldFile) file() *config.File {
-	if h.Name == "" {
-		return nil
-	}
-	return &config.File{Name: h.Name, Text: []byte(h.Text)}
-}
-
-// same reports whether two files are both absent, or have one text.
-func (h heldFile) same(other heldFile) bool {
-	return (h.Name == "") == (other.Name == "") && strings.ReplaceAll(h.Text, "\r\n", "\n") == strings.ReplaceAll(other.Text, "\r\n", "\n")
-}
-
-func onDisk(f *config.File) heldFile {
+func onDisk(f *config.File) Blob {
 	if f == nil {
-		return heldFile{}
+		return Blob{}
 	}
-	return heldFile{f.Name, string(f.Text)}
+	return Blob{f.Name, string(f.Text)}
 }
 
 // heldPolicy returns what git holds for the checkout with the given git
@@ -85,7 +67,7 @@ func (r *Repo) heldPolicy(gitDir string, shared, local *config.File) (held, erro
 
 // decodeHeld spares each hook call the start-up of reflection.
 func decodeHeld(stored string) (h held) {
-	file := func(v gjson.Result) heldFile { return heldFile{v.Get("name").Str, v.Get("text").Str} }
+	file := func(v gjson.Result) Blob { return Blob{v.Get("name").Str, v.Get("text").Str} }
 	if base := gjson.Get(stored, "base"); base.Exists() {
 		h.Base = file(base)
 	}
@@ -105,7 +87,7 @@ type history struct {
 	held
 	repo          *Repo
 	gitDir        string
-	shared, local heldFile
+	shared, local Blob
 
 	stats []byte // of the watched files
 	asked bool   // git was run
@@ -142,7 +124,7 @@ func (h *history) resolve() error {
 		base, ref, err = h.baseFile(packed)
 	}
 	switch {
-	case err != nil, base.Name == "", base.same(h.shared):
+	case err != nil, base.Name == "", base.Same(h.shared):
 	case h.shared.Name == "":
 		h.Base = base
 	default:
@@ -154,14 +136,14 @@ func (h *history) resolve() error {
 	return err
 }
 
-func baseNamedBy(f heldFile) string {
+func baseNamedBy(f Blob) string {
 	p, _ := config.Parse(f.Name, []byte(f.Text)) // the sound lines count
 	return p.BaseBranch
 }
 
 // baseFile returns the shared file of the base branch, and the ref that has it.
 // Of the remote's branch and the local one, the one that changed it last counts.
-func (h *history) baseFile(packed bool) (file heldFile, ref string, err error) {
+func (h *history) baseFile(packed bool) (file Blob, ref string, err error) {
 	names := []string{h.BaseName, "", "main", "master"}
 	exists := h.watch("refs/remotes/origin/HEAD") || packed
 	if exists {
@@ -190,26 +172,26 @@ func (h *history) baseFile(packed bool) (file heldFile, ref string, err error) {
 			}
 		}
 	}
-	return heldFile{}, "", nil
+	return Blob{}, "", nil
 }
 
 // later returns the shared file of whichever ref changed it last, and that ref,
 // or "" if neither exists.
-func (h *history) later(remote, local string, needsRemote bool) (heldFile, string, error) {
+func (h *history) later(remote, local string, needsRemote bool) (Blob, string, error) {
 	found, err := h.read(remote+":", local+":", remote+":"+config.SharedFile, local+":"+config.SharedFile)
 	switch {
 	case err != nil, found[0].Name == "" && (found[1].Name == "" || needsRemote):
-		return heldFile{}, "", err
+		return Blob{}, "", err
 	case found[0].Name == "":
 		return found[3], local, nil
-	case found[1].Name == "" || found[2].same(found[3]):
+	case found[1].Name == "" || found[2].Same(found[3]):
 		return found[2], remote, nil
 	}
 	fork, related, err := h.atFork(remote, local)
-	if related && !found[3].same(fork) && found[2].same(fork) {
+	if related && !found[3].Same(fork) && found[2].Same(fork) {
 		return found[3], local, err
 	}
-	if related && !found[3].same(fork) && found[3].Name != "" { // both changed it
+	if related && !found[3].Same(fork) && found[3].Name != "" { // both changed it
 		h.Also = append(h.Also, found[3])
 	}
 	return found[2], remote, err
@@ -217,7 +199,7 @@ func (h *history) later(remote, local string, needsRemote bool) (heldFile, strin
 
 // compareWithBase holds a checkout to the base's file, unless a person has
 // edited its own or the branch has changed it.
-func (h *history) compareWithBase(base heldFile, baseRef string) error {
+func (h *history) compareWithBase(base Blob, baseRef string) error {
 	own, _ := strings.CutPrefix(h.gitDir+"/", h.repo.CommonDir+"/")
 	h.watch(own+"HEAD", own+"reftable/tables.list")
 	line, _ := readLine(child(h.gitDir, "HEAD")) // git reports a HEAD that cannot be read
@@ -229,15 +211,15 @@ func (h *history) compareWithBase(base heldFile, baseRef string) error {
 		head = "main-worktree/HEAD"
 	}
 	committed, err := h.read(head + ":" + config.SharedFile)
-	if err != nil || !committed[0].same(h.shared) {
+	if err != nil || !committed[0].Same(h.shared) {
 		return err
 	}
 	switch fork, related, err := h.atFork(head, baseRef); {
 	case err != nil:
 		return err
-	case related && fork.same(h.shared):
+	case related && fork.Same(h.shared):
 		h.Base = base
-	case !related || !fork.same(base): // either may be the later one
+	case !related || !fork.Same(base): // either may be the later one
 		h.Also = append(h.Also, base)
 	}
 	return nil
@@ -245,7 +227,7 @@ func (h *history) compareWithBase(base heldFile, baseRef string) error {
 
 // atFork returns the shared file as it was where two revisions parted, if they
 // have a commit in common.
-func (h *history) atFork(a, b string) (file heldFile, related bool, err error) {
+func (h *history) atFork(a, b string) (file Blob, related bool, err error) {
 	commit, err := h.repo.Git("merge-base", a, b)
 	if Exited(err, 1) {
 		return file, false, nil
@@ -289,7 +271,7 @@ func (h *history) readStash() error {
 			if entry[1].Name != "" {
 				taken = entry[1]
 			}
-			if taken.Name != "" && !taken.same(left) && (now.same(left) || now.Name == "") {
+			if taken.Name != "" && !taken.Same(left) && (now.Same(left) || now.Name == "") {
 				h.Also = append(h.Also, taken)
 				break
 			}
@@ -298,28 +280,7 @@ func (h *history) readStash() error {
 	return nil
 }
 
-// read returns the object that each "revision:path" names, or no file.
-func (h *history) read(specs ...string) ([]heldFile, error) {
+func (h *history) read(specs ...string) ([]Blob, error) {
 	h.asked = true
-	out, err := h.repo.Query(Command{
-		Args:  []string{"cat-file", "--batch", "--follow-symlinks"},
-		Stdin: strings.Join(specs, "\n") + "\n",
-	})
-	found := make([]heldFile, len(specs))
-	for i := 0; i < len(specs) && err == nil; i++ {
-		var header string
-		header, out, _ = strings.Cut(out, "\n")
-		size, notSize := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:])
-		if notSize != nil { // it is missing
-			continue
-		}
-		if size >= len(out) {
-			return nil, fmt.Errorf("git cat-file cut %s short", specs[i])
-		}
-		if strings.Contains(header, " blob ") || strings.HasSuffix(specs[i], ":") {
-			found[i] = heldFile{Base{Ref: specs[i]}.String(), out[:size]}
-		}
-		out = out[size+1:]
-	}
-	return found, err
+	return h.repo.Blobs(specs...)
 }

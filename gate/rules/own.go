@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
 )
@@ -20,6 +21,9 @@ func Bypasses(c call.Call) (f Finding, found bool) {
 		Instead: "Run the command without it. If a rule is in the way, tell the user.",
 	}, ok && !v.Unset && v.Value != "" && v.Value != "0"
 }
+
+// Discards returns the ways in which the call that was judged last may destroy files.
+func (j *Judge) Discards(c call.Call) []action.Discard { return j.reader.Discards(c) }
 
 // ownCommand keeps the gate's controls that are meant for people from the agent.
 func (j *Judge) ownCommand(c call.Call) {

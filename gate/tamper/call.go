@@ -3,7 +3,6 @@ package tamper
 import (
 	"slices"
 
-	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/disk"
 	"github.com/shgate/shgate/gate/files"
@@ -19,8 +18,8 @@ func Watches(program string) bool {
 	return files.Watches(program) || program == "apply_patch" || call.OneOf(program, hookManagers)
 }
 
-// Call returns the rules that a call breaks by changing files, given its actions.
-func (g *Guard) Call(c call.Call, actions []action.Action) []rules.Finding {
+// Call returns the rules that a call breaks by changing files.
+func (g *Guard) Call(c call.Call) []rules.Finding {
 	var changes []files.Change
 	switch program := c.Program(); {
 	case program == "shgate":
@@ -31,8 +30,6 @@ func (g *Guard) Call(c call.Call, actions []action.Action) []rules.Finding {
 		changes = files.Read(c, func(string) bool { return false })
 	case call.OneOf(program, hookManagers):
 		changes = g.uninstalled(c)
-	case len(actions) > 0:
-		return g.git(c, actions)
 	default:
 		changes = files.Read(c, isDir)
 	}
@@ -65,6 +62,8 @@ func ownCommand(args []call.Arg) string {
 		return "This takes the gate's hooks out of the host's settings."
 	case words[0] == "shim" && given("uninstall"):
 		return "This removes the gate's shim."
+	case words[0] == "saved" && given("prune") && len(words) > 2:
+		return "This deletes saved work before its time."
 	}
 	return ""
 }

@@ -44,7 +44,7 @@ func (g *Guard) policyFiles(repos []*repo.Repo) []string {
 func keepsText(c files.Change, file string) bool {
 	before, err := disk.Text(file)
 	after, known := textAfter(c, file, before)
-	return err == nil && known && c.Op == files.Write && after == before
+	return err == nil && known && c.Op == files.Write && repo.Blob{Name: file, Text: before}.Same(repo.Blob{Name: file, Text: after})
 }
 
 // textAfter returns the text of a file that a change reaches, "" if it is gone.
