@@ -130,6 +130,9 @@ func kind(event string, p object) Kind {
 	case "PreToolUse", "preToolUse", "BeforeTool", "beforeShellExecution", "beforeMCPExecution", opencodeEvent:
 		return Shell
 	case "Stop", "stop", "AfterAgent", "agentStop":
+		if p.has("timestamp") && p.has("agent_id", "agentId") {
+			return Other // Copilot CLI also sends it for a subagent, before SubagentStop
+		}
 		return Stop
 	case "SubagentStop", "subagentStop":
 		return SubagentStop
@@ -139,9 +142,9 @@ func kind(event string, p object) Kind {
 			return Other
 		case p.has("toolName", "tool_name"):
 			return Shell
-		case p.has("stopReason") && p.has("agentId", "agentType", "agentName"):
+		case p.has("stopReason") && p.has("agentName", "response"):
 			return SubagentStop
-		case p.has("stopReason"):
+		case p.has("stopReason") && !p.has("agentId"):
 			return Stop
 		}
 	}

@@ -113,10 +113,11 @@ var hosts = [...]description{
 			{inHome, "config.toml", codexConfig},
 			{onSystem, "/etc/codex/config.toml", codexConfig},
 		},
-		shells:     []string{"Bash"},
-		fileTools:  []string{"apply_patch"},
-		mcpNames:   []mcpName{{"mcp__", "__"}},
-		wholeMatch: onlyNames,
+		projectVariable: "PWD", // it runs hooks there, whatever a command's own directory
+		shells:          []string{"Bash"},
+		fileTools:       []string{"apply_patch"},
+		mcpNames:        []mcpName{{"mcp__", "__"}},
+		wholeMatch:      onlyNames,
 		hooks: []hook{
 			{"PreToolUse", []Kind{Shell, FileEdit, MCP}, "^(Bash|apply_patch|mcp__.+)$", claudeGuard, ShellTimeout},
 			{"Stop", []Kind{Stop}, "", claudeStop, StopTimeout},
