@@ -52,6 +52,8 @@ func decode(payload string, getenv func(string) string) (Event, error) {
 	}
 	e := Event{
 		Host:    recognise(event, p),
+		Name:    event,
+		CallID:  p.text("tool_use_id"),
 		Dir:     p.text("cwd"),
 		Session: p.text("session_id", "sessionId", "conversation_id"),
 		AgentID: p.text("agent_id", "agentId", "subagent_id"),

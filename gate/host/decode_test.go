@@ -60,6 +60,7 @@ func TestDecode(t *testing.T) {
 		{"copilot object", camel + `"toolName":"bash","toolArgs":{"command":"ls"}}`, shell(Copilot, "/app", true)},
 		{"copilot after the tool", camel + `"toolName":"bash","toolArgs":{"command":"ls"},"toolResult":{}}`, event(Copilot, Other)},
 		{"copilot in claude's settings", snake + `"hook_event_name":"PreToolUse","timestamp":"x","tool_name":"Bash",` + ls, shell(Copilot, "/app", true)},
+		{"copilot stop of a subagent", camel + `"stopReason":"end_turn","agentId":"","agentType":"code"}`, event(Copilot, Other)},
 		{"copilot stop", camel + `"stopReason":"end_turn"}`, event(Copilot, Stop)},
 		{
 			"copilot subagent", camel + `"stopReason":"end_turn","agentType":"custom","agentName":"code","transcriptPath":"/t","response":"m"}`,
@@ -67,7 +68,9 @@ func TestDecode(t *testing.T) {
 		},
 		{"opencode", snake + `"hook_event_name":"tool.execute.before","tool_name":"bash","tool_input":{"command":"ls","workdir":"web"}}`, shell(Opencode, "/app/web", false)},
 	} {
-		if got, err := Decode(test.payload, getenv); err != nil || got != test.want {
+		got, err := Decode(test.payload, getenv)
+		got.Name = ""
+		if err != nil || got != test.want {
 			t.Errorf("%s:\n got %+v, %v\nwant %+v", test.name, got, err, test.want)
 		}
 	}

@@ -139,9 +139,32 @@ func (d *document) remove(path string) {
 	}
 }
 
+func (d *document) removeIfEmpty(path string) {
+	if value := d.get(path); strings.TrimSpace(value.Raw[1:len(value.Raw)-1]) == "" {
+		d.remove(path)
+	}
+}
+
+// unlessEmpty returns the text, or "" if it says nothing.
+func (d *document) unlessEmpty() string {
+	if rest := strings.Join(strings.Fields(d.text), ""); rest == "{}" || rest == `{"version":1}` {
+		return ""
+	}
+	return d.String()
+}
+
 func leadingSpace(s string) string { return s[:len(s)-len(strings.TrimLeft(s, " \t"))] }
 
-func jsonString(s string) string { return string(gjson.AppendJSONString(nil, s)) }
+// jsonString leaves <, > and & as they are, since people read these files.
+func jsonString(s string) string { return encode(s) }
+
+func encode(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings, and what was read from JSON, always encode
+	return trimEnd(b.String())
+}
 
 func trimStart(s string) string { return strings.TrimLeft(s, " \t\r\n") }
 

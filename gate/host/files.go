@@ -18,6 +18,7 @@ type File struct {
 	Path string
 	Host Name // "" for the enrolment file
 	role role
+	dir  string // the directory of a checkout that it is for; "" for the others
 }
 
 type role int
@@ -59,7 +60,7 @@ func (host *description) places() []place {
 func Files(getenv func(string) string, commonDir string, dirs ...string) []File {
 	var files []File
 	if commonDir != "" {
-		files = append(files, File{filepath.Join(commonDir, EnrolmentFile), "", enrols})
+		files = append(files, File{filepath.Join(commonDir, EnrolmentFile), "", enrols, ""})
 	}
 	for i := range hosts {
 		files = append(files, hosts[i].name.Files(getenv, dirs...)...)
@@ -80,8 +81,11 @@ func (n Name) Files(getenv func(string) string, dirs ...string) []File {
 			bases = []string{"/"}
 		}
 		for _, base := range bases {
-			file := File{filepath.Join(base, p.path), n, p.role}
-			if filepath.IsAbs(base) && !slices.Contains(files, file) {
+			file := File{Path: filepath.Join(base, p.path), Host: n, role: p.role}
+			if p.anchor == inCheckout && file.Path != n.Settings(User, "", getenv) { // a checkout may be the home
+				file.dir = base
+			}
+			if filepath.IsAbs(base) && !slices.ContainsFunc(files, func(f File) bool { return f.Path == file.Path }) {
 				files = append(files, file)
 			}
 		}
@@ -111,9 +115,10 @@ func (f File) Weakened(before, after string) bool {
 	case f.role == enrols:
 		return !subset(strings.Fields(before), strings.Fields(after))
 	case f.role == holdsTrust:
-		return !subset(trustedFolders(before), trustedFolders(after)) || f.switchedOff(before, after)
+		was, now := readTrust(before), readTrust(after)
+		return !subset(was.trusted, now.trusted) || !subset(now.refused, was.refused) || switchedOff(before, after)
 	case f.role == codexConfig:
-		return readCodexConfig(after).weakerThan(readCodexConfig(before))
+		return readTOML(after).weakerThan(readTOML(before))
 	}
 	was, _ := f.Host.Inspect(before) // of a file that the host cannot read, nothing is in force
 	now, _ := f.Host.Inspect(after)
@@ -125,7 +130,7 @@ func (f File) Weakened(before, after string) bool {
 			return true
 		}
 	}
-	return f.switchedOff(before, after)
+	return switchedOff(before, after)
 }
 
 // keeps reports whether a handler still does all that it did.
@@ -161,7 +166,7 @@ func (n Name) keeps(was, now handler) bool {
 
 // switchedOff reports whether a JSON file has gained a setting that keeps hooks
 // from running, or that changes what the gate finds in its environment.
-func (f File) switchedOff(before, after string) bool {
+func switchedOff(before, after string) bool {
 	was, now := lenient(before), lenient(after)
 	if !subset(switches(now), switches(was)) {
 		return true
@@ -199,24 +204,6 @@ func lenient(text string) gjson.Result {
 		return gjson.Result{}
 	}
 	return gjson.Parse(plain)
-}
-
-// trustedFolders reads the list of Copilot CLI or of Gemini CLI.
-func trustedFolders(text string) []string {
-	var folders []string
-	root := members(lenient(text))
-	for _, folder := range root.get("trustedFolders", "trusted_folders").Array() {
-		folders = append(folders, folder.Str)
-	}
-	for _, m := range root {
-		switch m.value.Str {
-		case "TRUST_FOLDER":
-			folders = append(folders, m.key)
-		case "TRUST_PARENT":
-			folders = append(folders, filepath.Dir(m.key))
-		}
-	}
-	return folders
 }
 
 func subset(some, all []string) bool {

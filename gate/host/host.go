@@ -45,6 +45,10 @@ const (
 type Event struct {
 	Host Name
 	Kind Kind
+	// Name is the host's own for the event; "" if not sent.
+	Name string
+	// CallID tells a tool call from all others; "" if not sent.
+	CallID string
 	// Dir is where the command starts or the agent stands; "" if not sent.
 	Dir string
 	// Project is the directory that the session was started for, wherever the
@@ -65,7 +69,8 @@ type Event struct {
 	Aborted bool
 	// Subagent describes the subagent of a SubagentStop event.
 	Subagent Subagent
-	// CanAsk reports that the host can put the tool call to the user.
+	// CanAsk reports that the host has an answer that puts the tool call to the
+	// user. See also [Event.Asks].
 	CanAsk bool
 	// Trial reports a payload that no host sent, and after which nothing runs. It
 	// gets the same answer, and leaves no record.

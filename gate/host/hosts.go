@@ -15,6 +15,19 @@ type description struct {
 	// others are further files that can hold the hook or switch it off.
 	others []place
 	format format
+	// reads returns the directories in which a session finds the shared file.
+	reads func(Site) []string
+	// mainLocal reports that the main checkout's uncommitted file counts in every
+	// worktree.
+	mainLocal bool
+	// trusts reports whether the host runs a checkout's hooks; nil if it always does.
+	trusts func(Site) bool
+	// off returns why no hook runs at all, beyond the switches in JSON settings.
+	off func(Site) string
+	// stopSuffix ends the command of the stop event.
+	stopSuffix string
+	mcp        mcpSettings
+	reviewer   reviewerFile
 
 	// projectVariable names the project directory in the hook's environment.
 	projectVariable string
@@ -28,6 +41,8 @@ type description struct {
 	// wholeMatch reports that a matcher must match all of a tool's name.
 	wholeMatch func(matcher string) bool
 	hooks      []hook
+	// borrows is a host whose hooks in a checkout this one runs too.
+	borrows Name
 }
 
 // A home is a host's folder of user settings.
@@ -98,6 +113,9 @@ var hosts = [...]description{
 		fileTools:       []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
 		mcpNames:        []mcpName{{"mcp__", "__"}},
 		wholeMatch:      onlyNames,
+		reads:           startOnly, mainLocal: true,
+		mcp:      mcpSettings{checkout: ".mcp.json", user: ".claude.json", besideHome: true, key: "mcpServers", entry: `{"command":%s}`},
+		reviewer: reviewerFile{".claude/agents/%s.md", "agents/%s.md", markdownAgent},
 		hooks: []hook{
 			{"PreToolUse", []Kind{Shell, FileEdit, MCP}, "^(Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit|mcp__.+)$", claudeGuard, ShellTimeout},
 			{"Stop", []Kind{Stop}, "", claudeStop, StopTimeout},
@@ -107,7 +125,7 @@ var hosts = [...]description{
 	{
 		name: Codex, title: "Codex",
 		shared: ".codex/hooks.json", user: "hooks.json",
-		home: home{variable: "CODEX_HOME", usual: ".codex"},
+		home: codexHome,
 		others: []place{
 			{inCheckout, ".codex/config.toml", codexConfig},
 			{inHome, "config.toml", codexConfig},
@@ -118,6 +136,9 @@ var hosts = [...]description{
 		fileTools:       []string{"apply_patch"},
 		mcpNames:        []mcpName{{"mcp__", "__"}},
 		wholeMatch:      onlyNames,
+		reads:           upFromMain, mainLocal: true, trusts: codexTrusts, off: codexOff,
+		mcp:      mcpSettings{checkout: ".codex/config.toml", user: "config.toml"},
+		reviewer: reviewerFile{".codex/agents/%s.toml", "agents/%s.toml", tomlAgent},
 		hooks: []hook{
 			{"PreToolUse", []Kind{Shell, FileEdit, MCP}, "^(Bash|apply_patch|mcp__.+)$", claudeGuard, ShellTimeout},
 			{"Stop", []Kind{Stop}, "", claudeStop, StopTimeout},
@@ -127,7 +148,7 @@ var hosts = [...]description{
 	{
 		name: Gemini, title: "Gemini CLI",
 		shared: ".gemini/settings.json", user: "settings.json",
-		home: home{variable: "GEMINI_CLI_HOME", inside: ".gemini", usual: ".gemini"},
+		home: geminiHome,
 		others: []place{
 			{inHome, "trustedFolders.json", holdsTrust},
 			{onSystem, "/etc/gemini-cli/settings.json", holdsHooks},
@@ -140,6 +161,11 @@ var hosts = [...]description{
 		fileTools:       []string{"write_file", "replace"},
 		mcpNames:        []mcpName{{"mcp_", "_"}},
 		wholeMatch:      never,
+		reads:           startOnly, trusts: geminiTrusts, off: geminiOff,
+		// It takes the shell's complaint about a missing gate for a block, for ever.
+		// A block that is meant is JSON, which counts under any status.
+		stopSuffix: neverBlock,
+		mcp:        mcpSettings{checkout: ".gemini/settings.json", user: "settings.json", key: "mcpServers", entry: `{"command":%s}`},
 		hooks: []hook{
 			{"BeforeTool", []Kind{Shell, FileEdit, MCP}, "^(run_shell_command|write_file|replace|mcp_.+)$", geminiGuard, ShellTimeout * 1000},
 			{"AfterAgent", []Kind{Stop}, "", geminiStop, StopTimeout * 1000},
@@ -160,6 +186,10 @@ var hosts = [...]description{
 		fileTools:       []string{"Write", "StrReplace", "Delete", "EditNotebook"},
 		mcpNames:        []mcpName{{"mcp__", "__"}, {"MCP:", ""}},
 		wholeMatch:      never,
+		reads:           startOnly,
+		mcp:             mcpSettings{checkout: ".cursor/mcp.json", user: "mcp.json", key: "mcpServers", entry: `{"command":%s}`},
+		reviewer:        reviewerFile{".cursor/agents/%s.md", "agents/%s.md", markdownAgent},
+		borrows:         Claude,
 		hooks: []hook{
 			{"beforeShellExecution", []Kind{Shell}, "", cursorEvent, ShellTimeout},
 			{"preToolUse", []Kind{FileEdit}, "^(Write|StrReplace|Delete|EditNotebook)$", cursorGuard, ShellTimeout},
@@ -171,7 +201,7 @@ var hosts = [...]description{
 	{
 		name: Copilot, title: "Copilot CLI",
 		local: ".github/copilot/settings.local.json", shared: ".github/hooks/shgate.json", user: "hooks/shgate.json",
-		home: home{variable: "COPILOT_HOME", usual: ".copilot"},
+		home: copilotHome,
 		others: []place{
 			{inCheckout, ".github/copilot/settings.json", holdsHooks},
 			{inHome, "settings.json", holdsHooks},
@@ -184,6 +214,10 @@ var hosts = [...]description{
 		fileTools:       []string{"create", "edit", "str_replace_editor", "apply_patch"},
 		mcpNames:        []mcpName{{"", "-"}, {"mcp__", "__"}},
 		wholeMatch:      always,
+		reads:           rootOnly, trusts: copilotTrusts,
+		mcp:      mcpSettings{checkout: ".github/mcp.json", user: "mcp-config.json", key: "mcpServers", entry: `{"command":%s,"args":[],"tools":["*"]}`},
+		reviewer: reviewerFile{".github/agents/%s.agent.md", "agents/%s.agent.md", markdownAgent},
+		borrows:  Claude,
 		hooks: []hook{
 			{"preToolUse", []Kind{Shell, FileEdit, MCP}, "bash|create|edit|str_replace_editor|apply_patch|.+-.+", copilotGuard, ShellTimeout},
 			{"agentStop", []Kind{Stop}, "", copilotStop, StopTimeout},
@@ -196,9 +230,18 @@ var hosts = [...]description{
 		home:   home{variable: "XDG_CONFIG_HOME", inside: "opencode", usual: ".config/opencode"},
 		format: pluginSource,
 		shells: []string{"bash"},
-		hooks:  []hook{{event: opencodeEvent, kinds: []Kind{Shell, FileEdit, MCP}}},
+		reads:  upToRoot, off: opencodeOff,
+		mcp:   mcpSettings{checkout: ".opencode/opencode.json", user: "opencode.json", key: "mcp", entry: `{"type":"local","command":[%s]}`},
+		hooks: []hook{{event: opencodeEvent, kinds: []Kind{Shell, FileEdit, MCP}}},
 	},
 }
+
+// The homes that the table's own functions read, and so cannot look up in it.
+var (
+	codexHome   = home{variable: "CODEX_HOME", usual: ".codex"}
+	geminiHome  = home{variable: "GEMINI_CLI_HOME", inside: ".gemini", usual: ".gemini"}
+	copilotHome = home{variable: "COPILOT_HOME", usual: ".copilot"}
+)
 
 func (n Name) describe() *description {
 	for i := range hosts {

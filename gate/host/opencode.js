@@ -10,17 +10,18 @@ const timeout = 30_000
 // that is missing, dies or takes too long denies.
 function ask(payload) {
   return new Promise((resolve) => {
-    const gate = spawn("/bin/sh", ["-c", `exec ${command}`], {
-      stdio: ["pipe", "ignore", "pipe"],
-      timeout,
-      killSignal: "SIGKILL",
-    })
+    const gate = spawn("/bin/sh", ["-c", command], { cwd: payload.cwd, stdio: ["pipe", "ignore", "pipe"] })
     let said = ""
     const failed = (how) => resolve(`shgate: the gate failed (${how}), so the call was not made. ${said}`.trim())
+    const timer = setTimeout(() => {
+      gate.kill("SIGKILL")
+      failed("no answer in time")
+    }, timeout)
     gate.stderr.setEncoding("utf8").on("data", (text) => (said += text))
     gate.stdin.on("error", () => {}) // an early exit is reported on close
     gate.on("error", (error) => failed(error.message))
     gate.on("close", (code, signal) => {
+      clearTimeout(timer)
       if (code === 0) resolve("")
       else if (code === 2 && said.trim()) resolve(said.trim())
       else failed(signal ?? `exit ${code}`)
@@ -46,6 +47,7 @@ export const Shgate = async ({ directory }) => {
       const reason = await ask({
         hook_event_name: "tool.execute.before",
         session_id: input.sessionID,
+        tool_use_id: input.callID,
         cwd: directory,
         project_dir: directory,
         tool_name: input.tool,

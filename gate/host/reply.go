@@ -20,7 +20,7 @@ func (e Event) Reply(a Answer) Reply {
 		return Reply{}
 	case a.Outcome == Warn:
 		return e.warn(text)
-	case e.Kind.Guards() && a.Outcome == Ask && e.CanAsk:
+	case e.Kind.Guards() && a.Outcome == Ask && e.Asks():
 		return e.ask(text)
 	case e.Kind.Guards():
 		return e.deny(text)

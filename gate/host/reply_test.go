@@ -6,6 +6,7 @@ import (
 )
 
 func TestReply(t *testing.T) {
+	t.Setenv("CI", "true")
 	const block = `{"decision":"block","reason":"why"}`
 	for _, test := range []struct {
 		host    Name
@@ -24,7 +25,7 @@ func TestReply(t *testing.T) {
 		{Codex, Shell, Ask, 2, ""},
 		{Codex, Stop, Block, 2, block},
 		{Gemini, Shell, Block, 2, ""},
-		{Gemini, Shell, Ask, 0, `{"decision":"ask","systemMessage":"why"}`},
+		{Gemini, Shell, Ask, 2, ""}, // no terminal, so it would wait for ever
 		{Gemini, Stop, Block, 2, `{"decision":"deny","reason":"why"}`},
 		{Cursor, Shell, Block, 2, `{"agent_message":"why","permission":"deny","user_message":"why"}`},
 		{Cursor, Shell, Ask, 0, `{"agent_message":"why","permission":"ask","user_message":"why"}`},

@@ -76,6 +76,10 @@ func (n Name) Install(settings, command string) (string, error) {
 		if !d.get(path).IsArray() {
 			return "", fmt.Errorf("%q is not an array", path)
 		}
+		command := command
+		if h.kinds[0] == Stop {
+			command += host.stopSuffix
+		}
 		if !host.update(d, h, command) {
 			d.removeHandlers(h.event)
 			d.add(path, "", fmt.Sprintf(h.entry, jsonString(h.matcher), jsonString(command), h.timeout))
@@ -126,18 +130,13 @@ func (n Name) Remove(settings string) (string, error) {
 		return settings, nil
 	}
 	d.removeIfEmpty("hooks")
-	if rest := strings.Join(strings.Fields(d.text), ""); rest == "{}" || rest == `{"version":1}` {
-		return "", nil
-	}
-	return d.String(), nil
+	return d.unlessEmpty(), nil
 }
 
 // Installed describes the gate's hooks in one settings file.
 type Installed struct {
 	// Commands holds, by [Kind], the shell command that the host runs, or "".
 	Commands [kinds]string
-	// Disabled reports that the file switches all hooks off.
-	Disabled bool
 	// Idle names the events whose hook is there but decides nothing: its matcher
 	// leaves out the shell, or the host does not wait for it.
 	Idle []string
@@ -161,7 +160,6 @@ func (n Name) Inspect(settings string) (Installed, error) {
 	if err != nil {
 		return in, err
 	}
-	in.Disabled = d.get("disableAllHooks").Bool()
 	for _, h := range host.hooks {
 		found := d.handlers(h.event)
 		for _, kind := range h.kinds {
@@ -257,13 +255,30 @@ func (d *document) handlers(event string) []handler {
 	return found
 }
 
+const (
+	enrolledFlag = " --enrolled"
+	neverBlock   = " || exit 1"
+)
+
+// EnrolledCommand returns the command of a hook that acts only in enrolled
+// repositories. Program is quoted for the shell. If it goes missing, the hosts
+// deny every call, and that too must stay within those repositories.
+func EnrolledCommand(program string) string {
+	return "test -x " + program + ` || test -e "$(git rev-parse --git-path ` + EnrolmentFile + ` 2>/dev/null)" || exit 0; ` +
+		program + " hook" + enrolledFlag
+}
+
+// Enrolled reports whether the hooks act only in enrolled repositories.
+func (in Installed) Enrolled() bool { return strings.HasSuffix(in.Commands[Shell], enrolledFlag) }
+
 // gateCommand returns a handler's command line if it is the gate's, else "".
 func gateCommand(handler gjson.Result) string {
 	command := members(handler).text("command", "bash", "exec")
 	for _, arg := range handler.Get("args").Array() {
 		command += " " + arg.Str
 	}
-	program, ok := strings.CutSuffix(strings.TrimSpace(command), " hook")
+	bare := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(command), neverBlock), enrolledFlag)
+	program, ok := strings.CutSuffix(bare, " hook")
 	if !ok || !strings.HasPrefix(filepath.Base(strings.Trim(program, `'" `)), "shgate") {
 		return ""
 	}
@@ -276,12 +291,6 @@ func (d *document) removeHandlers(event string) (removed bool) {
 		removed = true
 	}
 	return removed
-}
-
-func (d *document) removeIfEmpty(path string) {
-	if value := d.get(path); strings.TrimSpace(value.Raw[1:len(value.Raw)-1]) == "" {
-		d.remove(path)
-	}
 }
 
 //go:embed opencode.js
@@ -301,20 +310,4 @@ func pluginCommand(text string) (string, error) {
 		return "", errors.New("it was not written by shgate init")
 	}
 	return gjson.Parse(rest).Str, nil
-}
-
-// ShellPayload returns what the host sends before it runs a command in dir.
-func (n Name) ShellPayload(command, dir string) string {
-	input := fields{"command": command}
-	host := n.describe()
-	p := fields{"hook_event_name": host.hooks[0].event, "cwd": dir, "tool_name": host.shells[0], "tool_input": input}
-	switch n {
-	case Codex:
-		p["turn_id"] = "0"
-	case Cursor:
-		p = fields{"hook_event_name": "beforeShellExecution", "cwd": dir, "command": command}
-	case Copilot:
-		p = fields{"cwd": dir, "toolName": host.shells[0], "toolArgs": input.String()}
-	}
-	return p.String()
 }

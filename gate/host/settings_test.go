@@ -36,7 +36,7 @@ func TestInstallAndRemove(t *testing.T) {
 			}
 			in, err := h.Inspect(after)
 			for kind := Shell; kind < kinds; kind++ {
-				if err != nil || (in.Commands[kind] == command) != h.Sends(kind) {
+				if err != nil || strings.HasPrefix(in.Commands[kind], command) != h.Sends(kind) {
 					t.Errorf("%s: found %+v, %v in\n%s", h, in, err, after)
 				}
 			}
@@ -44,7 +44,7 @@ func TestInstallAndRemove(t *testing.T) {
 				t.Errorf("%s: a second install changed\n%s\nto\n%s", h, after, again)
 			}
 			moved, _ := h.Install(after, "shgate hook")
-			if strings.Contains(moved, "my tools") || strings.Count(moved, `"shgate hook"`) != strings.Count(after, command) {
+			if strings.Contains(moved, "my tools") || strings.Count(moved, `"shgate hook`) != strings.Count(after, command) {
 				t.Errorf("%s: the old command was not replaced:\n%s", h, moved)
 			}
 			if back, err := h.Remove(moved); back != before || err != nil {

@@ -1,5 +1,5 @@
-// Package install puts the gate's hooks into the hosts' settings, and finds out
-// whether a host would really run them.
+// Package install puts the gate's hooks into the hosts' settings, and takes them
+// out again.
 package install
 
 import (
@@ -17,10 +17,14 @@ import (
 // reports true, so that a failure does not switch the gate off.
 func Enrolled(finder *repo.Finder, event host.Event) bool {
 	repos, err := finder.Around(event.Dir, event.Project)
-	return err != nil || slices.ContainsFunc(repos, func(r *repo.Repo) bool { return enrolled(r, event.Host) })
+	return err != nil || slices.ContainsFunc(repos, func(r *repo.Repo) bool { return IsEnrolled(r, event.Host) })
 }
 
-func enrolled(r *repo.Repo, h host.Name) bool {
+// IsEnrolled reports whether init was run for a host in a repository, which may be nil.
+func IsEnrolled(r *repo.Repo, h host.Name) bool {
+	if r == nil {
+		return false
+	}
 	list, err := disk.Text(enrolmentFile(r))
 	if err != nil {
 		return !disk.Absent(err)
@@ -29,3 +33,12 @@ func enrolled(r *repo.Repo, h host.Name) bool {
 }
 
 func enrolmentFile(r *repo.Repo) string { return filepath.Join(r.CommonDir, host.EnrolmentFile) }
+
+// Sources is [host.Name.Sources], without a hook of the user's that is there
+// only for other repositories. R is nil outside a checkout.
+func Sources(r *repo.Repo, h host.Name, site host.Site) []host.Source {
+	return slices.DeleteFunc(h.Sources(site), func(s host.Source) bool { return s.Enrolled() && !IsEnrolled(r, h) })
+}
+
+// InForce reports whether the host would put shell commands to a source's hook.
+func InForce(s host.Source) bool { return s.Skipped == "" && s.Commands[host.Shell] != "" }
