@@ -1,44 +1,81 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/secret"
 )
 
-// Award judges a reviewer subagent that has just finished, given its last
-// message and the path of its transcript, and stores the marker that it earned.
-// The error is that of storing; why no marker was earned is in the attempt.
-func (ms Markers) Award(reviewer, message, transcriptPath string) (Attempt, error) {
-	m, refusal := ms.earned(message, transcriptPath)
-	attempt := Attempt{Commit: m.Commit, Time: time.Now().UTC()}
+// Award judges the reviewer subagent that an event says has finished, and stores
+// the marker that it earned or its rejection. The error is that of storing; why no
+// marker was earned is in the attempt.
+func (ms Markers) Award(reviewer string, e host.Event) (Attempt, error) {
+	t, unread := readTranscript(e)
+	r := finalReport(cmp.Or(e.Subagent.Message, t.lastText), t.handback)
+	m := Marker{Reviewer: reviewer, Kind: Earned}
+	refusal := errors.Join(r.check(), unread)
+	if refusal == nil {
+		m.Commit, refusal = ms.named(r)
+	}
+	if refusal == nil {
+		m.Branch, refusal = ms.heldSince(m.Commit, t.start)
+	}
+	var err error
+	switch {
+	case refusal == nil:
+		err = ms.Put(m)
+	case r.rejects():
+		m.Commit, err = ms.reject(reviewer, r)
+	}
+	attempt := Attempt{Commit: m.Commit, Rejected: r.rejects(), Time: time.Now().UTC()}
 	if refusal != nil {
 		attempt.Refused = refusal.Error()
-	} else {
-		m.Reviewer, m.Kind = reviewer, Earned
-		if err := ms.Put(m); err != nil {
-			return attempt, err
-		}
+	}
+	if err != nil {
+		return attempt, err
 	}
 	return attempt, ms.Repo.State().Write(attemptFile(reviewer), attempt)
 }
 
-func (ms Markers) earned(message, transcriptPath string) (m Marker, err error) {
-	t, unread := readTranscript(transcriptPath)
-	prefix, err := approved(t.report(message))
-	if err != nil || unread != nil {
-		return m, errors.Join(err, unread)
-	}
+// named returns the commit that a report names.
+func (ms Markers) named(r report) (string, error) {
+	commit, err := ms.Commit(r.commit)
 	// A branch or tag may be named like a commit id.
-	if m.Commit, err = ms.Commit(prefix); err != nil || !strings.HasPrefix(m.Commit, prefix) {
-		return Marker{}, fmt.Errorf("REVIEWED: %s does not name exactly one commit of this repository", prefix)
+	if err != nil || !r.namesCommit() || !strings.HasPrefix(commit, r.commit) {
+		return "", fmt.Errorf("REVIEWED: %s does not name exactly one commit of this repository", r.commit)
 	}
-	m.Branch, err = ms.heldSince(m.Commit, t.start)
-	return m, err
+	return commit, nil
+}
+
+// reject stores a rejection, which needs less proof than an approval: where the
+// report names no commit, it is of HEAD.
+func (ms Markers) reject(reviewer string, r report) (commit string, err error) {
+	commit, err = ms.named(r)
+	if err != nil {
+		commit, err = ms.Commit("HEAD")
+	}
+	if err != nil {
+		return "", err
+	}
+	branches, err := ms.Repo.Git("for-each-ref", "--points-at", commit, "--format=%(refname:lstrip=2)", "refs/heads/")
+	if err != nil {
+		return "", err
+	}
+	m := Marker{Reviewer: reviewer, Commit: commit, Kind: Rejected, Rejection: &Rejection{commit, quote.Clip(secret.Mask(r.verdict), 80)}}
+	err = ms.Put(m)
+	for branch := range strings.FieldsSeq(branches) {
+		m.Branch = branch
+		err = errors.Join(err, ms.Put(m))
+	}
+	return commit, err
 }
 
 // Commit returns the id of the commit that a revision names.
@@ -94,7 +131,8 @@ func stayed(tree *repo.Repo, commit string, start time.Time) error {
 		if id != commit {
 			return fmt.Errorf("HEAD moved during the review: it was on %.12s, not only on %.12s", id, commit)
 		}
-		if at, err := strconv.ParseInt(strings.TrimSuffix(selector, "}"), 10, 64); err == nil && at <= start.Unix() {
+		at, err := strconv.ParseInt(strings.TrimSuffix(selector, "}"), 10, 64)
+		if err == nil && at <= start.Unix() {
 			return nil
 		}
 	}

@@ -21,8 +21,27 @@ func TestApproved(t *testing.T) {
 		"I REVIEWED: abc123\nVERDICT: ship_it":                                 "",
 		"":                                                                     "",
 	} {
-		if got, err := approved(report); got != want || (err == nil) != (want != "") {
-			t.Errorf("%q: got %q, %v; want %q", report, got, err, want)
+		r := parseReport(report)
+		if err := r.check(); (err == nil) != (want != "") || err == nil && r.commit != want {
+			t.Errorf("%q: got %q, %v; want %q", report, r.commit, err, want)
+		}
+	}
+}
+
+func TestFinalReport(t *testing.T) {
+	const ship, iterate = "REVIEWED: abc123\nVERDICT: ship_it", "REVIEWED: abc123\nVERDICT: iterate"
+	for _, tt := range []struct{ handback, last, verdict string }{
+		{ship, "Handed back.", "ship_it"},
+		{ship, "VERDICT: ship_it", "ship_it"},
+		{ship, "**VERDICT: ship_it** (handed back)", "ship_it"},
+		{ship, "VERDICT: iterate", "iterate"},
+		{ship, iterate, "iterate"},
+		{iterate, "VERDICT: ship_it", "iterate"},
+		{iterate, "Handed back.", "iterate"},
+		{"See my next message.", ship, "ship_it"},
+	} {
+		if got := finalReport(tt.last, tt.handback); got != (report{commit: "abc123", verdict: tt.verdict}) {
+			t.Errorf("%q, then %q: got %+v, want %s", tt.handback, tt.last, got, tt.verdict)
 		}
 	}
 }
