@@ -77,9 +77,6 @@ func (a Agent) For(c call.Call, env config.Env) Agent {
 	return a.In(env)
 }
 
-// Owner returns the name of the agent with a session id, which may be "".
-func Owner(env config.Env, session string) string { return Agent{Name: session}.In(env).Name }
-
 // hasMark reports whether env may be that of a's commands.
 func (a Agent) hasMark(env config.Env) bool {
 	name, value, exact := strings.Cut(a.Mark, "=")

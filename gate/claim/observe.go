@@ -73,7 +73,7 @@ func (g Registry) touch(a Agent, commits bool) error {
 	if claims, err := g.List(); !slices.ContainsFunc(claims, due) {
 		return err
 	}
-	unlock, err := g.Repo.State().LockWithin(file, touchPatience)
+	unlock, err := g.Repo.State().LockWithin(file, 0)
 	if err != nil {
 		return err
 	}
@@ -93,11 +93,4 @@ func (g Registry) touch(a Agent, commits bool) error {
 		}
 		return claims, nil
 	})
-}
-
-const touchPatience = 50 * time.Millisecond
-
-// Touch is [Observer.Start] for an owner.
-func (g Registry) Touch(owner string, commits bool) error {
-	return g.touch(Agent{Name: owner}, commits)
 }

@@ -169,7 +169,7 @@ func (c Caller) ForceRelease(target string) (Claims, error) {
 	}
 	out := newClaims(released)
 	out.printf("released %s, which %s held", target, released.Name)
-	c.log(audit.Record{Event: "release", Rule: string(config.RuleClaim), Command: "shgate claim release --force " + quote.Word(target), Reason: out.String()})
+	c.log(audit.Record{Event: audit.Release, Rule: string(config.RuleClaim), Command: "shgate claim release --force " + quote.Word(target), Reason: out.String()})
 	return out, nil
 }
 
@@ -184,7 +184,7 @@ func (c Caller) Resume(target string) (Claims, error) {
 	}
 	if previous != resumed.Name {
 		c.log(audit.Record{
-			Event: "resume", Rule: string(config.RuleClaim), Command: "shgate claim resume " + quote.Word(target),
+			Event: audit.Resume, Rule: string(config.RuleClaim), Command: "shgate claim resume " + quote.Word(target),
 			Reason: fmt.Sprintf("took up %q from %q", target, previous),
 		})
 	}

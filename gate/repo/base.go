@@ -24,21 +24,26 @@ func (b Base) String() string {
 	return strings.TrimPrefix(strings.TrimPrefix(b.Ref, "refs/heads/"), "refs/remotes/")
 }
 
+// RemoteName returns the remote that has the branch, or "" if it is local.
+func (b Base) RemoteName() string {
+	if !b.Remote {
+		return ""
+	}
+	return strings.TrimSuffix(b.String(), "/"+b.Branch)
+}
+
 // Base resolves the base branch in one git process. Its name is the configured
 // one, else that of the remote's HEAD, else main, else master. The remote's
-// branch comes before the local one.
+// branch comes before the local one. A configured name may start with another
+// remote, as in upstream/main.
 func (r *Repo) Base(configured, remote string) (Base, error) {
 	tracking := "refs/remotes/" + remote + "/"
-	var names, refs []string
+	refs := []string{tracking + "HEAD", tracking + "main", tracking + "master", "refs/heads/main", "refs/heads/master"}
+	missing := fmt.Sprintf("none of %s/HEAD, main and master exists", remote)
 	if configured != "" {
-		names = []string{configured}
-	} else {
-		names, refs = []string{"main", "master"}, []string{tracking + "HEAD"}
-	}
-	for _, prefix := range []string{tracking, "refs/heads/"} {
-		for _, name := range names {
-			refs = append(refs, prefix+name)
-		}
+		name := strings.TrimPrefix(configured, "refs/remotes/")
+		refs = []string{tracking + name, "refs/remotes/" + name, "refs/heads/" + name}
+		missing = fmt.Sprintf("neither %s/%s nor %[2]s exists", remote, name)
 	}
 	out, err := r.Git(append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}, refs...)...)
 	if err != nil {
@@ -46,19 +51,23 @@ func (r *Repo) Base(configured, remote string) (Base, error) {
 	}
 	for _, ref := range refs {
 		for line := range strings.Lines(out) {
-			f := strings.Fields(line)
-			if len(f) < 2 || f[0] != ref {
+			fields := strings.Fields(line)
+			if len(fields) < 2 || fields[0] != ref {
 				continue
 			}
-			if len(f) > 2 {
-				ref = f[2]
+			if len(fields) > 2 {
+				ref = fields[2]
 			}
-			branch, onRemote := strings.CutPrefix(ref, tracking)
-			return Base{Branch: strings.TrimPrefix(branch, "refs/heads/"), Ref: ref, Remote: onRemote, Commit: f[1]}, nil
+			return newBase(ref, fields[1]), nil
 		}
 	}
-	if configured != "" {
-		return Base{}, fmt.Errorf("%w: neither %s/%s nor %[3]s exists", ErrNoBase, remote, configured)
+	return Base{}, fmt.Errorf("%w: %s", ErrNoBase, missing)
+}
+
+func newBase(ref, commit string) Base {
+	b := Base{Branch: strings.TrimPrefix(ref, "refs/heads/"), Ref: ref, Commit: commit}
+	if name, tracks := strings.CutPrefix(ref, "refs/remotes/"); tracks {
+		_, b.Branch, b.Remote = strings.Cut(name, "/")
 	}
-	return Base{}, fmt.Errorf("%w: none of %s/HEAD, main and master exists", ErrNoBase, remote)
+	return b
 }

@@ -12,17 +12,13 @@ import (
 	"github.com/shgate/shgate/gate/repo"
 )
 
-// Owner returns the agent that a call is made for, as the shim would see it.
-func Owner(c call.Call, env config.Env, session string) string {
-	return claim.Agent{Name: session}.For(c, env).Name
-}
-
 // claimed reports whether the claim rule may have anything to judge in r.
 func (s *Scene) claimed(r *repo.Repo, p *config.Policy) bool {
 	if p.Mode(config.RuleClaim) == config.Off || r.CommonDir == s.Unclaimed {
 		return false
 	}
-	if claims, err := (claim.Registry{Repo: r}).Live(); len(claims) > 0 || err != nil {
+	claims, err := claim.Registry{Repo: r}.Live()
+	if len(claims) > 0 || err != nil {
 		return true
 	}
 	s.Unclaimed = r.CommonDir
@@ -69,8 +65,9 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 	if !j.claimed(r, p) {
 		return
 	}
-	breach, err := claim.Registry{Repo: r}.Classify(claim.Agent{Name: j.Session}.For(c, j.Finder.Env), func() ([]string, error) {
-		if j.classified++; j.classified > maxClassified {
+	breach, err := claim.Registry{Repo: r}.Classify(j.Agent.For(c, j.Finder.Env), func() ([]string, error) {
+		j.classified++
+		if j.classified > maxClassified {
 			return nil, errTooMany
 		}
 		if pushed, ok := a.(action.Push); ok {
@@ -83,7 +80,7 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 		j.needs(p, config.RuleClaim, "the commits that are pushed")
 	case err != nil:
 		j.breaks(p, config.RuleClaim, "Agents hold claims here, and the gate cannot tell whether this breaks one: "+err.Error(),
-			"Mend that and try again, or ask the user to.")
+			"Mend that and try again, or tell the user; shgate doctor checks the stored claims.")
 	case breach != nil:
 		j.breaks(p, config.RuleClaim, breach.What, breach.Instead)
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/audit"
-	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/repo"
 )
 
@@ -24,7 +24,8 @@ type counter struct {
 func counterFile(r *repo.Repo) string { return "stop/" + repo.FileName(r.WorktreeID()) + ".json" }
 
 func loadCounter(r *repo.Repo, t tree) (c counter, err error) {
-	if _, err = r.State().Read(counterFile(r), &c); errors.Is(err, repo.ErrDamaged) {
+	_, err = r.State().Read(counterFile(r), &c)
+	if errors.Is(err, repo.ErrDamaged) {
 		c, err = counter{}, nil // counting starts again
 	}
 	if c.Commit != t.head {
@@ -37,6 +38,9 @@ func loadCounter(r *repo.Repo, t tree) (c counter, err error) {
 }
 
 func (s *run) saveCounter() error {
+	if s.event.Trial {
+		return nil
+	}
 	if s.count.Blocks == 0 && !s.count.Unpushed {
 		return s.repo.State().Remove(counterFile(s.repo))
 	}
@@ -69,13 +73,16 @@ func (s *run) conclude() host.Answer {
 	if text == "" {
 		return host.Answer{}
 	}
+	if s.elsewhere {
+		headline = "in " + quote.Line(s.repo.WorkTree) + ", " + headline
+	}
 	return host.Answer{Outcome: outcome, Text: "shgate: " + headline + text}
 }
 
 func (s *run) openHatch() {
-	if s.count.Hatch == "" {
+	if s.count.Hatch == "" && !s.event.Trial {
 		audit.Log{Store: s.repo.State()}.Append(audit.Record{
-			Event: audit.Hatch, Via: "stop", Agent: claim.Owner(s.repo.Finder().Env, s.session),
+			Event: audit.Hatch, Via: "stop", Agent: s.agent().Name,
 			Dir: s.repo.WorkTree, Reason: strings.Join(s.blocks, "\n"),
 		})
 	}

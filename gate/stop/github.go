@@ -1,11 +1,9 @@
 package stop
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,18 +17,7 @@ type pullRequest struct {
 	Checks []check `json:"statusCheckRollup"`
 }
 
-// A check is a check run, or else a commit status, which fills the last fields.
-type check struct {
-	Name       string `json:"name"`
-	Workflow   string `json:"workflowName"`
-	Conclusion string `json:"conclusion"`
-	Started    string `json:"startedAt"`
-	DetailsURL string `json:"detailsUrl"`
-
-	Context   string `json:"context"`
-	State     string `json:"state"`
-	TargetURL string `json:"targetUrl"`
-}
+const ghTimeout = 30 * time.Second
 
 var errNoPullRequest = errors.New("the branch has no pull request")
 
@@ -40,7 +27,7 @@ func viewPullRequest(r *repo.Repo, checks bool) (pr pullRequest, err error) {
 	if checks {
 		fields += ",statusCheckRollup"
 	}
-	out, err := r.GH(repo.Command{Args: []string{"pr", "view", "--json", fields}, Timeout: 30 * time.Second})
+	out, err := r.GH(repo.Command{Args: []string{"pr", "view", "--json", fields}, Timeout: ghTimeout})
 	if exit, ok := errors.AsType[*repo.ExitError](err); ok && strings.Contains(exit.Stderr, "pull requests found") {
 		return pr, errNoPullRequest
 	}
@@ -48,26 +35,6 @@ func viewPullRequest(r *repo.Repo, checks bool) (pr pullRequest, err error) {
 		err = fmt.Errorf("gh answered %.80q, which is not a pull request", out)
 	}
 	return pr, err
-}
-
-// results sorts out the latest run of each check.
-func (pr pullRequest) results() (failed, pending []string) {
-	for _, c := range pr.Checks {
-		if slices.ContainsFunc(pr.Checks, func(later check) bool {
-			return later.Name == c.Name && later.Workflow == c.Workflow && later.Context == c.Context && later.Started > c.Started && c.Conclusion != ""
-		}) {
-			continue
-		}
-		name := cmp.Or(c.Name, c.Context)
-		switch result := cmp.Or(c.Conclusion, c.State); result {
-		case "SUCCESS", "NEUTRAL", "SKIPPED":
-		case "", "PENDING", "EXPECTED":
-			pending = append(pending, name)
-		default:
-			failed = append(failed, fmt.Sprintf("%s (%s)", name, strings.TrimSpace(strings.ToLower(result)+" "+cmp.Or(c.DetailsURL, c.TargetURL))))
-		}
-	}
-	return failed, pending
 }
 
 // requirePullRequest checks the pull request and its checks. It waits for them
@@ -78,7 +45,7 @@ func (s *run) requirePullRequest() {
 		return
 	}
 	settings := s.policy.Stop
-	patience := min(settings.CITimeout, time.Until(s.deadline)-30*time.Second)
+	patience := min(settings.CITimeout, time.Until(s.deadline)-2*ghTimeout)
 	if s.count.Hatch != "" {
 		patience = 0 // the agent may stop whatever the checks say
 	}
@@ -98,7 +65,6 @@ func (s *run) requirePullRequest() {
 // pollOnce returns what is still awaited, or "" if there is an outcome.
 func (s *run) pollOnce() (awaited string) {
 	pr, err := viewPullRequest(s.repo, s.policy.Stop.RequireCI)
-	failed, pending := pr.results()
 	current := pr.Head == s.tree.head
 	switch {
 	case errors.Is(err, errNoPullRequest):
@@ -114,12 +80,10 @@ func (s *run) pollOnce() (awaited string) {
 		return fmt.Sprintf("pull request #%d does not show commit %.12s yet", pr.Number, s.tree.head)
 	case !current:
 		s.block("Pull request #%d is at %.12s, so its checks are not for commit %.12s. Pull what is missing here, and push.", pr.Number, pr.Head, s.tree.head)
-	case len(failed) > 0:
-		s.block("Checks failed on pull request #%d: %s. Mend the cause and push.", pr.Number, someOf(failed))
-	case len(pending) > 0:
-		return "checks are still running: " + someOf(pending)
 	case len(pr.Checks) == 0:
 		return fmt.Sprintf("pull request #%d has no checks yet", pr.Number)
+	default:
+		return s.requireChecks(pr)
 	}
 	return ""
 }

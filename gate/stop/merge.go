@@ -1,10 +1,13 @@
 package stop
 
 import (
+	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/review"
 )
@@ -13,15 +16,16 @@ func (s *run) change(args ...string) (string, error) {
 	return s.repo.Change(repo.Command{Args: args, Timeout: networkTimeout})
 }
 
-func (s *run) hasRemote() bool {
+func (s *run) hasRemote(name string) bool {
 	settings, _ := s.repo.Config() // it was read for the status already
-	_, ok := settings.Get("remote." + remote + ".url")
+	_, ok := settings.Get("remote." + name + ".url")
 	return ok
 }
 
 // fetchAndMerge brings a clean branch up to date, and returns the base as it
 // then is.
 func (s *run) fetchAndMerge(base repo.Base) repo.Base {
+	from := cmp.Or(base.RemoteName(), remote)
 	switch {
 	case len(s.tree.dirty) > 0 || s.tree.operation != "":
 		if len(s.blocks) == 0 {
@@ -31,20 +35,61 @@ func (s *run) fetchAndMerge(base repo.Base) repo.Base {
 	case s.tree.branch == "":
 		s.note("%s was not merged, since HEAD is detached.", base)
 		return base
-	case s.hasRemote():
+	case s.hasRemote(from):
 		fetched := base
-		_, err := s.change("fetch", "--quiet", "--no-tags", remote, "+refs/heads/"+base.Branch+":refs/remotes/"+remote+"/"+base.Branch)
+		_, err := s.change("fetch", "--quiet", "--no-tags", "--", from, "+refs/heads/"+base.Branch+":refs/remotes/"+from+"/"+base.Branch)
 		if err == nil {
-			fetched, err = s.repo.Base(base.Branch, remote)
+			fetched, err = s.repo.Base(base.Branch, from)
 		}
 		if err != nil {
-			s.fail("Cannot fetch %s from %s: %v.", base.Branch, remote, err)
+			s.fail("Cannot fetch %s from %s: %v.", base.Branch, from, err)
 			return base
 		}
 		base = fetched
 	}
-	s.merge(base)
+	if !s.isBehind(base.Commit) && s.canMerge(base) {
+		s.merge(base)
+	}
 	return base
+}
+
+// canMerge tries the merge without touching the work tree, and says why not.
+func (s *run) canMerge(base repo.Base) bool {
+	result, conflicts, err := s.preview(base)
+	var lost []string
+	if err == nil {
+		lost, err = overwritten(s.repo, s.tree.head, result)
+	}
+	switch {
+	case err != nil:
+		s.fail("Cannot merge %s: %v.", base, err)
+	case len(lost) > 0: // the agent's own git merge would overwrite them too, so it is not told to run one
+		s.fail("%s was not merged, since that would overwrite files that git ignores or does not track here: %s. "+
+			"They are as they were. Keep a copy of them before anyone merges it.", base, someOf(lost))
+	case len(conflicts) > 0:
+		s.blockOnConflicts(base, conflicts)
+	default:
+		return true
+	}
+	return false
+}
+
+// preview returns the tree that merging the base would check out.
+func (s *run) preview(base repo.Base) (result string, conflicts []string, err error) {
+	const usageStatus = 129
+	out, err := s.change("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", s.tree.head, base.Commit)
+	fields := repo.Fields(out)
+	switch {
+	case repo.Exited(err, usageStatus): // before git 2.38; the base has every path that a merge adds, renamed folders aside
+		return base.Commit, nil, nil
+	case len(fields) == 0 || err != nil && !repo.Exited(err, 1):
+		return "", nil, cmp.Or(err, errors.New("git merge-tree names no tree"))
+	}
+	return fields[0], fields[1:], nil
+}
+
+func (s *run) blockOnConflicts(base repo.Base, paths []string) {
+	s.block("The branch conflicts with %s in %s. Run git merge %[1]s, resolve the conflicts and commit.", base, someOf(paths))
 }
 
 func (s *run) merge(base repo.Base) {
@@ -72,7 +117,7 @@ func (s *run) merge(base repo.Base) {
 // undoMerge puts the tree back as it was, which was clean, and says why.
 func (s *run) undoMerge(base repo.Base, cause error) {
 	unmerged, _ := s.repo.Git("diff-index", "--cached", "-z", "--name-only", "--diff-filter=U", "HEAD") // without them, cause is reported
-	if operation(s.repo) == "merge" {
+	if op, _ := operation(s.repo); op == "merge" {
 		if _, err := s.change("merge", "--abort"); err != nil {
 			s.fail("Cannot undo the merge of %s: %v.", base, err)
 		}
@@ -81,13 +126,13 @@ func (s *run) undoMerge(base repo.Base, cause error) {
 		s.fail("Cannot merge %s: %v.", base, cause)
 		return
 	}
-	s.block("The branch conflicts with %s in %s. Run git merge %[1]s, resolve the conflicts and commit.", base, someOf(repo.Fields(unmerged)))
+	s.blockOnConflicts(base, repo.Fields(unmerged))
 }
 
 // pushMerge pushes the hook's own merge, if the policy would let the agent. It
 // never pushes to the base branch.
 func (s *run) pushMerge(base repo.Base) {
-	if !s.count.Unpushed || !s.policy.Stop.FetchAndMerge || s.tree.branch == "" || s.tree.branch == base.Branch || !s.hasRemote() {
+	if !s.count.Unpushed || s.event.Trial || !s.policy.Stop.FetchAndMerge || s.tree.branch == "" || s.tree.branch == base.Branch || !s.hasRemote(remote) {
 		return
 	}
 	ref := "refs/heads/" + s.tree.branch
@@ -97,14 +142,15 @@ func (s *run) pushMerge(base repo.Base) {
 			Args: call.Literal(argv...), Dir: call.Word(s.repo.Dir), Stdin: call.Unknown,
 			File: func(call.Word) call.Word { return call.Unknown },
 		},
-		Dir: s.repo.Dir, Env: s.repo.Finder().Env, Session: s.session,
+		Dir: s.repo.Dir, Env: s.repo.Finder().Env, Session: s.event.Session, Agent: claim.AgentOf(s.event),
 	}
 	if v := gate.Check(req); v.Decision != gate.Pass {
 		gate.Record(req, v, "stop")
 		s.note("The merge was not pushed, since the rule %s does not allow it.", v.Rule)
 		return
 	}
-	switch out, err := s.change(argv[1:]...); {
+	out, err := s.change(argv[1:]...)
+	switch {
 	case err == nil:
 		s.count.Unpushed = false
 		s.note("Pushed %s to %s.", s.tree.branch, remote)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/disk"
 	"github.com/shgate/shgate/gate/repo"
 )
 
@@ -14,7 +15,8 @@ import (
 type tree struct {
 	head   string // "" before the first commit
 	branch string // "" if HEAD is detached
-	// dirty holds the paths with uncommitted work, without the gate's own files.
+	// dirty holds the paths with uncommitted work, without the gate's own files
+	// and linked worktrees.
 	dirty []string
 	// operation is the git command that is under way, such as "rebase", or "".
 	operation string
@@ -37,7 +39,7 @@ func readTree(r *repo.Repo, p *config.Policy) (t tree, err error) {
 		}
 		path := entryPath(entry)
 		// The shared file is the gate's until it is committed; after that an edit is work.
-		if path == "" || matchAny(own, path) || entry == "? "+config.SharedFile {
+		if path == "" || matchAny(own, path) || entry == "? "+config.SharedFile || isWorktree(r, path) {
 			continue
 		}
 		t.dirty = append(t.dirty, path)
@@ -46,9 +48,22 @@ func readTree(r *repo.Repo, p *config.Policy) (t tree, err error) {
 			fmt.Fprintln(&stamp, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	t.operation, t.stamp = operation(r), repo.Digest(stamp.String())
-	t.branch, err = r.Branch()
+	t.stamp = repo.Digest(stamp.String())
+	t.operation, err = operation(r)
+	if err == nil {
+		t.branch, err = r.Branch()
+	}
 	return t, err
+}
+
+// isWorktree reports whether an untracked path is a linked worktree. Git lists a
+// folder whole, with a slash, only if it has a repository.
+func isWorktree(r *repo.Repo, path string) bool {
+	if !strings.HasSuffix(path, "/") {
+		return false
+	}
+	inner, err := r.Finder().Find(filepath.Join(r.WorkTree, path))
+	return err == nil && inner.Linked() && inner.GitDir != r.GitDir
 }
 
 // entryPath returns the path of an entry of git status, or "" for a header.
@@ -80,14 +95,39 @@ func ownFiles(p *config.Policy) []string {
 	return globs
 }
 
-func operation(r *repo.Repo) string {
+// operation returns the git command that is under way, or "".
+func operation(r *repo.Repo) (string, error) {
+	exists := func(name string) bool {
+		_, err := os.Stat(filepath.Join(r.GitDir, name))
+		return err == nil
+	}
 	for _, op := range [...]struct{ file, command string }{
 		{"rebase-apply/applying", "am"}, {"rebase-merge", "rebase"}, {"rebase-apply", "rebase"},
 		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
-		if _, err := os.Stat(filepath.Join(r.GitDir, op.file)); err == nil {
-			return op.command
+		if exists(op.file) {
+			return op.command, nil
 		}
 	}
-	return ""
+	// Of several commits to pick or revert, the rest waits here once a conflict is committed.
+	todo, err := disk.Text(filepath.Join(r.GitDir, "sequencer/todo"))
+	switch {
+	case err != nil && !disk.Absent(err):
+		return "", err
+	case strings.HasPrefix(todo, "revert"):
+		return "revert", nil
+	case todo != "":
+		return "cherry-pick", nil
+	case exists("BISECT_LOG"):
+		return "bisect", nil
+	case !exists("reftable"):
+		return "", nil
+	}
+	// In a reftable these two are refs, and no files.
+	for _, op := range [...]struct{ ref, command string }{{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}} {
+		if _, err := r.Git("rev-parse", "--verify", "--quiet", op.ref); !repo.Exited(err, 1) {
+			return op.command, err
+		}
+	}
+	return "", nil
 }

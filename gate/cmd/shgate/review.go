@@ -110,7 +110,7 @@ func award(r *repo.Repo, name string, event host.Event) host.Answer {
 	}
 	if attempt.Rejected {
 		audit.Log{Store: r.State()}.Append(audit.Record{
-			Event: "reject", Via: "hook", Rule: string(config.RuleReview), Agent: claim.AgentOf(event).In(r.Finder().Env).Name, Dir: event.Dir,
+			Event: audit.Reject, Via: "hook", Rule: string(config.RuleReview), Agent: claim.AgentOf(event).In(r.Finder().Env).Name, Dir: event.Dir,
 			Reason: fmt.Sprintf("the %s review rejected %.12s: %s", name, attempt.Commit, attempt.Refused),
 		})
 	}
