@@ -50,14 +50,14 @@ func announce(r *repo.Repo, a Agent, what call.Word, dir string) {
 	_ = r.State().Write(n.file(), n) // the callee then goes by its environment
 }
 
-// announceCommand announces a call of shgate claim whose environment would not
-// name the agent.
+// announceCommand announces a call of shgate claim, unless [AgentVariable] names
+// the agent.
 func announceCommand(f *repo.Finder, a Agent, c call.Call, start string) {
 	if c.Program() != "shgate" || len(c.Args) < 3 || c.Args[1].Word != "claim" || c.Args[2].Word == "list" {
 		return
 	}
 	a = a.For(c, f.Env)
-	if variable, _, _ := strings.Cut(a.Mark, "="); call.OneOf(variable, AgentVariable+" "+codexThread) || a.Mark == "" {
+	if a.Mark == "" || strings.HasPrefix(a.Mark, AgentVariable) {
 		return
 	}
 	if c.Dir.Known() {
@@ -98,7 +98,7 @@ func AnnounceTool(f *repo.Finder, e host.Event) {
 // CommandCaller returns the agent that runs shgate claim with the given arguments.
 func (g Registry) CommandCaller(args []string) (Agent, error) {
 	env := g.Repo.Finder().Env
-	if env.Get(AgentVariable) != "" || env.Get(codexThread) != "" && env.Get(claudeSession) == "" {
+	if env.Get(AgentVariable) != "" {
 		return Agent{}.In(env), nil
 	}
 	n, err := g.take(" "+strings.Join(args, " "), env)
