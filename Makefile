@@ -9,12 +9,13 @@ NATIVETIME ?= 2s
 SEED ?=
 TRANSCRIPTS ?= replay/testdata/samples
 ROWS ?=
+HOSTS ?= pinned
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 PROGRAMS := ./gate/cmd/shgate ./fuzz/cmd/shgate-fuzz ./replay/cmd/shgate-replay
 BUILD = go build -buildvcs=false -ldflags '-s -w -X github.com/shgate/shgate/gate/version.release=$(VERSION)'
 
-.PHONY: build setup test lint fuzz fuzz-native replay bench release-check install dist clean
+.PHONY: build setup test lint fuzz fuzz-native replay bench hosts release-check install dist clean
 .NOTPARALLEL:
 
 build:
@@ -27,7 +28,7 @@ test: setup
 	@.ci/test ./...
 
 lint:
-	go vet -tags bench ./...
+	go vet -tags bench,hosts ./...
 	@.ci/lint
 
 fuzz: setup build
@@ -43,7 +44,10 @@ replay: build
 bench: setup build
 	go run -tags bench ./testscripts/bench --bin bin $(ROWS)
 
-release-check: test fuzz
+hosts: setup build
+	@.ci/hosts $(HOSTS)
+
+release-check: test fuzz hosts
 	@.ci/replay-last-tag '$(OUT)' $(TRANSCRIPTS)
 
 install:

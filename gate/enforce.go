@@ -10,9 +10,8 @@ import (
 
 // Enforce returns the verdict that a real command gets, in the hook or the shim.
 // It uses up a person's leave for the command, and carries that on to the shim.
-// CannotAsk is "" where the user can be asked; else a question becomes a denial
-// that ends in this sentence.
-func Enforce(req Request, v Verdict, cannotAsk string) Verdict {
+// A question becomes a denial unless the named caller can ask the user.
+func Enforce(req Request, v Verdict, caller string, canAsk func() bool) Verdict {
 	f := v.finderFor(req)
 	passes := allow.Ledger{Store: f.UserState()} // a command may go on in another repository
 	inShim := req.Call != nil
@@ -26,11 +25,11 @@ func Enforce(req Request, v Verdict, cannotAsk string) Verdict {
 	case inShim && passes.Redeem(*req.Call, v.Decision == Deny):
 		v.Decision, v.Reason = Pass, ""
 		return v
-	case allow.Ledger{Store: v.Log(f, req.Dir).Store}.Use(commandID(f, req), req.CallID):
+	case allow.Ledger{Store: v.Log(f, req.Dir).Store}.Use(commandID(f, req), req.Turn):
 		v.Decision, v.Reason, v.granted = Pass, "", true
 	}
-	if v.Decision == Ask && cannotAsk != "" {
-		v.Decision, v.Reason = Deny, v.Reason+"\n  "+cannotAsk
+	if v.Decision == Ask && !canAsk() {
+		v.Decision, v.Reason = Deny, v.Reason+"\n  "+caller+" cannot ask the user here, so the command is denied."
 	}
 	switch {
 	case v.Decision == Deny && v.allowable():

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/allow"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/config"
@@ -37,9 +38,8 @@ type Request struct {
 	Session string
 	// Agent makes the calls and owns claims, as far as the host says.
 	Agent claim.Agent
-	// CallID is the host's id of the tool call, if it sends one. A host may put
-	// one call to the hook twice.
-	CallID string
+	// Turn tells [Enforce] which hook is judging which tool call.
+	Turn allow.Turn
 
 	// Finder, if set, is used instead of a new one for Env.
 	Finder *repo.Finder

@@ -52,6 +52,9 @@ func TestScripts(t *testing.T) {
 
 func scriptDirs(t *testing.T) (dirs []string) {
 	err := filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
+		if name == "realhosts" { // make hosts runs these
+			return fs.SkipDir
+		}
 		if dir := filepath.Dir(name); filepath.Ext(name) == ".txtar" && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}

@@ -73,3 +73,21 @@ jobs:
         with:
           name: failing-inputs
           path: "**/testdata/fuzz"
+
+  hosts:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        versions: [pinned, latest]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+      - uses: actions/setup-node@v6
+        with:
+          node-version: latest
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make hosts HOSTS=${{ matrix.versions }}

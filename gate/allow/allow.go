@@ -57,16 +57,30 @@ func (l Ledger) Grant(id string) (time.Time, error) {
 	return g.Expires, l.Store.Write(grantName(id), g)
 }
 
-// Use reports whether a command has a grant, and uses it up. CallID, if not "",
-// names the tool call, for which alone the grant then stays good.
-func (l Ledger) Use(id, callID string) bool {
-	used := grantName(id + "-" + repo.Digest(callID))
-	if l.Store.Dir == "" || os.Rename(l.Store.Path(grantName(id)), l.Store.Path(used)) != nil && callID == "" {
+// A Turn is one hook's turn at one tool call. A host that has the gate in two
+// settings files runs both, and the command passes only if both let it.
+type Turn struct {
+	// CallID is the host's id of the tool call, or "" if it sends none.
+	CallID string
+	// Hook is the hook's own command line.
+	Hook string
+}
+
+// Use reports whether a command has a grant, and uses it up for all but the same
+// tool call's other hooks.
+func (l Ledger) Use(id string, by Turn) bool {
+	var g grant
+	used := grantName(id + "-" + repo.Digest(by.CallID))
+	if l.Store.Dir == "" {
 		return false
 	}
-	var g grant
+	first := os.Rename(l.Store.Path(grantName(id)), l.Store.Path(used)) == nil
 	found, _ := l.Store.Read(used, &g) // one that cannot be read grants nothing
-	return found && time.Now().Before(g.Expires)
+	if !found || time.Now().After(g.Expires) || by.CallID == "" {
+		return first && time.Now().Before(g.Expires)
+	}
+	turn := used + "-" + repo.Digest(by.Hook+g.Expires.String())
+	return os.Mkdir(l.Store.Path(turn), 0o700) == nil
 }
 
 // A pass lets one call through the shim.

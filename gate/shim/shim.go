@@ -83,7 +83,7 @@ func allow(argv []string, env config.Env) bool {
 			v.Decision = gate.Pass
 		}
 	}
-	v = gate.Enforce(req, v, "The shim cannot ask the user, so the call is denied.")
+	v = gate.Enforce(req, v, "The shim", func() bool { return false })
 	gate.Record(req, v, "shim")
 	if v.Decision == gate.Deny {
 		fmt.Fprintln(os.Stderr, v.Reason)

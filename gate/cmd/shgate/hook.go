@@ -35,6 +35,7 @@ type hook struct {
 	finder   *repo.Finder
 	started  time.Time
 	deadline *deadline
+	turn     *install.Turn
 }
 
 func runHook(args []string) error {
@@ -61,7 +62,18 @@ func runHook(args []string) error {
 	if enrolledOnly && !install.Enrolled(h.finder, h.event) {
 		return nil
 	}
+	h.turn = install.TakeTurn(h.finder, h.event, os.Args)
+	if earlier, ok := h.turn.Earlier(); ok {
+		return h.send(earlier)
+	}
 	return h.answer(unreadable)
+}
+
+// send answers the host, and any twin of this hook that has the same event.
+func (h *hook) send(a host.Answer) error {
+	outcome := send(h.event, a)
+	h.turn.Share(a)
+	return outcome
 }
 
 // giveUp returns the last resort of a hook that is stuck. It touches no file.
@@ -97,7 +109,7 @@ func readEvent() (host.Event, error) {
 func (h *hook) answer(unreadable error) (outcome error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			outcome = send(h.event, failure(h.event, fmt.Errorf("internal error: %v", cause)))
+			outcome = h.send(failure(h.event, fmt.Errorf("internal error: %v", cause)))
 		}
 	}()
 	switch kind := h.event.Kind; {
@@ -106,11 +118,11 @@ func (h *hook) answer(unreadable error) (outcome error) {
 	case kind.Guards() && unreadable != nil:
 		return h.respond(h.request(), gate.Failure(unreadable))
 	case unreadable != nil:
-		return send(h.event, failure(h.event, unreadable))
+		return h.send(failure(h.event, unreadable))
 	case kind == host.Stop:
-		return send(h.event, stop.Run(h.event, os.Environ()))
+		return h.send(stop.Run(h.event, os.Environ()))
 	case kind == host.SubagentStop:
-		return send(h.event, answerSubagent(h.event))
+		return h.send(answerSubagent(h.event))
 	}
 	req := h.request()
 	req.Timeout = max(checkTime-time.Since(h.started), time.Second)
@@ -129,6 +141,7 @@ func failure(event host.Event, err error) host.Answer {
 func (h *hook) request() gate.Request {
 	e := h.event
 	req := gate.Request{Command: e.Command, Dir: e.Dir, Project: e.Project, Env: h.finder.Env, Session: e.Session, Agent: claim.AgentOf(e), Finder: h.finder}
+	req.Turn.CallID, req.Turn.Hook = e.CallID, strings.Join(os.Args, " ")
 	if e.Kind != host.Shell {
 		req.Tool = &gate.Tool{Tool: e.Tool, Edits: e.Changes()}
 	}
@@ -138,14 +151,10 @@ func (h *hook) request() gate.Request {
 // respond answers first, so that the bookkeeping can be cut short.
 func (h *hook) respond(req gate.Request, v gate.Verdict) error {
 	if h.event.Trial {
-		return send(h.event, answerFor(v))
+		return h.send(answerFor(v))
 	}
-	cannotAsk := ""
-	if !h.event.CanAsk {
-		cannotAsk = h.event.Host.Title() + " cannot ask the user here, so the command is denied."
-	}
-	v = gate.Enforce(req, v, cannotAsk)
-	outcome := send(h.event, answerFor(v))
+	v = gate.Enforce(req, v, h.event.Host.Title(), h.event.Asks)
+	outcome := h.send(answerFor(v))
 	h.deadline.set(time.Now().Add(bookkeepingTime), func() error { return outcome })
 	gate.Record(req, v, "hook")
 	if h.event.Kind == host.MCP && v.Decision != gate.Deny {
