@@ -19,15 +19,15 @@ import (
 	"github.com/shgate/shgate/gate/disk"
 	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/secret"
 )
 
 // Keep saves what is pending, one save for each repository, and returns the saves
 // once they are on the disk. With an error they do not hold everything. Work that
 // the latest save already has, as when the shim follows the hook, is not written.
+// The command is stored as it is given.
 func (s *Survey) Keep(command string) (saves []*Save, err error) {
 	const longestCommand = 1000
-	command = quote.Clip(secret.Mask(command), longestCommand)
+	command = quote.Clip(command, longestCommand)
 	for _, items := range groupBy(s.Pending(), func(it Item) string { return it.store.Dir }) {
 		save, failed := s.keep(items[0].store, items, command)
 		if save != nil {

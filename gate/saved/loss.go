@@ -90,6 +90,7 @@ type Survey struct {
 	trees     map[string]*tree
 
 	pending []Item
+	skipped []string
 	index   map[itemKey]int
 	bytes   int64
 }
@@ -140,6 +141,7 @@ func (l *Loss) Sure() []Item {
 // much for one save.
 func (s *Survey) Schedule(l *Loss) error {
 	before := len(s.pending)
+	s.skipped = append(s.skipped, l.Skipped...)
 	for _, it := range l.Items {
 		i, seen := s.index[it.key()]
 		if !seen {
@@ -165,6 +167,24 @@ func (s *Survey) Pending() []Item {
 		return nil
 	}
 	return s.pending
+}
+
+// Skipped names the ignored paths that are left out for their size, or is "".
+func (s *Survey) Skipped() string {
+	if s == nil {
+		return ""
+	}
+	return some(slices.Compact(slices.Sorted(slices.Values(s.skipped))))
+}
+
+// Repos returns the repositories that the pending work is saved in.
+func (s *Survey) Repos() (repos []*repo.Repo) {
+	for _, it := range s.Pending() {
+		if it.store.repo != nil && !slices.Contains(repos, it.store.repo) {
+			repos = append(repos, it.store.repo)
+		}
+	}
+	return repos
 }
 
 // A Look adds the work of one work tree to a loss.

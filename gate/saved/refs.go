@@ -69,10 +69,9 @@ type Drop struct {
 	// Keeps holds revisions that are sure to have a ref afterwards, and MayKeep those
 	// that have one if the earlier calls succeed.
 	Keeps, MayKeep []call.Word
+	// Gone holds the refs that earlier calls delete with no loss of their own.
+	Gone []call.Word
 }
-
-// Forget notes that a ref goes whose commits others have.
-func (k Look) Forget(name call.Word) { k.history().dropped[string(name)] = true }
 
 // DropRef adds the commits that no other ref leads to.
 func (k Look) DropRef(d Drop) {
@@ -111,7 +110,13 @@ func (k Look) drop(tips []ref, d Drop, kept []string) {
 		h.dropped[tip.name] = true
 		commits = append(commits, tip.commit)
 	}
-	kept = append(kept, k.resolveAll(d.Keeps)...)
+	for _, r := range h.refs {
+		if slices.ContainsFunc(d.Gone, func(name call.Word) bool { return name.Covers(r.name) }) {
+			h.dropped[r.name] = true
+		}
+	}
+	keeps := k.resolveAll(d.Keeps)
+	k.unsure, kept = k.unsure || len(keeps) < len(d.Keeps), append(kept, keeps...)
 	lost := k.unreachable(commits, kept)
 	surely := lost
 	if len(lost) > 0 && len(d.MayKeep) > 0 {
@@ -205,7 +210,7 @@ func (k Look) DropRemoteRef(remote, url string, d Drop) {
 	has := func(name call.Word) bool {
 		return slices.ContainsFunc(h.refs, func(r ref) bool { return name.Covers(r.name) })
 	}
-	deleted := len(d.Keeps) == 0 && len(d.MayKeep) == 0
+	deleted := len(d.Keeps) == 0
 	if deleted && d.Ref.Known() && !has(d.Ref) && !has(call.Word("refs/heads/"+branch)) && has(call.Word(prefix)+call.Unknown) {
 		k.fail(fmt.Errorf("the branch %s of %s has not been fetched", branch, remote))
 	}

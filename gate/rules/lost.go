@@ -1,0 +1,194 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/claim"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/saved"
+)
+
+// Work is what the rule lost-work knows of one command.
+type Work struct {
+	// Finder is nil where the disk may not be read. The rule is then silent.
+	Finder *repo.Finder
+	// Dir is where the command starts, and Repos holds the agent's own repositories.
+	Dir   string
+	Repos []*repo.Repo
+	// Late says that the disk could be read, but the time for that is over.
+	Late bool
+	// Survey holds what must be saved before the command runs. It may be nil.
+	Survey *saved.Survey
+}
+
+func (w *Work) begin() *saved.Loss {
+	if w.Survey == nil {
+		w.Survey = saved.NewSurvey(w.Finder, w.Dir)
+	}
+	return w.Survey.Begin()
+}
+
+// maxDiscards bounds the calls of one command that git is asked about. Each looks
+// at all the calls before it.
+const maxDiscards = 500
+
+var errTooManyDiscards = errors.New("the command discards work too many times")
+
+// A lostRule is a judge as it applies the rule lost-work.
+type lostRule struct {
+	*Judge
+	Work *Work
+	past *past
+}
+
+// judge applies the rule to a call whose actions have not been noted yet.
+func (j lostRule) judge(c call.Call, actions []action.Action) (findings []Finding) {
+	if j.Work.Finder == nil {
+		return nil
+	}
+	if !action.Watches(c.Program()) {
+		return j.removal(c)
+	}
+	for _, d := range j.reader.Discards(c) {
+		findings = append(findings, j.discard(c, d)...)
+	}
+	for _, a := range actions {
+		findings = append(findings, j.remoteLoss(c, a)...)
+	}
+	return findings
+}
+
+func (j lostRule) discard(c call.Call, d action.Discard) []Finding {
+	if ref, ok := d.(action.DropRef); ok && ref.IfDetached && j.past.endsWithPaths() {
+		return nil
+	}
+	p, _ := j.policy(d.Target())
+	mode := p.Mode(config.RuleLostWork)
+	if mode == config.Off {
+		return nil
+	}
+	loss := j.Work.begin()
+	r, err := j.Work.Finder.For(d.Target())
+	switch {
+	case len(j.past.discards) >= maxDiscards:
+		loss.Err = errTooManyDiscards
+	case errors.Is(err, repo.ErrUnknown):
+		j.anywhere(loss, d)
+	case repo.NotFound(err):
+	case err != nil:
+		loss.Err = err
+	case r.Missing == "": // else the command makes it, and all that is in it
+		e := j.earlier(c, r, loss)
+		j.past.discards = append(j.past.discards, pastDiscard{e.survey(d), r, c.Branch})
+	}
+	return j.weigh(c, mode, loss)
+}
+
+// anywhere looks where a call in a directory that is not known most probably runs:
+// in the agent's repository and, as under git submodule foreach, its submodules.
+func (j lostRule) anywhere(loss *saved.Loss, d action.Discard) {
+	if len(j.Work.Repos) == 0 {
+		return
+	}
+	k := loss.In(j.Work.Repos[0]).Maybe(true)
+	switch d := d.(type) {
+	case action.Overwrite:
+		if d.Files == action.AllFiles {
+			k.Overwrite(action.Overwrite{Files: d.Files, Index: d.Index, Submodules: true}, false)
+		}
+	case action.Clean:
+		d.Paths = []call.Word{call.Unknown}
+		for _, k := range append(k.EachSubmodule(nil), k) {
+			k.Clean(d)
+		}
+	case action.DropRef:
+		if !d.IfDetached && !d.IfMerged && d.Ref != head {
+			k.DropRef(saved.Drop{Ref: d.Ref})
+		}
+	case action.Stash:
+		if d.Op == action.StashDrop || d.Op == action.StashClear {
+			k.DropStashes(0, allStashes)
+		}
+	}
+}
+
+// weigh has a loss saved, and finds fault where the policy says so or a save is no help.
+func (j lostRule) weigh(c call.Call, mode config.Mode, loss *saved.Loss) (findings []Finding) {
+	for _, worktree := range loss.Worktrees {
+		findings = append(findings, j.claimedWorktree(c, mode, worktree)...)
+	}
+	if mode != config.Save {
+		loss.Doubt()
+		if sure := loss.Sure(); len(sure) > 0 {
+			findings = append(findings, lost(mode, "This destroys "+j.Work.Survey.Describe(sure)+", which git cannot bring back.",
+				"Keep the work first: commit it, stash it, or put it on another branch. If it is to go, ask the user."))
+		}
+	}
+	return append(findings, j.Work.schedule(loss)...)
+}
+
+func (w *Work) schedule(loss *saved.Loss) []Finding {
+	err := w.Survey.Schedule(loss)
+	if loss.Err != nil {
+		err = loss.Err
+	}
+	if err != nil {
+		return []Finding{Unsaved(err)}
+	}
+	return nil
+}
+
+// Unsaved returns the finding for work that a command may destroy, and that cannot
+// be saved first.
+func Unsaved(why error) Finding {
+	return lost(config.Ask, "This may destroy work that git cannot bring back, and that cannot be saved first: "+why.Error()+".",
+		"Mend that, or commit, stash or move what matters, or name fewer paths. If it is all to go, ask the user.")
+}
+
+func lost(mode config.Mode, what, instead string) Finding {
+	return Finding{Rule: string(config.RuleLostWork), Ask: mode == config.Ask, What: what, Instead: instead}
+}
+
+func (j lostRule) claimedWorktree(c call.Call, mode config.Mode, worktree *repo.Repo) []Finding {
+	claims, err := claim.Registry{Repo: worktree}.Live()
+	if err != nil {
+		return []Finding{lost(mode, "The gate cannot tell whether another agent has claimed this worktree: "+err.Error(), "Mend that and try again, or ask the user to.")}
+	}
+	agent := j.Agent.For(c, j.Work.Finder.Env)
+	i := slices.IndexFunc(claims, func(held claim.Claim) bool {
+		return held.WorktreeID == worktree.WorktreeID() && held.Name != agent.Name && (held.Session == "" || held.Session != agent.Name)
+	})
+	if i < 0 {
+		return nil
+	}
+	return []Finding{lost(mode,
+		fmt.Sprintf("This removes the worktree %q, where %q works on the claim %q.", worktree.WorkTree, claims[i].Name, claims[i].Target),
+		"Leave it until the claim is released or expires, or ask the user.")}
+}
+
+// Unread stands in for the rule on text whose calls are not known. If that may
+// discard changes, all of the work tree's are saved.
+func (w *Work) Unread(p *config.Policy, text string) []Finding {
+	words := []string{"reset", "checkout", "restore", "clean", "switch", "stash", "branch", "worktree"}
+	switch {
+	case w.Finder == nil && !w.Late, p.Mode(config.RuleLostWork) == config.Off:
+		return nil
+	case !strings.Contains(text, "git") || !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, " "+word) }):
+		return nil
+	case w.Late:
+		return []Finding{Unsaved(saved.ErrTooSlow)}
+	case len(w.Repos) == 0:
+		return nil
+	}
+	loss := w.begin()
+	k := loss.In(w.Repos[0]).Maybe(true)
+	k.Overwrite(action.Overwrite{Files: action.AllFiles, Index: true}, false)
+	k.Untracked(nil, false)
+	return w.schedule(loss)
+}

@@ -1,0 +1,401 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/files"
+	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/saved"
+)
+
+const (
+	head       call.Word = "HEAD"
+	allStashes           = math.MaxInt - 1
+)
+
+// A past is what the earlier calls of a reading do with work, beside their actions.
+type past struct {
+	discards []pastDiscard
+	// moves holds what mv writes.
+	moves []files.Change
+	// merged holds the refs that git branch -d deletes.
+	merged []call.Word
+}
+
+type pastDiscard struct {
+	action.Discard
+	repo *repo.Repo
+	part *call.Branch
+}
+
+// endsWithPaths reports whether the last discard turned out to be a git checkout of
+// paths, and not of a revision.
+func (p past) endsWithPaths() bool {
+	if len(p.discards) == 0 {
+		return false
+	}
+	o, ok := p.discards[len(p.discards)-1].Discard.(action.Overwrite)
+	return ok && o.OrPath && o.Source == ""
+}
+
+// An earlier sums up the calls before a discard, in its repository. The gate sees
+// the disk as it is before all of them, and they may carry work into the discard's
+// reach or out of it. What they may carry in is saved too. What they probably carry
+// out is still saved, since they may fail, but stops no command.
+type earlier struct {
+	lostRule
+	loss *saved.Loss
+	repo *repo.Repo
+	look saved.Look
+
+	adds       []action.Stage
+	moves      []action.MoveRef
+	switches   []call.Word
+	overwrites []action.Overwrite
+	stashes    []action.Stash
+	// keeps holds revisions that get another ref, here or on a remote.
+	keeps []call.Word
+	// moved holds the absolute paths that git mv takes away.
+	moved []string
+
+	committed, unstaged bool
+	// putAway says that all changes to tracked files are committed or stashed.
+	putAway bool
+}
+
+func (j lostRule) earlier(c call.Call, r *repo.Repo, loss *saved.Loss) *earlier {
+	e := &earlier{lostRule: j, loss: loss, repo: r, look: loss.In(r).Maybe(c.Guess)}
+	for _, step := range j.steps {
+		target, _ := action.Target(step.Action)
+		if other, err := j.Work.Finder.For(target); err == nil && other.CommonDir == r.CommonDir {
+			e.noteAction(step.Action, other, c.Branch.Follows(step.Call.Branch))
+		}
+	}
+	for _, d := range j.past.discards {
+		switch a := d.Discard.(type) {
+		case action.Overwrite:
+			if d.repo.GitDir == r.GitDir {
+				e.overwrites = append(e.overwrites, a)
+				e.unstaged = e.unstaged || a.Index && a.Files == action.NoFiles
+			}
+		case action.Stash:
+			if d.repo.CommonDir != r.CommonDir {
+				continue
+			}
+			e.stashes = append(e.stashes, a)
+			if a.Op == action.StashPop {
+				e.putAway = false
+			} else if a.Op == action.StashPush && len(a.Paths) == 0 && !a.Partly && c.Branch.Follows(d.part) && d.repo.GitDir == r.GitDir {
+				e.putAway = true
+			}
+		}
+	}
+	return e
+}
+
+func (e *earlier) noteAction(a action.Action, in *repo.Repo, surely bool) {
+	here := in.GitDir == e.repo.GitDir
+	switch a := a.(type) {
+	case action.MoveRef:
+		e.moves = append(e.moves, a)
+		if a.Ref != head && a.To != "" {
+			e.keeps = append(e.keeps, a.To)
+		}
+	case action.Merge:
+		if !a.NoCommit {
+			e.keeps = append(e.keeps, a.Heads...)
+		}
+	case action.Push:
+		e.keeps = append(e.keeps, pushedRevisions(a)...)
+	case action.Switch:
+		if here {
+			e.switches = append(e.switches, a.To)
+		}
+	case action.Commit:
+		e.committed = e.committed || here
+		e.putAway = e.putAway || here && surely && (a.All || len(e.adds) > 0)
+	case action.Stage:
+		switch {
+		case !here:
+		case a.Op == action.StageAdd:
+			e.adds = append(e.adds, a)
+		case a.Op == action.StageRemove && !a.Worktree:
+			e.unstaged = true
+		case a.Op == action.StageMove:
+			for _, source := range a.Paths[:len(a.Paths)-1] {
+				e.moved = append(e.moved, string(files.Abs(call.Word(in.Dir), source)))
+			}
+		}
+	}
+}
+
+func pushedRevisions(p action.Push) (revisions []call.Word) {
+	for _, spec := range p.Refspecs {
+		revisions = append(revisions, spec.Src)
+	}
+	if len(revisions) == 0 {
+		return []call.Word{head}
+	}
+	return slices.DeleteFunc(revisions, func(w call.Word) bool { return w == "" })
+}
+
+// survey adds what a discard destroys to the loss, and returns the discard as git
+// would take it.
+func (e *earlier) survey(d action.Discard) action.Discard {
+	switch d := d.(type) {
+	case action.Overwrite:
+		return e.overwrite(d)
+	case action.Clean:
+		e.clean(d)
+	case action.MoveOver:
+		e.moveOver(d)
+	case action.DropRef:
+		e.dropRef(d)
+	case action.Stash:
+		e.stash(d)
+	case action.ExpireReflog:
+		e.look.ExpireReflog()
+		e.rewritten()
+	case action.RemoveWorktree:
+		e.look.RemoveWorktree(d)
+	case action.DropSubmodules:
+		e.look.Submodules(d.Paths, d.Remove)
+	}
+	return d
+}
+
+func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
+	fresh := len(e.moves) > 0
+	// Going to another revision leaves the new commit behind, unless a ref keeps it.
+	leavesCommit := e.committed && o.Source != head && o.Source != "" && len(e.keeps) == 0 && len(e.switches) == 0
+	safe := e.putAway && !leavesCommit || len(e.adds) > 0 && !o.Index
+	taken := e.look.Maybe(safe || e.committed && !leavesCommit).Overwrite(o, fresh)
+	if taken.Files < action.StagedFiles {
+		return taken
+	}
+	if e.committed && !safe && taken.Source == head { // what was staged is safe, and the rest is not
+		e.look.Overwrite(action.Overwrite{Paths: taken.Paths, Files: taken.Files}, fresh)
+	}
+	if e.unstaged {
+		staged := taken
+		staged.Index = true
+		e.look.Maybe(safe || !e.unstages(taken.Paths)).Overwrite(staged, fresh)
+	}
+	if taken.Index || e.unstaged {
+		e.added(safe || e.unstaged || len(taken.Paths) > 0)
+	}
+	e.carried()
+	return taken
+}
+
+// unstages reports whether an earlier call surely takes paths out of the index.
+func (e *earlier) unstages(paths []call.Word) bool {
+	return slices.ContainsFunc(e.overwrites, func(o action.Overwrite) bool {
+		return o.Index && (len(o.Paths) == 0 || slices.Equal(o.Paths, paths))
+	})
+}
+
+// added adds the untracked files that earlier calls make tracked.
+func (e *earlier) added(unsure bool) {
+	for _, add := range e.adds {
+		if r, err := e.Work.Finder.For(add.Repo); err == nil && !add.Update {
+			e.loss.In(r).Maybe(unsure).Untracked(add.Paths, add.Force)
+		}
+	}
+}
+
+// carried adds what earlier calls bring into the work tree from elsewhere: stashes,
+// moved files, and the commits that a reset turns into changes.
+func (e *earlier) carried() {
+	e.past.popped(e.loss)
+	sources := e.moved
+	for _, m := range e.past.moves {
+		if _, within := files.Below(e.repo.Top(), string(m.Path)); within {
+			sources = append(sources, string(m.From))
+		}
+	}
+	e.loss.Remove(removalsOf(sources), true)
+	for _, m := range e.moves {
+		if m.Command == "reset" && m.Ref == head {
+			e.look.Maybe(true).DropRef(saved.Drop{Ref: e.startingRef(), Keeps: []call.Word{m.To}})
+		}
+	}
+}
+
+// popped adds the stashes that earlier calls pop, and that the command did not make.
+func (p past) popped(loss *saved.Loss) {
+	shift := 0
+	for _, d := range p.discards {
+		switch s, _ := d.Discard.(action.Stash); s.Op {
+		case action.StashPop:
+			// A push with nothing to stash makes no entry, and a later pop takes an old one.
+			n := max(saved.StashNumber(s.Entry), 0)
+			loss.In(d.repo).Maybe(true).DropStashes(0, n+shift)
+			shift++
+		case action.StashDrop:
+			shift++
+		}
+	}
+}
+
+func (e *earlier) clean(c action.Clean) {
+	stashed := slices.ContainsFunc(e.stashes, func(s action.Stash) bool { return s.Untracked })
+	e.look.Maybe(stashed || len(e.adds) > 0 && !e.unstaged).Clean(c)
+	maybe := e.look.Maybe(true)
+	if e.unstaged {
+		maybe.Overwrite(action.Overwrite{Paths: c.Paths, Files: action.AllFiles, Index: true}, false)
+	}
+	e.carried()
+	var revisions []call.Word
+	for _, o := range e.overwrites {
+		if o.Files != action.NoFiles {
+			revisions = append(revisions, cmp.Or(o.Source, head))
+		}
+	}
+	if len(e.stashes) > 0 {
+		revisions = append(revisions, head)
+	}
+	if !c.Ignored && !c.OnlyIgnored && (e.cleanedBefore() || slices.ContainsFunc(revisions, maybe.IgnoresDiffer)) {
+		c.Ignored = true
+		maybe.Clean(c)
+	}
+}
+
+// cleanedBefore reports whether an earlier call deletes a .gitignore.
+func (e *earlier) cleanedBefore() bool {
+	return slices.ContainsFunc(e.Work.Survey.Pending(), func(it saved.Item) bool { return path.Base(it.Name) == ".gitignore" })
+}
+
+func (e *earlier) moveOver(m action.MoveOver) {
+	destination := files.Abs(call.Word(e.repo.Dir), m.Destination)
+	paths := []string{string(destination)}
+	if isDir(string(destination)) {
+		paths = nil
+		for _, source := range m.Sources {
+			paths = append(paths, string(destination)+"/"+path.Base(string(source)))
+		}
+	}
+	e.loss.Remove(removalsOf(slices.DeleteFunc(paths, isDir)), false)
+}
+
+// startingRef returns the ref that HEAD stands for before the command.
+func (e *earlier) startingRef() call.Word {
+	branch, err := e.repo.Branch()
+	e.loss.Err = cmp.Or(e.loss.Err, err)
+	if branch == "" {
+		return head
+	}
+	return call.Word("refs/heads/" + branch)
+}
+
+func (e *earlier) dropRef(d action.DropRef) {
+	if d.IfMerged {
+		e.past.merged = append(e.past.merged, d.Ref)
+		return
+	}
+	starting := e.startingRef()
+	if d.IfDetached && starting != head {
+		return
+	}
+	drop := saved.Drop{Ref: d.Ref, MayKeep: e.keeps, Gone: e.past.merged}
+	moved := len(e.switches) > 0 || slices.ContainsFunc(e.moves, func(m action.MoveRef) bool { return m.Command != "fetch" })
+	if d.To != "" && moved {
+		drop.MayKeep = append(slices.Clip(drop.MayKeep), d.To)
+	} else if d.To != "" {
+		drop.Keeps = []call.Word{d.To}
+	}
+	refs := []call.Word{d.Ref}
+	if d.Ref == head && !d.IfDetached {
+		// A switch may fail, and then the branch is still the one before it.
+		refs = []call.Word{starting}
+		for _, name := range e.switches {
+			refs = append(refs, "refs/heads/"+name)
+		}
+	}
+	for i, ref := range refs {
+		drop.Ref = ref
+		e.look.Maybe(d.Rewrites || i < len(refs)-1).DropRef(drop)
+		if e.committed && (ref == starting || slices.Contains(e.switches, call.Word(strings.TrimPrefix(string(ref), "refs/heads/")))) {
+			unsure := d.To != "" || len(e.keeps) > 1 || ref != starting || !e.putAway
+			e.look.Maybe(unsure).Overwrite(action.Overwrite{Files: action.AllFiles, Index: true}, false)
+			e.added(unsure)
+		}
+	}
+	for _, m := range e.moves {
+		if m.Command == "branch" && m.To == "" && (m.Renamed != "" || m.Ref == head) { // it has a new name by now
+			drop.Ref = m.Ref
+			if m.Ref == head {
+				drop.Ref = starting
+			}
+			e.look.Maybe(true).DropRef(drop)
+		}
+	}
+}
+
+// rewritten adds the commits that earlier calls, such as git commit --amend, leave
+// to the reflog alone.
+func (e *earlier) rewritten() {
+	if slices.ContainsFunc(e.moves, func(m action.MoveRef) bool { return m.Ref == head }) {
+		e.look.Maybe(true).DropRef(saved.Drop{Ref: e.startingRef()})
+	}
+}
+
+func (e *earlier) stash(s action.Stash) {
+	if s.Op == action.StashPush || s.Op == action.StashApply {
+		return
+	}
+	var pushes []action.Stash
+	drops, applied := 0, false
+	for _, before := range e.stashes {
+		switch before.Op {
+		case action.StashPush:
+			pushes = append(pushes, before)
+		case action.StashApply:
+			applied = true
+		default:
+			drops++
+		}
+	}
+	n := saved.StashNumber(s.Entry)
+	if s.Op == action.StashPop {
+		if !s.Index && n >= 0 {
+			e.look.PopStash(n + drops)
+		}
+		if !s.Index && len(pushes) > 0 {
+			e.look.Maybe(true).Overwrite(action.Overwrite{Index: true}, false)
+		}
+		return
+	}
+	if s.Op == action.StashClear || n < len(pushes) {
+		e.stashed(pushes, applied || drops > 0)
+	}
+	if s.Op == action.StashClear || n < 0 {
+		e.look.Maybe(applied || n < 0).DropStashes(0, allStashes)
+		return
+	}
+	// A push with nothing to stash makes no entry, and then an older one goes.
+	e.look.Maybe(applied || len(e.loss.Items) > 0).DropStashes(n-len(pushes), n+drops)
+}
+
+// stashed adds the changes that earlier calls put into the stash.
+func (e *earlier) stashed(pushes []action.Stash, unsure bool) {
+	for _, push := range pushes {
+		r, err := e.Work.Finder.For(push.Repo)
+		if err != nil {
+			continue
+		}
+		k := e.loss.In(r).Maybe(unsure || push.Partly)
+		k.Overwrite(action.Overwrite{Paths: push.Paths, Files: action.AllFiles, Index: true}, false)
+		if push.Untracked {
+			k.Untracked(push.Paths, push.Ignored)
+		}
+		e.added(unsure || push.Partly || len(push.Paths) > 0)
+		e.carried()
+	}
+}

@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/push"
+	"github.com/shgate/shgate/gate/saved"
+)
+
+// remoteLoss applies the rule lost-work to an action that deletes or overwrites a
+// remote's refs.
+func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) {
+	target, deletes := action.Repo{Dir: c.Dir}, false
+	switch a := a.(type) {
+	case action.Push:
+		target = a.Repo
+		deletes = a.Prune || a.Mirror || slices.ContainsFunc(a.Refspecs, func(s action.Refspec) bool { return s.Src == "" && s.Dst != "" })
+	case action.RemoteRef:
+		deletes = a.Commit == ""
+	default:
+		return nil
+	}
+	forces := a.Effects().Has(action.Force | action.Lease)
+	if !deletes && !forces {
+		return nil
+	}
+	p, _ := j.policy(target)
+	mode := p.Mode(config.RuleLostWork)
+	_, forceMode := guard(p, a.Effects()&(action.Force|action.Lease))
+	if mode == config.Off || !deletes && forceMode == config.Deny {
+		return nil
+	}
+	loss := j.Work.begin()
+	plan, url, err := j.remotePlan(p, target, a)
+	loss.Err = err
+	r, err := j.Work.Finder.For(target)
+	for _, u := range plan.Updates {
+		if u.Deletes() && isBase(p, plan, u.Dst) {
+			findings = append(findings, lost(mode, "This deletes "+short(u.Dst)+", the remote's base branch. No save can make up for that.", "Leave that to a person."))
+		}
+		if err != nil || r.Missing != "" || !u.Deletes() && !forces {
+			continue
+		}
+		drop := saved.Drop{Ref: u.Dst, Gone: j.past.merged, MayKeep: j.earlier(c, r, loss).keeps}
+		if !u.Deletes() {
+			drop.Keeps = []call.Word{call.Word(u.Commit)}
+		}
+		// Whether history may be rewritten is for the rule force-push to say.
+		loss.In(r).Maybe(!u.Deletes() || c.Guess).DropRemoteRef(string(plan.Remote), url, drop)
+	}
+	return append(findings, j.weigh(c, mode, loss)...)
+}
+
+// remotePlan returns what an action does to a remote, and that remote's URL.
+func (j lostRule) remotePlan(p *config.Policy, target action.Repo, a action.Action) (plan push.Plan, url string, err error) {
+	pushed, ok := a.(action.Push)
+	if !ok {
+		plan, err = j.pushes.PlanRef(a.(action.RemoteRef), target, p.BaseBranch)
+		return plan, "", err
+	}
+	if plan, err = j.pushes.Plan(pushed); err != nil {
+		return plan, "", err
+	}
+	settings, err := j.reader.Config(target)
+	for _, key := range []string{".pushurl", ".url"} {
+		if value, ok := settings.Get("remote." + string(plan.Remote) + key); ok {
+			return plan, string(value), err
+		}
+	}
+	return plan, string(plan.Remote), err
+}
+
+// isBase reports whether a ref is the remote's base branch. Where nothing says which
+// that is, it goes by the usual names.
+func isBase(p *config.Policy, plan push.Plan, ref call.Word) bool {
+	name, isBranch := strings.CutPrefix(string(ref), "refs/heads/")
+	base, _ := plan.Base(p.BaseBranch)
+	return isBranch && (name == base || base == "" && (name == "main" || name == "master"))
+}

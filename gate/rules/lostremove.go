@@ -1,0 +1,215 @@
+package rules
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/files"
+	"github.com/shgate/shgate/gate/saved"
+)
+
+// removal applies the rule lost-work to rm and its like. Programs that write a file
+// are left alone, since that is how files are edited.
+func (j lostRule) removal(c call.Call) []Finding {
+	mode := j.Start.Mode(config.RuleLostWork)
+	if mode == config.Off || !call.OneOf(c.Program(), "rm unlink shred rimraf find mv python python3 node ruby") {
+		return nil
+	}
+	var sure, unsure []saved.Removal
+	for _, change := range deletions(c) {
+		if change.Op == files.Write {
+			j.past.moves = append(j.past.moves, change)
+			if exists(string(change.From)) && !isDir(string(change.Path)) {
+				unsure = append(unsure, removalsOf([]string{string(change.Path)})...)
+			}
+			continue
+		}
+		if what := j.beyondSaving(c, change); what != "" {
+			return []Finding{lost(mode, "This deletes "+what+". No save can make up for that.", "Name the files that are to go. If it really is all of it, ask the user.")}
+		}
+		for _, one := range change.Expand() {
+			unsure = append(unsure, j.past.movedTo(one)...)
+			switch m, ok := removalOf(c, one); {
+			case ok && one.Path.Known():
+				sure = append(sure, m)
+			case ok:
+				unsure = append(unsure, m)
+			}
+		}
+	}
+	if len(sure) == 0 && len(unsure) == 0 && (len(j.past.discards) == 0 || c.Program() != "rm") {
+		return nil
+	}
+	loss := j.Work.begin()
+	// An earlier commit or stash may have the files by then.
+	loss.Remove(sure, c.Guess || len(j.steps) > 0)
+	loss.Remove(unsure, true)
+	j.past.popped(loss)
+	return j.weigh(c, mode, loss)
+}
+
+// deletions returns what a call removes, and what it moves another file over.
+func deletions(c call.Call) []files.Change {
+	changes := files.Read(c, isDir)
+	if c.Program() == "find" && len(changes) == 0 && slices.ContainsFunc(c.Args, func(a call.Arg) bool { return a.Word == "-delete" }) {
+		// Tests such as -mtime may choose anything below the starting points.
+		for _, arg := range c.Args[1:] {
+			if strings.HasPrefix(string(arg.Word), "-") || arg.Word == "(" || arg.Word == "!" {
+				break
+			}
+			changes = append(changes, files.Change{Op: files.Remove, Path: files.Abs(c.Dir, arg.Word) + "/" + call.Unknown})
+		}
+		if len(changes) == 0 {
+			changes = []files.Change{{Op: files.Remove, Path: c.Dir + "/" + call.Unknown}}
+		}
+	}
+	return slices.DeleteFunc(changes, func(change files.Change) bool {
+		return change.Op != files.Remove && (change.Op != files.Write || c.Program() != "mv")
+	})
+}
+
+// movedTo returns the files that earlier calls move to where a removal reaches.
+func (p past) movedTo(removal files.Change) []saved.Removal {
+	var sources []string
+	for _, m := range p.moves {
+		if rest, within := files.Below(string(m.Path), string(removal.Path)); within {
+			sources = append(sources, path.Join(string(m.From), rest))
+		} else if removal.Reaches(string(m.Path)) {
+			sources = append(sources, string(m.From))
+		}
+	}
+	return removalsOf(sources)
+}
+
+// removalOf returns what a change deletes of the things that exist.
+func removalOf(c call.Call, change files.Change) (m saved.Removal, ok bool) {
+	known, _, _ := strings.Cut(string(change.Path), call.Hole)
+	if !change.Path.Known() {
+		if !isDir(known) {
+			known = path.Dir(known)
+		}
+		dir, err := filepath.EvalSymlinks(known)
+		if err != nil || !path.IsAbs(dir) {
+			return m, false // nothing suggests that it is in a repository
+		}
+		return saved.Removal{Path: dir, Only: func(file string) bool {
+			return anyPart(dir, file, func(part string) bool { return change.Path.Covers(path.Join(known, strings.TrimPrefix(part, dir))) })
+		}}, true
+	}
+	m.Path = reachedPath(c, change)
+	if m.Path == "" || !change.Recursive && isRealDir(m.Path) {
+		return m, false
+	}
+	if change.Names != nil {
+		change.Path = call.Word(m.Path)
+		m.Only = func(file string) bool { return anyPart(m.Path, file, change.Reaches) }
+	}
+	return m, true
+}
+
+// anyPart reports whether file, or a directory between dir and it, meets a test.
+func anyPart(dir, file string, test func(string) bool) bool {
+	for ; len(file) > len(dir); file = path.Dir(file) {
+		if test(file) {
+			return true
+		}
+	}
+	return false
+}
+
+// reachedPath returns the physical path that a change deletes, or "" if there is
+// none. A link is itself deleted, unless it was typed with a slash at its end.
+func reachedPath(c call.Call, change files.Change) string {
+	file := physical(string(change.Path))
+	if file == "" || !change.Recursive || isRealDir(file) || !isDir(file) {
+		return file
+	}
+	if slices.ContainsFunc(c.Args, func(a call.Arg) bool {
+		return strings.HasSuffix(string(a.Word), "/") && files.Abs(c.Dir, a.Word) == change.Path
+	}) {
+		file, _ = filepath.EvalSymlinks(file) // it led to a directory just now
+	}
+	return file
+}
+
+// physical resolves the links above a file. It returns "" if there is no such file.
+func physical(file string) string {
+	if !path.IsAbs(file) || !exists(file) {
+		return ""
+	}
+	dir, err := filepath.EvalSymlinks(path.Dir(file))
+	if err != nil {
+		return ""
+	}
+	return path.Join(dir, path.Base(file))
+}
+
+func removalsOf(paths []string) (removals []saved.Removal) {
+	for _, file := range paths {
+		if file = physical(file); file != "" {
+			removals = append(removals, saved.Removal{Path: file})
+		}
+	}
+	return removals
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+func isDir(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.IsDir()
+}
+
+func isRealDir(file string) bool {
+	info, err := os.Lstat(file)
+	return err == nil && info.IsDir()
+}
+
+// beyondSaving names what a recursive removal reaches of the root, the home directory
+// and the agent's repositories, or returns "".
+func (j lostRule) beyondSaving(c call.Call, change files.Change) string {
+	if !change.Recursive {
+		return ""
+	}
+	home, _ := filepath.EvalSymlinks(j.Work.Finder.Env.Get("HOME")) // else there is none to protect
+	var emptied string
+	if dir, ok := strings.CutSuffix(change.Pattern, "/*"); ok && change.Names == nil {
+		emptied, _ = filepath.EvalSymlinks(dir + "/")
+	}
+	if emptied == "/" || emptied == home && path.IsAbs(home) {
+		return "all that is in " + strconv.Quote(emptied)
+	}
+	for _, one := range change.Expand() {
+		one.Path = call.Word(reachedPath(c, one))
+		switch {
+		case one.Path == "":
+			continue
+		case one.Path == "/" && one.Names == nil:
+			return "the root directory"
+		case path.IsAbs(home) && one.Reaches(home):
+			return "the home directory"
+		}
+		for _, r := range j.Work.Repos {
+			if r.WorkTree != "" && one.Names == nil && one.Reaches(r.WorkTree) {
+				return "the repository " + strconv.Quote(r.WorkTree)
+			}
+			vital := []string{r.CommonDir, r.GitDir, r.WorkTree + "/.git"}
+			if one.Names == nil {
+				vital = append(vital, r.CommonDir+"/objects", r.CommonDir+"/refs")
+			}
+			if slices.ContainsFunc(vital, one.Reaches) {
+				return "the repository's history in " + strconv.Quote(r.CommonDir)
+			}
+		}
+	}
+	return ""
+}
