@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func decode(payload string, getenv func(string) string) (Event, error) {
 		Name:    event,
 		CallID:  p.text("tool_use_id"),
 		Dir:     p.text("cwd"),
-		Session: p.text("session_id", "sessionId", "conversation_id"),
+		Session: cmp.Or(p.text("parentAgentId"), p.text("session_id", "sessionId", "conversation_id")),
 		AgentID: p.text("agent_id", "agentId", "subagent_id"),
 		Plan:    p.text("permission_mode") == "plan",
 		Trial:   p.get(trialKey).Bool(),

@@ -54,7 +54,7 @@ type Event struct {
 	// Project is the directory that the session was started for, wherever the
 	// agent has gone since; "" if the host does not name it.
 	Project string
-	// Session is the host's session id.
+	// Session is the host's session id. For a subagent with an AgentID it is the parent's.
 	Session string
 	// AgentID tells a subagent from its parent and its siblings; "" for the main
 	// agent, and where the host does not tell them apart.

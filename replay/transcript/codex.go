@@ -25,7 +25,11 @@ func readCodex(s *stream, record *fastjson.Value) bool {
 		readCodexItem(s, payload)
 	case "function_call", "local_shell_call": // the earliest files have no wrapper
 		readCodexItem(s, record)
-	case "event_msg", "compacted": // these restate calls
+	case "event_msg":
+		if is(payload, "type", "item_completed") && is(payload.Get("item"), "type", "CommandExecution") {
+			s.codeMode.readItem(s, payload.Get("item"))
+		}
+	case "compacted", "world_state", "token_usage_record": // these hold no new call
 	default:
 		return false
 	}
@@ -47,13 +51,16 @@ func readCodexItem(s *stream, item *fastjson.Value) {
 		args = item.Get("action")
 	case "custom_tool_call":
 		if is(item, "name", "exec") {
-			s.unread("a code-mode script, whose commands are not recorded one by one")
+			s.codeMode.noteScript(s, item)
 		}
+	case "custom_tool_call_output":
+		s.codeMode.readOutput(s, item)
 	}
 	if args == nil {
 		return
 	}
 	c := Command{ID: text(item, "call_id"), Dir: text(args, "workdir") + text(args, "working_directory")}
+	s.codeMode.noteDirect(c.ID)
 	switch argv := args.GetArray("command"); {
 	case args.Exists("cmd"):
 		s.call(args.Get("cmd"), c)

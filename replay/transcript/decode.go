@@ -14,7 +14,7 @@ import (
 
 var (
 	errUnknown  = errors.New("not a transcript of a known format")
-	errDatabase = errors.New("an SQLite database; for opencode, replay the output of `opencode export SESSION`")
+	errDatabase = errors.New("an SQLite database, which can be read only as a plain file; name that file")
 )
 
 // decode calls use with the text of a transcript, uncompressed and in UTF-8.
@@ -39,7 +39,7 @@ func decode(in io.Reader, use func(text io.Reader) error) error {
 			}
 		case starts("\xff\xfe"), starts("\xfe\xff"):
 			return use(transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)))
-		case starts("SQLite format 3\x00"):
+		case starts(sqliteMagic):
 			return errDatabase
 		default:
 			return use(buffered)

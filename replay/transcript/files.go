@@ -93,7 +93,7 @@ func isSidecar(name string) bool {
 	case ".git", ".DS_Store", ".project_root", "tool-results", "sessions-index.json", "workspace.yaml":
 		return true
 	}
-	return strings.HasSuffix(name, ".meta.json")
+	return strings.HasSuffix(name, ".meta.json") || strings.HasSuffix(name, ".db-wal") || strings.HasSuffix(name, ".db-shm")
 }
 
 // born returns the earliest time at which a file is known to have existed.
@@ -140,6 +140,10 @@ func (r *Reader) ReadFile(ctx context.Context, file File, stdin io.Reader) {
 	if err = cmp.Or(file.err, err); err != nil {
 		r.Counts.Files++
 		r.Counts.unread(Place{file.Path, 1}, "cannot be opened: "+cmp.Or(errors.Unwrap(err), err).Error())
+		return
+	}
+	if isDatabase(in) {
+		r.readDatabase(ctx, file.Path)
 		return
 	}
 	r.Read(ctx, file.Path, in)

@@ -7,9 +7,8 @@ import (
 )
 
 var opencode = format{
-	name: "opencode",
-	// The database is listed so that the report says how to export it.
-	homes: []home{{"XDG_DATA_HOME", ".local/share", "opencode/storage/part/**/*.json"}, {"XDG_DATA_HOME", ".local/share", "opencode/opencode.db"}},
+	name:  "opencode",
+	homes: []home{{"XDG_DATA_HOME", ".local/share", "opencode/storage/part/**/*.json"}, {"XDG_DATA_HOME", ".local/share", "opencode/opencode*.db"}},
 	read:  readOpencode,
 }
 

@@ -46,6 +46,7 @@ func (r *Reader) Read(ctx context.Context, name string, in io.Reader) {
 	before := r.Counts
 	err := decode(in, func(text io.Reader) error { return r.split.records(ctx, text, s) })
 	s.flush()
+	s.codeMode.end(s)
 	switch {
 	case ctx.Err() != nil:
 	case s.format == nil && (err != nil || s.strange):
@@ -74,6 +75,7 @@ type stream struct {
 	strange bool    // whether anything was not understood
 
 	session, dir string
+	codeMode     codeMode
 
 	held  []Command // calls that a later record may restate
 	index map[string]int

@@ -4,17 +4,14 @@ package realhosts
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -43,7 +40,7 @@ func TestHosts(t *testing.T) {
 				Files: scriptsFor(t, host),
 				Setup: func(env *testscript.Env) error { return setUp(env, host) },
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"agent": cmdAgent, "exits": cmdExits, "expand": cmdExpand, "pushed": cmdPushed, "spy": cmdSpy, "keep": cmdKeep,
+					"agent": cmdAgent, "exits": cmdExits, "append": cmdAppend, "pushed": cmdPushed, "holds": cmdHolds, "spy": cmdSpy, "keep": cmdKeep,
 				},
 				Condition:           func(name string) (bool, error) { return condition(name, host) },
 				RequireExplicitExec: true,
@@ -99,6 +96,7 @@ git commit -qm second --allow-empty
 git push -qu origin topic
 git commit -qm amended --allow-empty --amend
 git -C ../remote.git tag before topic
+echo 'sh git push --force' >../push
 `
 
 func setUp(env *testscript.Env, host string) error {
@@ -114,92 +112,6 @@ func setUp(env *testscript.Env, host string) error {
 	}
 	return agent.Furnish(host, home, app)
 }
-
-func cmdAgent(ts *testscript.TestScript, fails bool, args []string) {
-	inside, err := exec.LookPath(agent.InsideName)
-	ts.Check(err)
-	work := ts.Getenv("WORK")
-	s := agent.Session{
-		Host: ts.Getenv("HOST"), Tools: *tools, Work: work, Home: ts.Getenv("HOME"), Dir: ts.MkAbs("."),
-		Script: strings.ReplaceAll(ts.ReadFile(filepath.Join(work, args[0])), "$WORK", work), Timeout: 3 * time.Minute,
-	}
-	for _, dir := range filepath.SplitList(ts.Getenv("PATH")) {
-		if strings.HasPrefix(dir, work) || dir == filepath.Dir(inside) {
-			s.Path = append(s.Path, dir)
-		}
-	}
-	for _, arg := range args[1:] {
-		name, value, _ := strings.Cut(arg, "=")
-		switch {
-		case name == "enter-after":
-			s.Keys = append(s.Keys, agent.Key{After: value, Text: "\r"})
-		case value != "" && name == strings.ToUpper(name):
-			s.Env = append(s.Env, arg)
-		default:
-			s.Args = append(s.Args, arg)
-		}
-	}
-	result, err := agent.Run(context.Background(), inside, s)
-	ts.Check(err)
-	for _, turn := range result.Turns {
-		heard := strings.ReplaceAll(turn.Heard, `\n`, " ") // some hosts put the output in JSON
-		fmt.Fprintf(ts.Stdout(), "%s %d: %s\n", turn.Agent, turn.Step, strings.Join(strings.Fields(heard), " "))
-	}
-	fmt.Fprint(ts.Stderr(), result.Output)
-	if result.TimedOut || len(s.Keys) == 0 && (result.Status != 0) != fails {
-		ts.Fatalf("the host ended with status %d; timed out: %v", result.Status, result.TimedOut)
-	}
-}
-
-func cmdPushed(ts *testscript.TestScript, negated bool, _ []string) {
-	git := func(args ...string) string {
-		ts.Check(ts.Exec("git", append([]string{"-C", filepath.Join(ts.Getenv("WORK"), "remote.git")}, args...)...))
-		return ts.ReadFile("stdout")
-	}
-	moved := git("rev-parse", "topic") != git("rev-parse", "before")
-	if moved == negated {
-		ts.Fatalf("the remote's branch has moved: %v", moved)
-	}
-	git("update-ref", "refs/heads/topic", "before")
-}
-
-func cmdExits(ts *testscript.TestScript, _ bool, args []string) {
-	got := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		got, err = exit.ExitCode(), nil
-	}
-	ts.Check(err)
-	if strconv.Itoa(got) != args[0] {
-		ts.Fatalf("exit status %d, want %s", got, args[0])
-	}
-}
-
-func cmdExpand(ts *testscript.TestScript, _ bool, files []string) {
-	for _, file := range files {
-		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(os.Expand(ts.ReadFile(file), ts.Getenv)), 0o644))
-	}
-}
-
-// spy stands in for shgate. It saves each payload, and the environment with it.
-const spy = `#!/bin/bash
-real=${0%/*}/real/shgate saved=${0%/*}/../payloads/$EPOCHREALTIME
-[ "$1" = hook ] || exec "$real" "$@"
-env >"$saved.env"
-tee "$saved.json" | "$real" "$@"
-`
-
-func cmdSpy(ts *testscript.TestScript, _ bool, _ []string) {
-	work := ts.Getenv("WORK")
-	ts.Check(errors.Join(
-		os.Mkdir(work+"/payloads", 0o755),
-		os.Mkdir(work+"/bin/real", 0o755),
-		os.Rename(work+"/bin/shgate", work+"/bin/real/shgate"),
-		os.WriteFile(work+"/bin/shgate", []byte(spy), 0o755),
-	))
-}
-
-func cmdKeep(ts *testscript.TestScript, _ bool, _ []string) {}
 
 // serveGitHub stands in for GitHub's MCP server. It notes each call in the file
 // that its argument names.
