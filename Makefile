@@ -12,7 +12,7 @@ ROWS ?=
 HOSTS ?= pinned
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-PROGRAMS := ./gate/cmd/shgate ./fuzz/cmd/shgate-fuzz ./replay/cmd/shgate-replay
+PROGRAMS := ./gate/cmd/shgate ./gate/cmd/shgate-mcp ./fuzz/cmd/shgate-fuzz ./replay/cmd/shgate-replay
 BUILD = go build -buildvcs=false -ldflags '-s -w -X github.com/shgate/shgate/gate/version.release=$(VERSION)'
 
 .PHONY: build setup test lint fuzz fuzz-native replay bench hosts release-check install dist clean

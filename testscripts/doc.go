@@ -17,6 +17,9 @@
 //	examples FILE            run the console blocks of a Markdown page, and check their output
 //	expand FILE...           expand the variables in files
 //	goenv                    let the go command use the caches and proxy of the test run
+//	mcp start PROGRAM [VAR=VALUE]...   start an MCP server, with the SDK's client
+//	mcp tools                list its tools
+//	[!] mcp TOOL JSON        call one, and print its text and JSON
 //	oracle FILE              run the file's text in every shell, and print "SHELL: ARGV" for each call
 //	needs WHAT...            skip without sandbox, full-sandbox or the named program; in CI, fail
 //

@@ -26,6 +26,7 @@ var verbs = map[string]func(*testscript.TestScript, bool, []string){
 	"goenv":    verb(0, cmdGoenv),
 	"hook":     verb(2, cmdHook),
 	"verdicts": verb(1, cmdVerdicts),
+	"mcp":      cmdMCP,
 	"needs":    verb(1, cmdNeeds),
 	"oracle":   verb(1, cmdOracle),
 }

@@ -48,7 +48,7 @@ func newLab(bin string) (*lab, error) {
 	// How a file was written decides how many page faults it takes to start,
 	// so the programs and their baseline are all copied alike.
 	l.check(os.Mkdir(l.bin, 0o755))
-	for _, file := range []string{bin + "/shgate", bin + "/shgate-fuzz", bin + "/shgate-replay", l.path("empty")} {
+	for _, file := range []string{bin + "/shgate", bin + "/shgate-mcp", bin + "/shgate-fuzz", bin + "/shgate-replay", l.path("empty")} {
 		program, err := os.ReadFile(file)
 		l.check(errors.Join(err, os.WriteFile(filepath.Join(l.bin, filepath.Base(file)), program, 0o755)))
 	}
