@@ -46,7 +46,7 @@ func (c Claim) Live() bool { return time.Now().Before(c.Expires) }
 
 func (c Claim) ttl() time.Duration { return c.Expires.Sub(c.Heartbeat) }
 
-func (c *Claim) beat(ttl time.Duration) {
+func (c *Claim) renew(ttl time.Duration) {
 	c.Heartbeat = time.Now().UTC()
 	c.Expires = c.Heartbeat.Add(ttl)
 }
@@ -91,7 +91,8 @@ func (g Registry) rewrite(change func([]Claim) ([]Claim, error)) error {
 	if err != nil {
 		return err
 	}
-	if claims, err = change(claims); err != nil {
+	claims, err = change(claims)
+	if err != nil {
 		return err
 	}
 	claims = slices.DeleteFunc(claims, func(c Claim) bool { return time.Since(c.Expires) > keepExpired })
@@ -136,8 +137,8 @@ func (g Registry) held(a Agent, c Claim) error {
 	return fmt.Errorf("%w. %s", err, g.WayOut(a, c))
 }
 
-// controls reports whether a may renew, change or release c when it names the target.
-func (g Registry) controls(a Agent, c Claim) bool { return g.owns(a, c) || g.mayOwn(a, c) }
+// Controls reports whether a may renew, change or release c when it names the target.
+func (g Registry) Controls(a Agent, c Claim) bool { return g.owns(a, c) || g.mayOwn(a, c) }
 
 // Acquire takes a target that is free, expired or the agent's already. It warns
 // of each live scope of another owner that overlaps the claim's, and of a scope
@@ -146,7 +147,7 @@ func (g Registry) Acquire(req Request) (c Claim, warnings []string, err error) {
 	err = g.update(func(claims []Claim) ([]Claim, error) {
 		c = Claim{Target: req.Target, Agent: req.Agent, Scope: []string{}, Acquired: time.Now().UTC()}
 		if i := slices.IndexFunc(claims, func(old Claim) bool { return old.Target == req.Target }); i >= 0 {
-			if g.controls(req.Agent, claims[i]) {
+			if g.Controls(req.Agent, claims[i]) {
 				c = claims[i]
 			} else if claims[i].Live() {
 				return nil, g.held(req.Agent, claims[i])
@@ -159,7 +160,7 @@ func (g Registry) Acquire(req Request) (c Claim, warnings []string, err error) {
 		if req.Scope != nil {
 			c.Scope = req.Scope
 		}
-		c.beat(req.TTL)
+		c.renew(req.TTL)
 		g.bind(&c)
 		warnings = append(warnings, scopeWarnings(c, claims)...)
 		return append(claims, c), nil
@@ -177,7 +178,7 @@ func (g Registry) Heartbeat(a Agent, target string) (renewed []Claim, warnings [
 			if !c.Live() {
 				warnings = append(warnings, scopeWarnings(*c, claims)...)
 			}
-			c.beat(c.ttl())
+			c.renew(c.ttl())
 			renewed = append(renewed, *c)
 		}
 		return claims, err
@@ -206,7 +207,7 @@ func (g Registry) Release(a Agent, target string) (released []Claim, err error) 
 func (g Registry) choose(claims []Claim, a Agent, target string) (chosen []int, err error) {
 	for i, c := range claims {
 		switch {
-		case target == "" && g.owns(a, c), c.Target == target && g.controls(a, c):
+		case target == "" && g.owns(a, c), c.Target == target && g.Controls(a, c):
 			chosen = append(chosen, i)
 		case c.Target == target && c.Live():
 			return nil, g.held(a, c)
@@ -246,7 +247,7 @@ func (g Registry) Resume(a Agent, target string) (c Claim, previous string, err 
 		default:
 			return nil, fmt.Errorf("the claim on %q has expired; acquire it", target)
 		}
-		c.beat(c.ttl())
+		c.renew(c.ttl())
 		g.bind(&c)
 		claims[i] = c
 		return claims, nil

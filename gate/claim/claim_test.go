@@ -92,7 +92,7 @@ func TestKillLosesNoAcknowledgedClaim(t *testing.T) {
 	for round := range 30 {
 		writer := child(t, s, "loop", round)
 		out, err := writer.StdoutPipe()
-		if err = errors.Join(err, writer.Start()); err != nil {
+		if err := errors.Join(err, writer.Start()); err != nil {
 			t.Fatal(err)
 		}
 		lines := bufio.NewScanner(out)
@@ -121,17 +121,18 @@ func TestTouchRenewsOnlyLiveClaims(t *testing.T) {
 	err := g.Repo.State().Write(file, stored{[]Claim{
 		{Target: "live", Agent: Agent{Name: "a"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
 		{Target: "expired", Agent: Agent{Name: "a"}, Heartbeat: now.Add(-31 * time.Minute), Expires: now.Add(-time.Minute)},
+		{Target: "parent", Agent: Agent{Name: "p"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
 		{Target: "theirs", Agent: Agent{Name: "b"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
 	}})
-	if err = errors.Join(err, g.touch(Agent{Name: "a"}, false)); err != nil {
+	if err := errors.Join(err, g.touch(Agent{Name: "a", Session: "p"}, false)); err != nil {
 		t.Fatal(err)
 	}
 	claims, err := g.List()
-	if err != nil || len(claims) != 3 {
+	if err != nil || len(claims) != 4 {
 		t.Fatal(claims, err)
 	}
 	for _, c := range claims {
-		if renewed := time.Until(c.Expires) > 29*time.Minute; renewed != (c.Target == "live") {
+		if renewed := time.Until(c.Expires) > 29*time.Minute; renewed != (c.Target == "live" || c.Target == "parent") {
 			t.Errorf("%s: renewed = %v", c.Target, renewed)
 		}
 	}
@@ -157,8 +158,8 @@ func TestGlobs(t *testing.T) {
 		{"src/**", "src/a/*.go", true}, {"src", "**/*.md", true}, {"src/*.go", "src/*.md", false}, {"src/foo", "src/foobar", false},
 		{"src/a*", "src/*.go", true}, {"src/*.go", "src/a/**", false}, {"{a/b,c}/x", "a/b/x", true}, {"a/**", "b/**", false},
 	} {
-		if got := meet(segments(tt.a), segments(tt.b)); got != tt.want || meet(segments(tt.b), segments(tt.a)) != got {
-			t.Errorf("meet(%q, %q) = %v", tt.a, tt.b, got)
+		if got := intersect(segments(tt.a), segments(tt.b)); got != tt.want || intersect(segments(tt.b), segments(tt.a)) != got {
+			t.Errorf("intersect(%q, %q) = %v", tt.a, tt.b, got)
 		}
 	}
 }

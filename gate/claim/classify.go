@@ -37,11 +37,11 @@ func (g Registry) Others(a Agent) ([]Claim, error) {
 }
 
 func (g Registry) others(a Agent, claims []Claim) []Claim {
-	return slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return len(c.Scope) == 0 || g.controls(a, c) })
+	return slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return len(c.Scope) == 0 || g.Controls(a, c) })
 }
 
 func (g Registry) outOfTree(a Agent, claims []Claim) *Breach {
-	fits := func(c Claim) bool { return g.controls(a, c) && (g.canBind(c) || c.WorktreeID == g.Repo.WorktreeID()) }
+	fits := func(c Claim) bool { return g.Controls(a, c) && (g.canBind(c) || c.WorktreeID == g.Repo.WorktreeID()) }
 	i := slices.IndexFunc(claims, func(c Claim) bool { return g.owns(a, c) })
 	if i < 0 || slices.ContainsFunc(claims, fits) {
 		return nil

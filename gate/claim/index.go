@@ -34,7 +34,8 @@ type index struct {
 
 func openIndex(r *repo.Repo) (ix *index, err error) {
 	ix = &index{repo: r, files: map[string]string{}, intended: map[string]bool{}}
-	if ix.emptyTree, err = r.Git("hash-object", "-t", "tree", "--stdin"); err != nil {
+	ix.emptyTree, err = r.Git("hash-object", "-t", "tree", "--stdin")
+	if err != nil {
 		return nil, err
 	}
 	ix.head, err = ix.resolve(r, "HEAD")
@@ -60,7 +61,8 @@ func (ix *index) close() {
 }
 
 func (ix *index) query(r *repo.Repo, c repo.Command) (string, error) {
-	if c.ReadsFiles = true; ix.scratch != "" {
+	c.ReadsFiles = true
+	if ix.scratch != "" {
 		c.Env = []string{"GIT_INDEX_FILE=" + filepath.Join(ix.scratch, "index")}
 	}
 	return r.Query(c)
@@ -112,7 +114,8 @@ func (ix *index) edit(input []string, args ...string) error {
 }
 
 func (ix *index) copy() (err error) {
-	if ix.scratch, err = os.MkdirTemp("", "shgate-index-"); err != nil {
+	ix.scratch, err = os.MkdirTemp("", "shgate-index-")
+	if err != nil {
 		return err
 	}
 	info, err := os.Stat(ix.repo.IndexFile())

@@ -66,9 +66,12 @@ func (o *Observer) see(s sighting) {
 // call commits. To keep calls cheap, it writes only once a hundredth of a claim's
 // life has gone by.
 func (g Registry) touch(a Agent, commits bool) error {
+	moved := func(c Claim) bool {
+		return g.owns(a, c) && g.canBind(c) && (commits || c.SeenIn != g.Repo.WorktreeID())
+	}
 	due := func(c Claim) bool {
-		moved := g.canBind(c) && (commits || c.SeenIn != g.Repo.WorktreeID())
-		return c.Live() && g.owns(a, c) && (moved || time.Since(c.Heartbeat) > c.ttl()/100)
+		active := g.owns(a, c) || c.Name == a.Session // a parent waits for its subagent
+		return c.Live() && (moved(c) || active && time.Since(c.Heartbeat) > c.ttl()/100)
 	}
 	if claims, err := g.List(); !slices.ContainsFunc(claims, due) {
 		return err
@@ -84,10 +87,12 @@ func (g Registry) touch(a Agent, commits bool) error {
 			if !due(*c) {
 				continue
 			}
-			c.beat(c.ttl())
-			if commits {
+			c.renew(c.ttl())
+			switch {
+			case !moved(*c):
+			case commits:
 				g.bind(c)
-			} else if g.canBind(*c) {
+			default:
 				c.SeenIn = g.Repo.WorktreeID()
 			}
 		}

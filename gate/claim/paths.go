@@ -41,7 +41,7 @@ func Committed(f *repo.Finder, steps []Step) ([]string, error) {
 			return nil, err
 		}
 	}
-	if err := ix.commit(place{r, last.Call}, commit); err != nil {
+	if err := ix.commit(callSite{r, last.Call}, commit); err != nil {
 		return nil, err
 	}
 	if err := ix.dropIntended(); err != nil {
@@ -57,7 +57,8 @@ func Committed(f *repo.Finder, steps []Step) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.Sort(differ); i > 0 {
+		slices.Sort(differ)
+		if i > 0 {
 			differ = slices.DeleteFunc(differ, func(path string) bool {
 				_, found := slices.BinarySearch(paths, path)
 				return !found
@@ -81,7 +82,7 @@ func (ix *index) parents(amend bool) ([]string, error) {
 	case ix.head == ix.emptyTree:
 		return []string{ix.head}, nil
 	case amend && ix.switched && !ix.committed:
-		return nil, separately("switch")
+		return nil, errUnknownAfter("switch")
 	case amend && !ix.committed:
 		out, err := ix.repo.Git("rev-parse", ix.head+"^@")
 		if out == "" {
@@ -100,10 +101,17 @@ func (ix *index) parents(amend bool) ([]string, error) {
 
 // Pushed returns the paths that are changed by those commits, up to tips, that
 // a remote lacks as last fetched. With no remote's name, they are those that
-// every remote lacks. A merge counts where it differs from every parent.
-func Pushed(r *repo.Repo, remote string, tips []string) ([]string, error) {
+// every remote lacks. A merge counts where it differs from every parent. The
+// commits of a base branch on another remote, as in a fork, are left out.
+func Pushed(r *repo.Repo, remote, baseBranch string, tips []string) ([]string, error) {
 	if len(tips) == 0 {
 		return nil, nil
+	}
+	if strings.Contains(baseBranch, "/") {
+		base, err := r.Base(baseBranch, remote)
+		if err == nil && base.Remote { // without it, more paths count
+			tips = append(slices.Clip(tips), "^"+base.Commit)
+		}
 	}
 	known := "--remotes"
 	if remote != "" {

@@ -23,7 +23,8 @@ func (g Registry) Glob(typed string) (string, error) {
 	if !filepath.IsLocal(glob) {
 		return "", fmt.Errorf("the scope %q is not within the work tree", typed)
 	}
-	switch glob = filepath.Clean(glob); {
+	glob = filepath.Clean(glob)
+	switch {
 	case !doublestar.ValidatePattern(glob):
 		return "", fmt.Errorf("the scope %q is not a valid glob", typed)
 	case glob == ".":
@@ -43,7 +44,7 @@ func covers(glob, path string) bool {
 	return doublestar.MatchUnvalidated(glob, path)
 }
 
-// scopeWarnings describes where c's scope meets that of another owner's live claim.
+// scopeWarnings describes where c's scope overlaps that of another owner's live claim.
 func scopeWarnings(c Claim, others []Claim) (warnings []string) {
 	for _, other := range others {
 		if other.Name == c.Name || !other.Live() {
@@ -51,7 +52,7 @@ func scopeWarnings(c Claim, others []Claim) (warnings []string) {
 		}
 		for _, mine := range c.Scope {
 			for _, theirs := range other.Scope {
-				if meet(segments(mine), segments(theirs)) {
+				if intersect(segments(mine), segments(theirs)) {
 					warnings = append(warnings, fmt.Sprintf("%q overlaps %q, which %q claims for %q", mine, theirs, other.Name, other.Target))
 				}
 			}
@@ -71,8 +72,8 @@ func segments(glob string) []string {
 	return strings.Split(glob, "/")
 }
 
-// meet reports whether some path may match two globs, given as segments.
-func meet(a, b []string) bool {
+// intersect reports whether some path may match two globs, given as segments.
+func intersect(a, b []string) bool {
 	reached := make([][]bool, len(a)+2) // both can have matched the same text at a[i] and b[j]
 	for i := range reached {
 		reached[i] = make([]bool, len(b)+2)
@@ -84,7 +85,7 @@ func meet(a, b []string) bool {
 			case !reached[i][j]:
 			case i < len(a) && a[i] == "**" || j < len(b) && b[j] == "**":
 				reached[i+1][j], reached[i][j+1] = true, true
-			case i < len(a) && j < len(b) && namesMeet(a[i], b[j]):
+			case i < len(a) && j < len(b) && segmentsIntersect(a[i], b[j]):
 				reached[i+1][j+1] = true
 			}
 		}
@@ -92,7 +93,7 @@ func meet(a, b []string) bool {
 	return reached[len(a)][len(b)]
 }
 
-func namesMeet(a, b string) bool {
+func segmentsIntersect(a, b string) bool {
 	i, j := strings.IndexAny(a, meta), strings.IndexAny(b, meta)
 	switch {
 	case i < 0:

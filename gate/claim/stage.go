@@ -14,14 +14,14 @@ import (
 	"github.com/shgate/shgate/gate/repo"
 )
 
-// A place is where a call runs.
-type place struct {
+// A callSite is a call and the repository where it runs.
+type callSite struct {
 	*repo.Repo
 	call call.Call
 }
 
 // path returns an operand as a path from the top of the work tree.
-func (p place) path(operand string) string {
+func (p callSite) path(operand string) string {
 	if !filepath.IsAbs(operand) {
 		operand = filepath.Join(p.Dir, p.Missing, operand)
 	}
@@ -29,7 +29,7 @@ func (p place) path(operand string) string {
 	return path
 }
 
-func separately(command string) error {
+func errUnknownAfter(command string) error {
 	return fmt.Errorf("what is committed after git %s cannot be known beforehand; commit in a command of its own", command)
 }
 
@@ -42,13 +42,13 @@ func (ix *index) follow(s Step) error {
 	}
 	switch a := s.Action.(type) {
 	case action.Stage:
-		return ix.stage(place{r, s.Call}, a)
+		return ix.stage(callSite{r, s.Call}, a)
 	case action.Commit:
 		// It was judged on its own, so its paths can stay among the later one's.
 		ix.committed = ix.committed || !a.Amend
 	case action.Merge:
 		if a.NoCommit {
-			return separately("merge")
+			return errUnknownAfter("merge")
 		}
 	case action.Switch:
 		ix.switched = true
@@ -62,7 +62,7 @@ func (ix *index) follow(s Step) error {
 
 func (ix *index) reset(r *repo.Repo, to call.Word) error {
 	if !to.Known() || ix.committed || ix.switched {
-		return separately("reset")
+		return errUnknownAfter("reset")
 	}
 	head, err := ix.resolve(r, string(to))
 	if repo.Exited(err, 1) {
@@ -72,7 +72,7 @@ func (ix *index) reset(r *repo.Repo, to call.Word) error {
 	return err
 }
 
-func (ix *index) stage(at place, s action.Stage) error {
+func (ix *index) stage(at callSite, s action.Stage) error {
 	specs, known := pathspecs(s.Paths)
 	switch {
 	case s.Op == action.StageDiscard && known:
@@ -84,7 +84,7 @@ func (ix *index) stage(at place, s action.Stage) error {
 	case s.Op == action.StageAdd:
 		return ix.add(at, specs, s)
 	case !known || s.Op == action.StageOther || !s.Source.Known():
-		return separately(s.Command)
+		return errUnknownAfter(s.Command)
 	case s.Op == action.StageRestore:
 		return ix.restore(at, specs, s)
 	case len(specs) == 0:
@@ -103,11 +103,12 @@ func (ix *index) stage(at place, s action.Stage) error {
 	return cmp.Or(err, ix.set(entries))
 }
 
-func (ix *index) add(at place, specs []string, s action.Stage) error {
+func (ix *index) add(at callSite, specs []string, s action.Stage) error {
 	var paths []string
 	if !s.Update {
 		var err error
-		if paths, err = ix.untracked(at.Repo, specs, s.Force); err != nil {
+		paths, err = ix.untracked(at.Repo, specs, s.Force)
+		if err != nil {
 			return err
 		}
 	}
@@ -150,7 +151,8 @@ func (ix *index) untracked(r *repo.Repo, specs []string, ignoredToo bool) ([]str
 			coming, entries, removals = append(coming, path), append(entries, entry), append(removals, ix.removal(path))
 		}
 	}
-	if err = cmp.Or(err, ix.set(entries)); err != nil || len(coming) == 0 {
+	err = cmp.Or(err, ix.set(entries))
+	if err != nil || len(coming) == 0 {
 		return paths, err
 	}
 	matched, err := ix.tracked(r, specs)
@@ -164,7 +166,7 @@ func (ix *index) untracked(r *repo.Repo, specs []string, ignoredToo bool) ([]str
 
 // writtenFirst returns the named files that the command itself writes before
 // this call, as in: echo x > f && git add f.
-func (ix *index) writtenFirst(at place, specs []string) (paths []string) {
+func (ix *index) writtenFirst(at callSite, specs []string) (paths []string) {
 	for _, spec := range specs {
 		path := at.path(spec)
 		if at.call.File == nil || !filepath.IsLocal(path) {
@@ -182,7 +184,7 @@ func (ix *index) writtenFirst(at place, specs []string) (paths []string) {
 	return paths
 }
 
-func (ix *index) restore(at place, specs []string, s action.Stage) error {
+func (ix *index) restore(at callSite, specs []string, s action.Stage) error {
 	source, err := ix.resolve(at.Repo, cmp.Or(string(s.Source), "HEAD"))
 	if repo.Exited(err, 1) && s.Command == "reset" { // its first operand is no revision, and so a path
 		source, specs, err = ix.head, append(specs, string(s.Source)), nil
@@ -214,7 +216,7 @@ func (ix *index) restore(at place, specs []string, s action.Stage) error {
 }
 
 // discard makes files as they are in the index.
-func (ix *index) discard(at place, specs []string, untouched map[string]bool) error {
+func (ix *index) discard(at callSite, specs []string, untouched map[string]bool) error {
 	entries, err := ix.tracked(at.Repo, specs, "--stage")
 	for _, entry := range entries {
 		if info, path, _ := strings.Cut(entry, "\t"); !untouched[path] && strings.HasSuffix(info, " 0") { // else it is in conflict
@@ -224,7 +226,7 @@ func (ix *index) discard(at place, specs []string, untouched map[string]bool) er
 	return err
 }
 
-func (ix *index) move(at place, sources []string, destination string) error {
+func (ix *index) move(at callSite, sources []string, destination string) error {
 	tracked, err := ix.tracked(at.Repo, nil)
 	if err != nil {
 		return err
@@ -271,7 +273,7 @@ func (ix *index) isDir(dir string) bool {
 }
 
 // commit makes the index that git would write the commit from.
-func (ix *index) commit(at place, c action.Commit) error {
+func (ix *index) commit(at callSite, c action.Commit) error {
 	specs, known := pathspecs(c.Paths)
 	switch {
 	case c.All || c.Include || c.Interactive || !known:

@@ -74,7 +74,7 @@ func (c Caller) refused(verb, target string, err error) (Claims, error) {
 // Acquire claims a target.
 func (c Caller) Acquire(target string, o AcquireOptions) (Claims, error) {
 	policy, err := c.Repo.Policy()
-	if err = cmp.Or(checkTarget(target, true), c.checkOwner(), err); err != nil {
+	if err := cmp.Or(checkTarget(target, true), c.checkOwner(), err); err != nil {
 		return Claims{}, err
 	}
 	scope, err := c.scope(o)

@@ -26,7 +26,7 @@ func (ms Markers) Award(reviewer string, e host.Event) (Attempt, error) {
 		m.Commit, refusal = ms.named(r)
 	}
 	if refusal == nil {
-		m.Branch, refusal = ms.heldSince(m.Commit, t.start)
+		m.Branch, refusal = ms.checkedOutSince(m.Commit, t.start)
 	}
 	var err error
 	switch {
@@ -87,9 +87,9 @@ func (ms Markers) Commit(revision string) (string, error) {
 	return id, err
 }
 
-// heldSince returns the branch of a worktree whose HEAD has been on commit from
+// checkedOutSince returns the branch of a worktree whose HEAD has been on commit from
 // start until now. Only there did the reviewer see the files of that commit.
-func (ms Markers) heldSince(commit string, start time.Time) (branch string, err error) {
+func (ms Markers) checkedOutSince(commit string, start time.Time) (branch string, err error) {
 	list, err := ms.Repo.Git("worktree", "list", "--porcelain")
 	if err != nil {
 		return "", err
@@ -107,7 +107,7 @@ func (ms Markers) heldSince(commit string, start time.Time) (branch string, err 
 		}
 		tree, refusal := ms.Repo.Finder().Find(value("worktree "))
 		if refusal == nil {
-			refusal = stayed(tree, commit, start)
+			refusal = checkReflog(tree, commit, start)
 		}
 		switch {
 		case refusal == nil && (!held || tree.GitDir == ms.Repo.GitDir):
@@ -119,9 +119,9 @@ func (ms Markers) heldSince(commit string, start time.Time) (branch string, err 
 	return branch, err
 }
 
-// stayed checks a worktree's HEAD reflog. An entry that names the same commit,
+// checkReflog checks a worktree's HEAD reflog. An entry that names the same commit,
 // as from a reset or a stash, is no move.
-func stayed(tree *repo.Repo, commit string, start time.Time) error {
+func checkReflog(tree *repo.Repo, commit string, start time.Time) error {
 	log, err := tree.Git("log", "--walk-reflogs", "--date=unix", "--format=%H %gd", "HEAD", "--")
 	if err != nil {
 		return err

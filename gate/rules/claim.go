@@ -71,7 +71,7 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 			return nil, errTooMany
 		}
 		if pushed, ok := a.(action.Push); ok {
-			return j.pushedPaths(r, pushed)
+			return j.pushedPaths(r, p, pushed)
 		}
 		return claim.Committed(j.Finder, j.steps)
 	})
@@ -86,7 +86,7 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 	}
 }
 
-func (j *Judge) pushedPaths(r *repo.Repo, pushed action.Push) ([]string, error) {
+func (j *Judge) pushedPaths(r *repo.Repo, p *config.Policy, pushed action.Push) ([]string, error) {
 	plan, err := j.pushes.Plan(pushed)
 	if err != nil {
 		return nil, err
@@ -127,7 +127,7 @@ func (j *Judge) pushedPaths(r *repo.Repo, pushed action.Push) ([]string, error) 
 	if _, named := settings.Get("remote." + remote + ".url"); !named {
 		remote = ""
 	}
-	return claim.Pushed(r, remote, tips)
+	return claim.Pushed(r, remote, p.BaseBranch, tips)
 }
 
 // joined returns the existing commits that earlier calls merge into a branch of

@@ -100,9 +100,9 @@ func (s *run) requireChecks(pr pullRequest) (awaited string) {
 	}
 	switch {
 	case len(failed) > 0:
-		s.block("Checks failed on pull request #%d: %s. Mend the cause and push.", pr.Number, someOf(failed))
+		s.block("Checks failed on pull request #%d: %s. Mend the cause and push.", pr.Number, listNames(failed))
 	case len(pending) > 0:
-		return "checks are still running: " + someOf(pending)
+		return "checks are still running: " + listNames(pending)
 	}
 	return ""
 }

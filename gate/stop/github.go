@@ -45,17 +45,17 @@ func (s *run) requirePullRequest() {
 		return
 	}
 	settings := s.policy.Stop
-	patience := min(settings.CITimeout, time.Until(s.deadline)-2*ghTimeout)
+	timeout := min(settings.CITimeout, time.Until(s.deadline)-2*ghTimeout)
 	if s.count.Hatch != "" {
-		patience = 0 // the agent may stop whatever the checks say
+		timeout = 0 // the agent may stop whatever the checks say
 	}
-	for end := time.Now().Add(patience); ; {
+	for end := time.Now().Add(timeout); ; {
 		awaited := s.pollOnce()
 		switch {
 		case awaited == "" || len(s.blocks) > 0:
 			return
 		case time.Until(end) <= 0:
-			s.block("After %v, %s. Wait with gh pr checks --watch, then stop again.", patience.Round(time.Second), awaited)
+			s.block("After %v, %s. Wait with gh pr checks --watch, then stop again.", timeout.Round(time.Second), awaited)
 			return
 		}
 		time.Sleep(min(settings.CIInterval, time.Until(end)))

@@ -65,7 +65,7 @@ func (s *run) canMerge(base repo.Base) bool {
 		s.fail("Cannot merge %s: %v.", base, err)
 	case len(lost) > 0: // the agent's own git merge would overwrite them too, so it is not told to run one
 		s.fail("%s was not merged, since that would overwrite files that git ignores or does not track here: %s. "+
-			"They are as they were. Keep a copy of them before anyone merges it.", base, someOf(lost))
+			"They are as they were. Keep a copy of them before anyone merges it.", base, listNames(lost))
 	case len(conflicts) > 0:
 		s.blockOnConflicts(base, conflicts)
 	default:
@@ -89,7 +89,7 @@ func (s *run) preview(base repo.Base) (result string, conflicts []string, err er
 }
 
 func (s *run) blockOnConflicts(base repo.Base, paths []string) {
-	s.block("The branch conflicts with %s in %s. Run git merge %[1]s, resolve the conflicts and commit.", base, someOf(paths))
+	s.block("The branch conflicts with %s in %s. Run git merge %[1]s, resolve the conflicts and commit.", base, listNames(paths))
 }
 
 func (s *run) merge(base repo.Base) {

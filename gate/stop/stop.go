@@ -160,7 +160,7 @@ func (s *run) requireCommitted() {
 		return
 	}
 	if paths := s.withoutClaimed(s.tree.dirty); len(paths) > 0 {
-		s.block("There is uncommitted work: %s. Commit it if it is yours. Leave anything else as it is, and tell the user of it.", someOf(paths))
+		s.block("There is uncommitted work: %s. Commit it if it is yours. Leave anything else as it is, and tell the user of it.", listNames(paths))
 	}
 	if op := s.tree.operation; op != "" {
 		finish := op + " --continue"
@@ -191,7 +191,7 @@ func (s *run) withoutClaimed(paths []string) []string {
 		if len(inside[c.Target]) == 0 {
 			continue
 		}
-		what := fmt.Sprintf("There is uncommitted work that %q claims for %q: %s.", c.Name, c.Target, someOf(inside[c.Target]))
+		what := fmt.Sprintf("There is uncommitted work that %q claims for %q: %s.", c.Name, c.Target, listNames(inside[c.Target]))
 		if registry.CanResume(agent, c) {
 			s.block("%s Commit it if it is yours, and otherwise leave it as it is. %s", what, registry.WayOut(agent, c))
 		} else {
@@ -232,7 +232,7 @@ func matchAny(globs []string, path string) bool {
 	})
 }
 
-func someOf(names []string) string {
+func listNames(names []string) string {
 	const most = 20
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
