@@ -11,8 +11,8 @@ type Arg struct {
 	// Spread marks a word whose holes the shell splits, as in an unquoted
 	// $(...). It stands for any number of arguments, none included.
 	Spread bool
-	// Pattern is set if the word is an unquoted glob, and stands for the files
-	// that match. It is in the shell's syntax, with a backslash before each quoted
+	// Pattern is set if the word is an unquoted glob or holds one of its
+	// matches, as "$f" does after "for f in *". It is in the shell's syntax, with a backslash before each quoted
 	// wildcard, and may have holes. Word then has a hole for each wildcard.
 	Pattern Word
 }
@@ -57,6 +57,9 @@ type Call struct {
 	// Guess marks a call that is made only if an unknown program turns out to
 	// run its arguments, as in "$runner" git push.
 	Guess bool
+	// Derived marks a Guess that repeats the call before it, with unknown text
+	// replaced by text that it may come from, as in "echo -f; git push $_".
+	Derived bool
 	// Script is the file on disk that makes the call, or "" if the command's
 	// own text does.
 	Script string

@@ -19,6 +19,15 @@ func (in *interp) condition(stmts []*syntax.Stmt, ws state.Worlds) state.Worlds 
 	return ws
 }
 
+// byStatus is [state.Worlds.Branch].
+func (in *interp) byStatus(ws state.Worlds) (yes, no, gone state.Worlds) {
+	yes, no, gone = ws.Branch()
+	if len(yes) > 0 && len(no) > 0 {
+		in.inexact("a condition is unknown")
+	}
+	return yes, no, gone
+}
+
 // chain returns the links of a flat chain of the given operators, first to last.
 func chain(c *syntax.BinaryCmd, a, b syntax.BinCmdOperator) []*syntax.BinaryCmd {
 	links := []*syntax.BinaryCmd{c}
@@ -63,7 +72,7 @@ func (in *interp) andOr(c *syntax.BinaryCmd, ws state.Worlds) state.Worlds {
 	ws = in.stmt(links[0].X, ws)
 	last := first
 	for i, link := range links {
-		run, skip, gone := ws.Branch()
+		run, skip, gone := in.byStatus(ws)
 		if link.Op == syntax.OrStmt {
 			run, skip = skip, run
 		}
@@ -100,7 +109,7 @@ func (in *interp) ifClause(c *syntax.IfClause, ws state.Worlds) (out state.World
 			return in.join(out, in.list(c.Then, ws))
 		}
 		t := in.enterTest(c.Cond...)
-		yes, no, gone := in.condition(c.Cond, ws).Branch()
+		yes, no, gone := in.byStatus(in.condition(c.Cond, ws))
 		in.branch = t.outcome(true, len(no) == 0)
 		other := t.outcome(false, len(yes) == 0)
 		out = in.join(in.join(out, gone), in.list(c.Then, yes))
@@ -117,7 +126,7 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out state.Worlds) {
 	shaky, before := in.tainted, in.w.Status
 	untried, falling, unmatched := state.Worlds{in.w}, state.Worlds(nil), status.Success
 	for _, item := range c.Items {
-		yes, no, gone := in.each(item, untried, func() state.Worlds {
+		tried := in.each(item, untried, func() state.Worlds {
 			found := status.Failure
 			in.tainted = shaky
 			for _, p := range item.Patterns {
@@ -126,7 +135,8 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out state.Worlds) {
 				}
 			}
 			return in.done(found)
-		}).Branch()
+		})
+		yes, no, gone := in.byStatus(tried)
 		if len(item.Stmts) > 0 {
 			yes.WithStatus(before)
 		}

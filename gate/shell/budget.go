@@ -7,9 +7,11 @@ import "github.com/shgate/shgate/gate/shell/internal/state"
 const (
 	maxWork = 5_000_000
 	// Scripts on disk are followed within [fullBounds] up to scriptWork, and then
-	// within [coarseBounds] up to coarseWork. The rest is kept for the command's own text.
+	// within [coarseBounds] up to coarseWork, and their start up to lastWork.
+	// The rest is kept for the command's own text.
 	scriptWork = maxWork / 5
 	coarseWork = 3 * scriptWork
+	lastWork   = 4 * scriptWork
 	// maxDepth leaves room for the several statements and scripts that one
 	// level of nesting can take.
 	maxDepth = 6 * MaxNesting

@@ -11,6 +11,7 @@ import (
 	"github.com/shgate/shgate/gate/shell/internal/printer"
 	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
+	"github.com/shgate/shgate/gate/shell/internal/tool"
 )
 
 // shellsWithout returns the shells in which a command of the others does not exist.
@@ -51,8 +52,10 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 		in.write(in.printer().Print(args))
 	case "printf":
 		s = in.printfBuiltin(args)
-	case "true", "false", "test", "[", "pwd":
-		s, _ = in.tool(name, args)
+	case "true", "false", "pwd":
+		s, _ = tool.Run(process{in}, name, args)
+	case "test", "[":
+		s = in.testCommand(name, args)
 	case "set":
 		in.setBuiltin(args)
 	case "shopt", "setopt", "unsetopt":
@@ -152,7 +155,7 @@ func typedFields(args []hole.Field) []hole.Field {
 	args = slices.Clone(args)
 	for i, f := range args {
 		if f.Glob != "" {
-			args[i] = hole.Field{Text: f.Glob, Spread: !hole.Known(f.Glob)}
+			args[i] = hole.Split(f.Glob)
 		}
 	}
 	return args
@@ -171,7 +174,7 @@ func (in *interp) exec(args []hole.Field) state.Worlds {
 	if anySet(args) == status.Success {
 		for i := range ws {
 			ws[i].Flow = state.Exiting
-			if in.watches(baseName(args[0].Text), false) { // any other may be missing, and then the trap runs
+			if in.watches(hole.Base(args[0].Text), false) { // any other may be missing, and then the trap runs
 				ws[i].Shell = ws[i].Shell.With(state.KeyExitTrap, nil)
 			}
 		}

@@ -70,6 +70,9 @@ func (in *interp) childShell(shells dialect.Set, argv []hole.Field) (out state.W
 	if inv.idle || inv.command && len(inv.operands) == 0 {
 		return in.done(in.opaque(nil))
 	}
+	if shells == dialect.Sh {
+		in.inexact("sh may be dash or bash")
+	}
 	start := in.w
 	calls := in.alternativeCalls()
 	in.inEach(shells, func() {
@@ -155,9 +158,4 @@ func inherited(s state.Slot) (passed state.Slot) {
 		passed = append(passed, v)
 	}
 	return passed
-}
-
-// shellText runs text with sh, as a program does that takes a command string.
-func (in *interp) shellText(text string) state.Worlds {
-	return in.childShell(dialect.Sh, []hole.Field{{Text: "sh"}, {Text: "-c"}, {Text: "--"}, {Text: text}})
 }

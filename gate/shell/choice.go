@@ -109,6 +109,7 @@ func (in *interp) Choose(n int) int {
 	if n == 1 {
 		return 0
 	}
+	in.inexact("a command has alternatives")
 	return in.take(func() choice { return choice{of: n} }).taken
 }
 

@@ -129,3 +129,19 @@ func (in *interp) binaryTest(x *syntax.BinaryTest) status.Code {
 	in.text(right)
 	return status.Unknown
 }
+
+// testCommand is test and [.
+func (in *interp) testCommand(name string, args []hole.Field) status.Code {
+	if name == "[" {
+		if len(args) == 0 || args[len(args)-1].Text != "]" {
+			in.writeUnknownStderr()
+			return status.Unknown
+		}
+		args = args[:len(args)-1]
+	}
+	s := in.test(args)
+	if s == status.Unknown {
+		in.writeUnknownStderr()
+	}
+	return in.unlessTainted(s)
+}

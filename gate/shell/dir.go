@@ -55,7 +55,7 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 			return status.Nonzero
 		}
 		if in.tooFarBelow(from, to) {
-			to = in.holeFor(state.KeyDir)
+			to = in.holes.For(state.KeyDir)
 		}
 	}
 	if builtin == "pushd" {
@@ -89,7 +89,7 @@ func (in *interp) tooFarBelow(from, to string) bool {
 		if len(from) < 2 || !strings.Contains(from, "/") || from == string(in.opts.Dir) || in.isDir(from) {
 			return false
 		}
-		from = dirName(from)
+		from = hole.Dir(from)
 	}
 	return true
 }

@@ -19,6 +19,7 @@ func (in *interp) exitShows(w state.World) bool {
 // the text says that it will, so that path runs traps and puts the status in
 // doubt, but what it leaves unwritten counts for nothing.
 func (in *interp) mayExit(shells dialect.Set) {
+	in.inexact("an error may end the shell")
 	if in.w.Flow == state.Running && in.exitShows(in.w) && in.is(shells) && in.Choose(2) == 1 {
 		in.Spend(16)
 		in.w.Flow = state.Failing
@@ -46,9 +47,12 @@ func (in *interp) errexit(ws state.Worlds, sure bool) state.Worlds {
 		case in.tested || w.Flow != state.Running || option == nil || w.Status == status.Success:
 		case sure && w.Status != status.Unknown && len(option) == 1:
 			ws[i].Flow = state.Exiting
-		case in.exitShows(w):
-			w.Flow, w.Status = state.Exiting, status.Nonzero
-			ended = append(ended, w)
+		default:
+			in.inexact("set -e may end the shell")
+			if in.exitShows(w) {
+				w.Flow, w.Status = state.Exiting, status.Nonzero
+				ended = append(ended, w)
+			}
 		}
 	}
 	return append(ws, ended...)

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -20,33 +19,22 @@ func (in *interp) dir() string {
 		dir = string(d)
 	}
 	if !identified(dir) {
-		return strings.ReplaceAll(dir, hole.Unknown, in.holeFor(state.KeyDir)) // so that files written there are found
+		return strings.ReplaceAll(dir, hole.Unknown, in.holes.For(state.KeyDir)) // so that files written there are found
 	}
 	return dir
 }
 
-func (in *interp) abs(file string) string { return absolute(in.dir(), file) }
-
-// absolute resolves a path. One that starts with a hole may be absolute already.
-func absolute(dir, file string) string {
-	if file == "" || file[0] != '/' && file[0] != hole.LeadByte {
-		file = dir + "/" + file
-	}
-	if i := strings.IndexByte(file, hole.LeadByte); i >= 0 && strings.Contains(file[i:], "/..") {
-		return hole.Unknown
-	}
-	return path.Clean(file)
-}
+func (in *interp) abs(file string) string { return hole.Abs(in.dir(), file) }
 
 // toRead resolves the name of a file that is read.
 func (in *interp) toRead(name string) string { return in.readable(in.w.Files, in.dir(), name) }
 
-// readable is [absolute], but takes a name's holes as empty if only then it
+// readable is [hole.Abs], but takes a name's holes as empty if only then it
 // names a file that the command wrote.
 func (in *interp) readable(files *state.Store, dir, name string) string {
-	file := absolute(dir, name)
+	file := hole.Abs(dir, name)
 	if !hole.Known(name) && hole.Strip(name) != "" && files.Get(in.keys.Find(state.Paths, file)) == nil {
-		if without := absolute(dir, hole.Strip(name)); files.Get(in.keys.Find(state.Paths, without)) != nil {
+		if without := hole.Abs(dir, hole.Strip(name)); files.Get(in.keys.Find(state.Paths, without)) != nil {
 			return without
 		}
 	}
@@ -103,15 +91,15 @@ func (in *interp) contents(file string) string {
 	if !hole.Known(file) {
 		return hole.Unknown
 	}
-	h := in.holeFor(state.Name{Space: state.Paths, Text: file})
-	put(&in.onDisk, h, file)
+	h := in.holes.For(state.Name{Space: state.Paths, Text: file})
+	in.holes.SetOrigin(h, hole.Origin{File: file})
 	return h
 }
 
 // withDisk reads the file that text stands for, if it stands for one.
 func (in *interp) withDisk(text string) string {
 	if len(text) == len(hole.Unknown) {
-		if content, ok := in.readDisk(in.onDisk[text]); ok && !strings.Contains(content, "\x00") {
+		if content, ok := in.readDisk(in.holes.Origin(text).File); ok && !strings.Contains(content, "\x00") {
 			return content
 		}
 	}
@@ -133,6 +121,16 @@ func (in *interp) readDisk(file string) (string, bool) {
 	text, ok := in.opts.Resolver.ReadFile(file)
 	in.spendText(text)
 	return text, ok
+}
+
+// readStart returns the first n bytes of a file on disk.
+func (in *interp) readStart(file string, n int) (string, bool) {
+	if in.opts.Parent != nil || in.opts.Resolver == nil || !hole.Known(file) {
+		text, ok := in.readDisk(file)
+		return text[:min(n, len(text))], ok
+	}
+	in.Spend(200)
+	return in.opts.Resolver.ReadStart(file, n)
 }
 
 // storeFile replaces a file's text.
@@ -216,7 +214,7 @@ func (in *interp) namedFile(arg string) (string, bool) {
 }
 
 // fileReader returns the [call.Call.File] of a call made now.
-func (in *interp) fileReader(argv []hole.Field) func(call.Word) call.Word {
+func (in *interp) fileReader(argv []hole.Field, fill func(string) string) func(call.Word) call.Word {
 	w, dir := in.w, in.dir()
 	return func(asked call.Word) call.Word {
 		file := string(asked)
@@ -231,27 +229,27 @@ func (in *interp) fileReader(argv []hole.Field) func(call.Word) call.Word {
 			}
 			file = fileIn(argv[i].Text)
 		}
-		return in.fileAt(w, in.readable(w.Files, dir, file))
+		return hole.ToWord(fill(in.fileAt(w, in.readable(w.Files, dir, file))))
 	}
 }
 
 // fileAt returns a file's text in a world that has ended; it makes no choice.
-func (in *interp) fileAt(w state.World, file string) call.Word {
+func (in *interp) fileAt(w state.World, file string) string {
 	if fd, ok := descriptorNamed(file); ok {
 		target := w.Shell.Get(in.descriptor(fd))
 		if len(target) != 1 || target[0] == nil {
-			return call.Unknown
+			return hole.Unknown
 		}
 		file = string(target[0].(state.Descriptor))
 	}
 	switch s := w.Files.Get(in.keys.Find(state.Paths, file)).Values(); {
 	case len(s) > 1:
-		return call.Unknown
+		return hole.Unknown
 	case s[0] != nil:
-		return hole.ToWord(in.withDisk(state.Content(s[0])))
+		return in.withDisk(state.Content(s[0]))
 	}
 	if text, ok := in.readDisk(file); ok {
-		return hole.ToWord(text)
+		return text
 	}
-	return call.Unknown
+	return hole.Unknown
 }

@@ -51,11 +51,8 @@ type interp struct {
 	writes   map[call.Write]bool // those in the result
 
 	keys              state.Keys
-	holes             map[any]string
-	outputs           map[string]bool   // the holes that stand for the output of a substitution
-	dirs              map[string]bool   // the resolver's answers
-	onDisk            map[string]string // the file that a hole is the content of
-	sources           map[string]string // the text that a filter made a hole of
+	holes             hole.Table
+	dirs              map[string]bool // the resolver's answers
 	parser            parse.Parser
 	envNames          []string    // of the variables that a child process may be handed
 	exportedFunctions []state.Key // of the functions that may be exported to bash
@@ -65,7 +62,6 @@ type interp struct {
 	defined     map[*syntax.FuncDecl]*function // the latest for each
 	inEnv       map[state.Key]bool             // the keys of envNames
 	readers     map[string]*syntax.ProcSubst   // the command behind each >( ) name
-	wrappers    map[string][]*wrapper
 	patterns    map[string]*regexp.Regexp
 
 	tainted              bool        // the running command has read what [interp.taintVariables] covers
@@ -149,6 +145,7 @@ func (in *interp) start() state.World {
 // unread reports text whose calls may have been missed. Of a script on disk
 // only what is known counts.
 func (in *interp) unread(text, why string) {
+	in.inexact("text is unread")
 	if in.file != "" {
 		return
 	}
@@ -159,20 +156,17 @@ func (in *interp) unread(text, why string) {
 	}
 }
 
-// holeFor returns the hole that stands for a thing: a variable, a file, a node.
-func (in *interp) holeFor(thing any) string {
-	h, ok := in.holes[thing]
-	if !ok {
-		h = hole.Nth(len(in.holes))
-		put(&in.holes, thing, h)
-	}
-	return h
-}
-
 // put adds to a map that is made on first use; most commands need none.
 func put[K comparable, V any](m *map[K]V, k K, v V) {
 	if *m == nil {
 		*m = map[K]V{}
 	}
 	(*m)[k] = v
+}
+
+// inexact notes that the result may hold calls that no shell makes, or holes.
+func (in *interp) inexact(why string) {
+	if in.result.Inexact == "" {
+		in.result.Inexact = why
+	}
 }

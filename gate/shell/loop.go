@@ -71,7 +71,7 @@ func (in *interp) repeat(ws state.Worlds, test func(state.Worlds) state.Worlds, 
 		case len(tested) == 0 || tested[0].Files.Equal(previous[0].Files, in):
 			sure++ // a test that uses up known input will end by itself
 		}
-		yes, no, gone := tested.Branch()
+		yes, no, gone := in.byStatus(tested)
 		again, left := in.resolveJumps(gone)
 		out = in.join(in.join(out, no.WithStatus(status.Unknown)), left)
 		ws, left = body(yes)
@@ -88,6 +88,7 @@ func (in *interp) repeat(ws state.Worlds, test func(state.Worlds) state.Worlds, 
 		in.repeatCalls(firstCall)
 	}
 	if len(out) == 0 {
+		in.inexact("a loop does not end")
 		// Something not followed here, such as a signal, ends the loop.
 		ws = previous
 	}

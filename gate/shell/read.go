@@ -37,7 +37,7 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 		for line = in.trimBlanks(line); line != ""; {
 			var word string
 			word, line = in.cutField(line)
-			words = append(words, hole.Field{Text: word, Spread: !hole.Known(word)})
+			words = append(words, hole.Split(word))
 		}
 		in.setVar(arrayName, state.NewArray(words))
 	case len(names) == 0:
@@ -97,7 +97,7 @@ func (in *interp) nextLine(fd, end string, raw bool) (string, status.Code) {
 	// A program's output, or a file on disk, is any number of lines.
 	if lines := in.anyLines(line); lines != "" {
 		if text == lines || in.Choose(2) == 0 {
-			if in.sources[lines] != "" {
+			if in.holes.Origin(lines).Source != "" {
 				return lines, status.Unknown
 			}
 			return hole.Unknown, status.Unknown
@@ -116,14 +116,13 @@ func (in *interp) nextLine(fd, end string, raw bool) (string, status.Code) {
 }
 
 // anyLines returns the first hole in text that may hold several lines.
-func (in *interp) anyLines(text string) (found string) {
-	hole.Map(text, func(h string) string {
-		if found == "" && (h == hole.Unknown || in.onDisk[h] != "" || in.sources[h] != "") {
-			found = h
+func (in *interp) anyLines(text string) string {
+	for h := range hole.All(text) {
+		if o := in.holes.Origin(h); h == hole.Unknown || o.File != "" || o.Source != "" {
+			return h
 		}
-		return ""
-	})
-	return found
+	}
+	return ""
 }
 
 // trimBlanks removes the separators that are white space from both ends.
@@ -178,7 +177,7 @@ func (in *interp) mapfile(args []hole.Field) {
 		if opts.Has("t") || end == "\x00" {
 			line = strings.TrimSuffix(line, end)
 		}
-		lines = append(lines, hole.Field{Text: line, Spread: !hole.Known(line)})
+		lines = append(lines, hole.Split(line))
 	}
 	if opts.Has("n", "O", "s", "u") {
 		lines = []hole.Field{hole.AnyFields}

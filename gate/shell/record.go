@@ -21,7 +21,7 @@ func (in *interp) watches(program string, all bool) bool {
 }
 
 func (in *interp) wanted(argv []hole.Field) bool {
-	base := baseName(argv[0].Text)
+	base := hole.Base(argv[0].Text)
 	return !hole.Known(base) || in.watches(base, true)
 }
 
@@ -31,40 +31,70 @@ func (in *interp) record(argv []hole.Field) {
 	if !in.wanted(argv) {
 		return
 	}
-	c := in.describe(argv)
-	var typed []call.Arg
-	for i, f := range argv {
-		if f.Glob != "" {
-			if typed == nil {
-				typed = append(typed, c.Args...)
-			}
-			typed[i] = call.Arg{Word: hole.ToWord(f.Glob), Spread: !hole.Known(f.Glob)}
-		}
-	}
-	if typed != nil {
+	var derived []string
+	c := in.describe(argv, func(text string) string {
+		derived = in.appendDerived(derived, text)
+		return text
+	})
+	if slices.ContainsFunc(argv, func(f hole.Field) bool { return f.Glob != "" }) {
 		unmatched := c
-		unmatched.Args = typed
+		unmatched.Args = in.args(typedFields(argv), unchanged)
 		in.add(unmatched)
 	}
 	in.add(c)
+	if derived != nil {
+		in.recordDerived(argv, derived)
+	}
 }
 
-func (in *interp) describe(argv []hole.Field) call.Call {
+func unchanged(text string) string { return text }
+
+// describe returns the call that argv makes now. Each text passes through fill.
+func (in *interp) describe(argv []hole.Field, fill func(string) string) call.Call {
 	in.Spend(28 + len(argv))
-	c := call.Call{Args: make([]call.Arg, len(argv)), Env: in.environment(), Guess: in.guess, Script: in.file, Branch: in.branch}
-	for i, f := range argv {
-		c.Args[i] = call.Arg{Word: hole.ToWord(f.Text), Spread: f.Spread, Pattern: hole.ToWord(f.Pattern)}
+	c := call.Call{Args: in.args(argv, fill), Env: in.environment(fill), Guess: in.guess, Script: in.file, Branch: in.branch}
+	for _, f := range argv {
 		in.pickFile(f.Text)
+		if text, ok := in.namedFile(f.Text); ok {
+			fill(text)
+		}
 	}
 	// An unknown last part of a directory may be empty.
-	c.Dir = call.Word(strings.ReplaceAll(string(hole.ToWord(in.dir())), "/"+call.Hole, call.Hole))
-	c.Stdin = hole.ToWord(in.withDisk(in.peek("0")))
-	c.File = in.fileReader(argv)
+	c.Dir = call.Word(strings.ReplaceAll(string(hole.ToWord(in.filledDir(fill))), "/"+call.Hole, call.Hole))
+	c.Stdin = hole.ToWord(fill(in.withDisk(in.peek("0"))))
+	if c.Stdin == call.Unknown && in.w.Shell.Get(state.KeyStdin) != nil {
+		in.inexact("a call's input is unknown")
+	}
+	c.File = in.fileReader(argv, unchanged)
 	return c
 }
 
+func (in *interp) filledDir(fill func(string) string) string {
+	dir := in.dir()
+	filled := fill(dir)
+	if filled == dir {
+		return dir
+	}
+	return hole.Abs(hole.FromWord(in.opts.Dir), filled)
+}
+
+func (in *interp) args(argv []hole.Field, fill func(string) string) []call.Arg {
+	args := make([]call.Arg, 0, len(argv))
+	for _, f := range argv {
+		text := fill(f.Text)
+		if text == f.Text || !f.Spread {
+			args = append(args, call.Arg{Word: hole.ToWord(text), Spread: f.Spread, Pattern: hole.ToWord(in.patternOf(text))})
+			continue
+		}
+		for word := range strings.FieldsSeq(text) {
+			args = append(args, call.Arg{Word: hole.ToWord(word), Spread: !hole.Known(word)})
+		}
+	}
+	return args
+}
+
 // environment returns the changes that the command has made to it.
-func (in *interp) environment() (env []call.Var) {
+func (in *interp) environment(fill func(string) string) (env []call.Var) {
 	for _, name := range in.envNames {
 		in.spendOnce(1)
 		k := in.keys.Find(state.Variables, name)
@@ -73,7 +103,7 @@ func (in *interp) environment() (env []call.Var) {
 			continue
 		}
 		// Following the alternatives of every variable would multiply them.
-		if len(s) > 1 && !strings.HasPrefix(name, "G") && !strings.HasPrefix(name, "SHGATE_") {
+		if len(s) > 1 && (in.opts.WatchVar == nil || !in.opts.WatchVar(name)) {
 			env = append(env, call.Var{Name: name, Value: call.Unknown})
 			continue
 		}
@@ -82,7 +112,7 @@ func (in *interp) environment() (env []call.Var) {
 		case v.Shape == state.Unset:
 			env = append(env, call.Var{Name: name, Unset: true})
 		default:
-			env = append(env, call.Var{Name: name, Value: hole.ToWord(v.Text)})
+			env = append(env, call.Var{Name: name, Value: hole.ToWord(fill(v.Text))})
 		}
 	}
 	return env
@@ -93,7 +123,7 @@ func (in *interp) resolve(argv []hole.Field) (string, bool) {
 	if in.opts.Resolver == nil || len(argv) == 0 || !in.wanted(argv) || in.w.Shell.Get(state.KeyStdout) == nil {
 		return "", false
 	}
-	return in.opts.Resolver.Output(in.describe(argv), in.calls[:max(len(in.calls)-1, 0)])
+	return in.opts.Resolver.Output(in.describe(argv, unchanged), in.calls[:max(len(in.calls)-1, 0)])
 }
 
 var callSeed = sync.OnceValue(maphash.MakeSeed)
@@ -108,7 +138,16 @@ func (in *interp) add(c call.Call) {
 		maphash.WriteComparable(&h, len(s))
 		maphash.WriteComparable(&h, flag)
 	}
+	if c.Guess {
+		in.inexact("a call is guessed")
+	}
+	if !c.Dir.Known() || c.Stdin != call.Unknown && !c.Stdin.Known() || slices.ContainsFunc(c.Env, func(v call.Var) bool { return !v.Value.Known() }) {
+		in.inexact("a call's surroundings are unknown")
+	}
 	for _, arg := range c.Args {
+		if !arg.Known() {
+			in.inexact("a word is unknown")
+		}
 		write(string(arg.Word)+string(arg.Pattern), arg.Spread)
 		if text, ok := in.namedFile(string(arg.Word)); ok {
 			write(text, true)

@@ -128,6 +128,7 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() state.Worlds
 	ws := body()
 	in.recordWrites(opened, before.Files, ws)
 	if len(opened) > 0 {
+		in.inexact("a redirection may fail")
 		changed := slices.ContainsFunc(ws.MayFail(), func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(before.Shell, in) })
 		in.w = before
 		if changed && slices.ContainsFunc(opened, in.mayBeMissing) {
@@ -152,8 +153,8 @@ func (in *interp) mayBeMissing(o opening) bool {
 	case o.file == "" || strings.HasPrefix(o.file, "/dev/"):
 		return false
 	case !o.reads:
-		dir := dirName(o.file)
-		return hole.Known(baseName(o.file)+baseName(dir)) && !in.isDir(dir)
+		dir := hole.Dir(o.file)
+		return hole.Known(hole.Base(o.file)+hole.Base(dir)) && !in.isDir(dir)
 	case in.w.Files.Get(in.keys.Find(state.Paths, o.file)) != nil:
 		return false
 	}
@@ -176,7 +177,7 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []state.Binding, op
 			fd = r.N.Value
 		}
 		if name, ok := strings.CutPrefix(fd, "{"); ok {
-			fd = in.holeFor(r)
+			fd = in.holes.For(r)
 			in.assign(strings.TrimSuffix(name, "}"), fd)
 		}
 		switch r.Op {

@@ -19,7 +19,7 @@ func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
 	if hole.Known(text) {
 		return in.runScript(in.parse(text), ws)
 	}
-	if file, ok := in.onDisk[strings.TrimSpace(text)]; ok {
+	if file := in.holes.Origin(strings.TrimSpace(text)).File; file != "" {
 		return in.each(nil, ws, func() state.Worlds {
 			return in.follow(file, func(text string) state.Worlds { return in.runText(text, state.Worlds{in.w}) })
 		})
@@ -35,7 +35,7 @@ func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
 	var b strings.Builder
 	for line := range strings.Lines(hole.KeepOptional(text)) {
 		first := line[:min(len(line), len(hole.Unknown))]
-		if rest := line[len(first):]; first == hole.Unknown || in.sources[first] != "" && !strings.HasPrefix(rest, " ") {
+		if rest := line[len(first):]; first == hole.Unknown || in.holes.Origin(first).Source != "" && !strings.HasPrefix(rest, " ") {
 			b.WriteString(first + "\n")
 			line = rest
 		}
@@ -89,6 +89,7 @@ func (in *interp) runScript(src *parse.Script, ws state.Worlds) state.Worlds {
 
 // havoc stands for shell text that ran but could not be read.
 func (in *interp) havoc() state.Worlds {
+	in.inexact("text ran unread")
 	in.taintVariables()
 	in.write(hole.Unknown)
 	in.mayExit(dialect.AnyShell)
@@ -118,21 +119,36 @@ func (in *interp) follow(file string, run func(text string) state.Worlds) (ws st
 	if written {
 		return run(text)
 	}
-	text, ok := in.readDisk(file)
-	if !ok {
+	text, whole := in.readDisk(file)
+	if !whole {
+		text, _ = in.readStart(file, MaxText)
+	}
+	if !whole && text == "" {
 		return in.havoc()
 	}
 	in.file = file
-	try := func(most int) bool { return in.withinBudget(most, func() { ws = run(text) }) == "" }
-	if in.bounds == &fullBounds && try(scriptWork) {
+	try := func(most int, text string) bool { return in.withinBudget(most, func() { ws = run(text) }) == "" }
+	if whole && in.bounds == &fullBounds && try(scriptWork, text) {
 		return ws
 	}
 	in.bounds = &coarseBounds
-	if try(coarseWork) {
+	if !whole {
+		text = wholeLines(text)
+	}
+	finished := try(coarseWork, text)
+	if finished && whole {
 		return ws
+	}
+	if !finished && len(text) > scriptStart {
+		try(lastWork, wholeLines(text[:scriptStart])) // merely parsing the rest may have cost too much
 	}
 	return in.havoc()
 }
+
+// scriptStart is how much is followed of a script that is too long for any bounds.
+const scriptStart = 64 << 10
+
+func wholeLines(text string) string { return text[:strings.LastIndexByte(text, '\n')+1] }
 
 // source runs a file in the current shell.
 func (in *interp) source(args []hole.Field) state.Worlds {
@@ -159,13 +175,14 @@ func (in *interp) executable(argv []hole.Field) (state.Worlds, bool) {
 	file := in.toRead(argv[0].Text)
 	text, ok := in.written(file)
 	if !ok && !systemProgram(file) {
-		text, ok = in.readDisk(file)
+		text, ok = in.readStart(file, maxShebang)
 	}
-	if !ok || strings.Contains(text, "\x00") {
+	line, _, _ := strings.Cut(text, "\n")
+	if !ok || strings.Contains(line, nul) {
 		return nil, false
 	}
+	in.inexact("a script may lack the permission to run")
 	in.record(argv)
-	line, _, _ := strings.Cut(text, "\n")
 	interpreter, ok := strings.CutPrefix(line, "#!")
 	if !ok {
 		// Without the line, bash and ksh run the file themselves.
@@ -180,11 +197,14 @@ func (in *interp) executable(argv []hole.Field) (state.Worlds, bool) {
 	for word := range strings.FieldsSeq(interpreter) {
 		words = append(words, hole.Field{Text: word})
 	}
-	if len(words) == 0 || !slices.ContainsFunc(words, func(f hole.Field) bool { return dialect.Named(baseName(f.Text)) != 0 }) {
-		return in.done(in.opaque(argv)), true
+	if len(words) == 0 || !slices.ContainsFunc(words, func(f hole.Field) bool { return dialect.Named(hole.Base(f.Text)) != 0 }) {
+		return in.foreign(argv), true
 	}
 	return in.run(slices.Concat(words, argv), onlyPrograms).MayFail(), true
 }
+
+// maxShebang is how much of its first line the kernel reads of a script.
+const maxShebang = 256
 
 // systemProgram reports whether a path is that of a program known by name, so
 // that there is no need to read it.

@@ -30,12 +30,13 @@ type Options struct {
 	Watch func(program string) bool
 	// WatchVar selects the exported variables whose every possible value is
 	// wanted. Any other is unknown in a call's environment if it has several.
+	// Nil selects none.
 	WatchVar func(name string) bool
 	// Leaf selects the programs whose arguments the caller reads itself, so that
-	// no command is looked for among them. Nil selects those that Watch does.
+	// no command is looked for among them. Nil selects none.
 	Leaf func(program string) bool
 	// NoFile selects the words that name no file though they hold a wildcard,
-	// and so stay as typed.
+	// and so stay as typed. Nil selects none.
 	NoFile func(word string) bool
 	// Resolver answers questions about the machine. Nil answers none.
 	Resolver Resolver
@@ -50,6 +51,8 @@ type Options struct {
 type Resolver interface {
 	// ReadFile returns the text of a regular file of at most [MaxText] bytes.
 	ReadFile(path string) (text string, ok bool)
+	// ReadStart returns at most the first n bytes of a regular file of any size.
+	ReadStart(path string, n int) (text string, ok bool)
 	// IsDir reports whether path is a directory now.
 	IsDir(path string) bool
 	// Output returns what a watched call would print, such as git rev-parse,
@@ -68,6 +71,9 @@ type Result struct {
 	Writes []call.Write
 	// Unread holds the text whose calls may be missing from Readings.
 	Unread []Unread
+	// Inexact is "" if Readings holds just the calls that the shells make, with
+	// every word known. Otherwise it gives the first reason why it may not.
+	Inexact string
 }
 
 // Unread is text that the parser rejects or misreads, or that is past a limit.

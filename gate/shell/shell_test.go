@@ -14,7 +14,15 @@ type disk map[string]string
 
 func (d disk) ReadFile(path string) (string, bool) {
 	text, ok := d[path]
+	if len(text) > shell.MaxText {
+		return "", false
+	}
 	return text, ok
+}
+
+func (d disk) ReadStart(path string, n int) (string, bool) {
+	text, ok := d[path]
+	return text[:min(n, len(text))], ok
 }
 
 func (d disk) IsDir(path string) bool { return path == "/repo" || path == "/repo/web" }
@@ -29,6 +37,9 @@ func options() shell.Options {
 		Inherited: map[string]string{"HOME": "/home/me"},
 		Wrappers:  []string{"sandbox"},
 		Watch:     func(program string) bool { return program == "git" || program == "gh" },
+		Leaf:      func(program string) bool { return program == "git" || program == "gh" },
+		WatchVar:  func(name string) bool { return strings.HasPrefix(name, "GIT_") },
+		NoFile:    func(word string) bool { return strings.HasPrefix(word, "refs/") },
 		Resolver: disk{
 			"/repo/ship.sh":   "#!/usr/bin/env bash\n. \"$(dirname \"$0\")/lib.sh\"\ncase $1 in go) ship;; *) git status;; esac\n",
 			"/repo/lib.sh":    "ship() { git push -f; }\n",

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -82,83 +81,4 @@ func (in *interp) run(argv []hole.Field, how lookup) state.Worlds {
 		}
 	}
 	return in.program(argv)
-}
-
-// program runs an executable file.
-func (in *interp) program(argv []hole.Field) state.Worlds {
-	argv = in.truncateAtNUL(argv)
-	name := argv[0].Text
-	base := baseName(name)
-	if !hole.Known(base) {
-		return in.unknownProgram(argv)
-	}
-	if strings.Contains(name, "/") && !in.watches(base, false) {
-		if ws, ok := in.executable(argv); ok {
-			return ws
-		}
-	}
-	in.record(argv)
-	if shells := dialect.Named(base); shells != 0 {
-		return in.childShell(shells, argv)
-	}
-	if ws, ok := in.wrapped(base, argv[1:]); ok {
-		return ws
-	}
-	if s, ok := in.tool(base, argv[1:]); ok {
-		return in.done(s)
-	}
-	return in.done(in.opaque(argv))
-}
-
-// unknownProgram follows a command whose name is not known. It may be nothing
-// at all, a wrapper or a shell; what it would then run is a guess.
-func (in *interp) unknownProgram(argv []hole.Field) state.Worlds {
-	if ws, ok := in.executable(argv); ok {
-		return ws
-	}
-	if argv[0].MayVanish() && in.Choose(2) == 1 {
-		return in.run(argv[1:], anyCommand)
-	}
-	switch argv[0].Text {
-	case in.inheritedHole("SHELL"):
-		return in.childShell(dialect.AnyShell, argv).MayFail()
-	case in.inheritedHole("BASH"):
-		return in.childShell(dialect.Bash, argv).MayFail()
-	}
-	in.record(argv)
-	in.guessSource(argv)
-	if rest := hole.Strip(argv[0].Text); in.watches(baseName(rest), false) {
-		in.record(slices.Concat([]hole.Field{{Text: rest}}, argv[1:]))
-	}
-	if len(argv) > 1 {
-		in.guessing(func() state.Worlds {
-			if first := argv[1].Text; strings.HasPrefix(first, "-") && !strings.HasPrefix(first, "--") && strings.HasSuffix(first, "c") {
-				return in.childShell(dialect.Sh, argv)
-			}
-			return in.run(argv[1:], onlyPrograms)
-		})
-	}
-	in.write(hole.Unknown)
-	in.writeUnknownStderr()
-	return in.done(status.Unknown)
-}
-
-// guessing follows what may not run at all, for its calls alone.
-func (in *interp) guessing(body func() state.Worlds) {
-	w, guess := in.w, in.guess
-	in.guess = true
-	in.subshell(nil, state.Worlds{w}, body)
-	in.w, in.guess = w, guess
-}
-
-// opaque stands for a program of which only the resolver may know more.
-func (in *interp) opaque(argv []hole.Field) status.Code {
-	text, ok := in.resolve(argv)
-	if !ok {
-		in.write(hole.Unknown)
-		in.writeUnknownStderr()
-		return status.Unknown
-	}
-	in.write(text)
-	return status.Success
 }

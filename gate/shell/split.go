@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
@@ -92,8 +93,8 @@ func (s *splitter) end() {
 	}
 	f := hole.Field{Text: flatten(s.parts), Spread: s.spread}
 	s.in.Spend(1 + len(f.Text)/8)
-	if matches, ok := globbed(s.parts); ok && mayNameFiles(f.Text) && !s.in.flag(state.Noglob) {
-		f = hole.Field{Text: matches, Spread: true, Glob: f.Text, Pattern: asPattern(s.parts)}
+	if isGlob(s.parts) && !s.in.flag(state.Noglob) {
+		f = s.in.glob(f, s.parts)
 		s.in.mayExit(dialect.Zsh) // if no file matches
 	}
 	s.out, s.parts, s.spread = append(s.out, f), s.parts[:0], false
@@ -111,42 +112,51 @@ func asPattern(parts []piece) string {
 	return b.String()
 }
 
-// mayNameFiles tells a pattern from an option, refspec, URL or key=value that
-// holds a wildcard. No file is named like those, so they stay as typed.
-func mayNameFiles(word string) bool {
-	return !strings.HasPrefix(word, "-") && !strings.HasPrefix(strings.TrimPrefix(word, "+"), "refs/") && !strings.ContainsAny(word, "=:")
+// mayNameFiles tells a pattern from an option, URL or key=value that holds a
+// wildcard. No file is named like those, so they stay as typed.
+func (in *interp) mayNameFiles(word string) bool {
+	return !strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "=:") && (in.opts.NoFile == nil || !in.opts.NoFile(word))
 }
 
-// globbed returns a word with holes for its wildcards, if it has any.
-func globbed(parts []piece) (string, bool) {
-	found := false
-	for _, p := range parts {
-		found = found || p.origin == fromLiteral && pattern.HasMeta(p.text, 0) && p.text != "["
+// isGlob reports whether the unquoted parts of a word make it a pattern.
+func isGlob(parts []piece) bool {
+	return slices.ContainsFunc(parts, func(p piece) bool { return p.origin == fromLiteral && strings.ContainsAny(p.text, "*?[") }) &&
+		pattern.HasMeta(asPattern(parts), 0)
+}
+
+// glob returns the field for the files that a word matches.
+func (in *interp) glob(word hole.Field, parts []piece) hole.Field {
+	if !in.mayNameFiles(word.Text) {
+		return word
 	}
-	if !found {
-		return "", false
-	}
-	var b strings.Builder
-	found = false
-	for _, p := range parts {
-		for text := p.text; text != ""; {
-			i := strings.IndexAny(text, "*?[")
-			if i < 0 || p.origin != fromLiteral {
-				b.WriteString(text)
-				break
-			}
-			end := i + 1
-			if text[i] == '[' {
-				end += strings.IndexByte(text[end:], ']') + 1
-				if end <= i+2 {
-					b.WriteString(text[:end])
-					text = text[end:]
-					continue
-				}
-			}
-			b.WriteString(text[:i] + hole.Unknown)
-			text, found = text[end:], true
+	glob := asPattern(parts)
+	h := in.holes.For(hole.Origin{Pattern: glob})
+	var match strings.Builder
+	for i := 0; i < len(glob); i++ {
+		switch c := glob[i]; {
+		case c == '\\' && i+1 < len(glob):
+			i++
+			match.WriteByte(glob[i])
+		case c == '[' && strings.Contains(glob[i:], "]"):
+			i = strings.LastIndexByte(glob, ']') // wherever the bracket ends, the hole covers it
+			match.WriteString(h)
+		case c == '*' || c == '?':
+			match.WriteString(h)
+		default:
+			match.WriteByte(c)
 		}
 	}
-	return b.String(), found
+	in.holes.SetOrigin(h, hole.Origin{Pattern: glob, Match: match.String()})
+	return hole.Field{Text: match.String(), Spread: true, Glob: word.Text}
+}
+
+// patternOf returns a word as a pattern, if it holds what a glob has matched.
+func (in *interp) patternOf(word string) string {
+	for h := range hole.All(word) {
+		o := in.holes.Origin(h)
+		if before, after, ok := strings.Cut(word, o.Match); ok && o.Pattern != "" {
+			return pattern.QuoteMeta(before, 0) + o.Pattern + pattern.QuoteMeta(after, 0)
+		}
+	}
+	return ""
 }

@@ -133,8 +133,8 @@ func (in *interp) commandOutput(c *syntax.CmdSubst, special string) string {
 		// The same substitution is taken to name the same file each time.
 		source := in.src.TextOf(c)
 		in.Spend(len(source) / 256)
-		h := in.holeFor(source)
-		put(&in.outputs, h, true)
+		h := in.holes.For(source)
+		in.holes.SetOrigin(h, hole.Origin{Output: true, Optional: hole.Strip(text) != ""})
 		text = strings.ReplaceAll(text, hole.Unknown, h)
 	}
 	return text
@@ -151,7 +151,7 @@ func (in *interp) backquoted(source, special string) string {
 
 // processFile returns the name that a process substitution yields.
 func (in *interp) processFile(p *syntax.ProcSubst) string {
-	path, code := in.holeFor(p), in.substituted
+	path, code := in.holes.For(p), in.substituted
 	if p.Op == syntax.CmdOut {
 		put(&in.readers, path, p)
 		in.readProcess(p, hole.Unknown)

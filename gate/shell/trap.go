@@ -58,6 +58,7 @@ func (in *interp) returnTrap(f *frame) state.Key { return in.shadow(f, state.Key
 
 // runAnytime follows text that may run at any time, as on a signal: now and at the end.
 func (in *interp) runAnytime(action hole.Field) {
+	in.inexact("a trap may run at any time")
 	in.hasTraps = true
 	in.subshell(nil, state.Worlds{in.w}, func() state.Worlds { return in.runText(action.Text, state.Worlds{in.w}) })
 	in.set(state.KeyOtherTraps, &state.Traps{Actions: append(in.trapActions(state.KeyOtherTraps), action.Text)})

@@ -61,7 +61,7 @@ func (in *interp) lookup(name string) *state.Variable {
 
 // inheritedHole stands for the value of a variable that the command did not set.
 func (in *interp) inheritedHole(variable string) string {
-	return in.holeFor(state.Name{Space: state.Variables, Text: variable})
+	return in.holes.For(state.Name{Space: state.Variables, Text: variable})
 }
 
 // scalar returns a variable's text.
@@ -138,7 +138,7 @@ func (in *interp) assign(name, text string) {
 		a |= state.Exported
 	}
 	switch _, located := in.opts.Inherited[name]; {
-	case text != hole.Unknown && (len(text) != len(hole.Unknown) || !in.outputs[text]):
+	case text != hole.Unknown && !in.holes.Origin(text).Output:
 		in.setVar(name, &state.Variable{Text: text, Attrs: a})
 	case a != 0 || located || name == "PWD" || in.w.Shell.Get(state.Nounset) != nil:
 		in.setVar(name, &state.Variable{Text: in.inheritedHole(name), Attrs: a})

@@ -47,7 +47,10 @@ func appended(v state.Value, old state.Slot) string {
 // targetPattern returns the target of a redirection as an absolute pattern, if
 // it is a glob.
 func (in *interp) targetPattern(pieces []piece) string {
-	if !strings.ContainsAny(flatten(pieces), "*?[") {
+	if word := flatten(pieces); !strings.ContainsAny(word, "*?[") {
+		if glob := in.patternOf(word); glob != "" {
+			return hole.Abs(pattern.QuoteMeta(in.dir(), 0), glob)
+		}
 		return ""
 	}
 	pieces = slices.Clone(pieces)
@@ -56,8 +59,8 @@ func (in *interp) targetPattern(pieces []piece) string {
 			pieces[i].origin = fromLiteral
 		}
 	}
-	if _, ok := globbed(pieces); !ok {
+	if !isGlob(pieces) {
 		return ""
 	}
-	return absolute(pattern.QuoteMeta(in.dir(), 0), asPattern(pieces))
+	return hole.Abs(pattern.QuoteMeta(in.dir(), 0), asPattern(pieces))
 }

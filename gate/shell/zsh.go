@@ -68,9 +68,9 @@ func modified(text string, modifier byte) string {
 	case 'e':
 		return strings.TrimPrefix(path.Ext(text), ".")
 	case 't':
-		return baseName(text)
+		return hole.Base(text)
 	case 'h':
-		return dirName(text)
+		return hole.Dir(text)
 	}
 	return hole.Unknown
 }

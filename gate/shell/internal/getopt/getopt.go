@@ -2,6 +2,7 @@
 package getopt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,15 +31,37 @@ func (opts Options) Value(names ...string) (string, bool) {
 	return "", false
 }
 
-// Parse reads options up to the first operand. Only those that take a value
-// need be named: short ones as letters, long ones divided by spaces. A letter
-// followed by '?' takes a value only in the same word.
-func Parse(args []hole.Field, short, long string) (opts Options, operands []hole.Field) {
+// Only reports whether each option is one of some letters.
+func (opts Options) Only(letters string) bool {
+	return !slices.ContainsFunc(opts, func(o Option) bool { return len(o.Name) != 1 || !strings.Contains(letters, o.Name) })
+}
+
+// A Spec names the options that take a value.
+type Spec struct {
+	// Short holds letters. One followed by '?' takes a value only in the same word.
+	Short string
+	// Long holds names divided by spaces.
+	Long string
+	// Unlisted says whether any other option takes a value, given the text that
+	// would be that value. Nil says no.
+	Unlisted func(name, value string) bool
+}
+
+// Parse is [Spec.Parse] for a program all of whose options are known.
+func Parse(args []hole.Field, short, long string) (Options, []hole.Field) {
+	return Spec{Short: short, Long: long}.Parse(args)
+}
+
+// Parse reads options up to the first operand.
+func (s Spec) Parse(args []hole.Field) (opts Options, operands []hole.Field) {
 	next := func() (value string) {
 		if len(args) > 0 {
 			value, args = args[0].Text, args[1:]
 		}
 		return value
+	}
+	unlisted := func(name, attached string) bool {
+		return s.Unlisted != nil && len(args) > 0 && s.Unlisted(name, cmp.Or(attached, args[0].Text))
 	}
 	for len(args) > 0 && len(args[0].Text) > 1 && args[0].Text[0] == '-' {
 		word := next()
@@ -47,8 +70,8 @@ func Parse(args []hole.Field, short, long string) (opts Options, operands []hole
 		}
 		if name, ok := strings.CutPrefix(word, "--"); ok {
 			name, value, attached := strings.Cut(name, "=")
-			name, takesValue := completed(name, long)
-			if !attached && takesValue {
+			name, listed := completed(name, s.Long)
+			if !attached && (listed || unlisted(name, "")) {
 				value = next()
 			}
 			opts = append(opts, Option{name, value})
@@ -57,9 +80,9 @@ func Parse(args []hole.Field, short, long string) (opts Options, operands []hole
 		for word = word[1:]; word != ""; {
 			o := Option{Name: word[:1]}
 			word = word[1:]
-			if strings.Contains(short, o.Name) {
+			if strings.Contains(s.Short, o.Name) || unlisted(o.Name, word) {
 				o.Value, word = word, ""
-				if o.Value == "" && !strings.Contains(short, o.Name+"?") {
+				if o.Value == "" && !strings.Contains(s.Short, o.Name+"?") {
 					o.Value = next()
 				}
 			}

@@ -8,8 +8,7 @@ type Field struct {
 	// Spread marks a field that stands for any number of words.
 	Spread bool
 	// Glob is set for a pattern: the word as it stays if no file matches.
-	// Pattern is the same with its quoted wildcards escaped.
-	Glob, Pattern string
+	Glob string
 }
 
 // AnyFields stands for any list of words.
@@ -28,18 +27,33 @@ func Texts(fields []Field) []string {
 // separator with it.
 func Join(fields []Field, sep string) string {
 	var b strings.Builder
-	absent := true
-	for _, f := range fields {
-		if !absent && !f.MayVanish() {
+	present := false // some field so far is sure to be there
+	for i, f := range fields {
+		switch {
+		case i == 0 || sep == "":
+		case present && !f.MayVanish():
 			b.WriteString(sep)
-		} else if !absent && sep != "" {
+		default:
 			b.WriteString(OptionalSpace)
 		}
 		b.WriteString(f.Text)
-		absent = false
+		present = present || !f.MayVanish()
 	}
 	return b.String()
 }
 
 // MayVanish reports whether a field may be no word at all.
 func (f Field) MayVanish() bool { return f.Spread && Strip(f.Text) == "" }
+
+// Words returns fields for texts that are each one word.
+func Words(texts ...string) []Field {
+	fields := make([]Field, len(texts))
+	for i, text := range texts {
+		fields[i].Text = text
+	}
+	return fields
+}
+
+// Split returns the field for a word that came of splitting text. If it has a
+// hole, that may have been split too.
+func Split(word string) Field { return Field{Text: word, Spread: !Known(word)} }

@@ -23,7 +23,7 @@ const (
 	// Unknown is the hole without identity. As output it is any number of lines.
 	Unknown = string(rune(first))
 
-	// OptionalSpace and OptionalNewline are absent if what follows them turns
+	// OptionalSpace and OptionalNewline are absent if the hole beside them turns
 	// out to be empty.
 	OptionalSpace   = string(rune(first + count))
 	OptionalNewline = string(rune(first + count + 1))
@@ -31,9 +31,6 @@ const (
 	// BinDir is the directory of a program on PATH, which is taken to have no blanks.
 	BinDir = string(rune(first + count + 2))
 )
-
-// Nth returns a hole with an identity. Past 65,000 of them, identities repeat.
-func Nth(n int) string { return string(rune(first + 1 + n%(count-1))) }
 
 // Is reports whether a character is a hole.
 func Is(r rune) bool { return r >= first }

@@ -1,7 +1,9 @@
-package shell
+package wrapper
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -10,15 +12,13 @@ import (
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/printer"
-	"github.com/shgate/shgate/gate/shell/internal/state"
-	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
-// quotedWords splits text at blanks as xargs and env -S do: quotes and
-// backslashes protect, and nothing expands.
-func quotedWords(text string) []hole.Field { return wordsBetween(text, blanks) }
+const blanks = " \t\n"
 
-func wordsBetween(text, separators string) (words []hole.Field) {
+// quotedWords splits text as xargs and env -S do: quotes and backslashes
+// protect, and nothing expands.
+func quotedWords(text, separators string) (words []hole.Field) {
 	var word []byte
 	var quote byte
 	open := false
@@ -37,44 +37,39 @@ func wordsBetween(text, separators string) (words []hole.Field) {
 		case strings.IndexByte(separators, c) < 0:
 			word, open = append(word, c), true
 		case open:
-			words = append(words, hole.Field{Text: string(word), Spread: !hole.Known(string(word))})
+			words = append(words, hole.Split(string(word)))
 			word, open = word[:0], false
 		}
 	}
 	return words
 }
 
-func (in *interp) xargs(args []hole.Field) state.Worlds {
-	opts, command := getopt.Parse(args, "adEIJLnPsi?l?e?", "arg-file delimiter max-args max-procs max-chars process-slot-var")
+func xargs(h Host, args []hole.Field) Plan {
+	opts, command := getopt.Parse(args, "adEIJLnPRSsi?l?e?", "arg-file delimiter max-args max-procs max-chars process-slot-var")
 	if len(command) == 0 {
-		command = []hole.Field{{Text: "echo"}}
+		command = hole.Words("echo")
 	}
 	var input string
-	if file, ok := opts.Value("a", "arg-file"); ok {
-		input = in.contents(in.toRead(file))
+	file, fromFile := opts.Value("a", "arg-file")
+	if fromFile {
+		input = h.ReadFile(file)
 	} else {
-		input = in.drain("0")
+		input = h.ReadInput()
 	}
-	in.Spend(len(input) / 4)
+	h.Spend(len(input) / 4)
 	mark, replaces := opts.Value("I", "i", "replace", "J")
-	if mark == "" {
-		mark = "{}"
-	}
-	var commands [][]hole.Field
+	plan := Plan{Repeats: !hole.Known(input), TakesInput: !fromFile}
 	for _, batch := range batches(opts, input, replaces) {
+		var c Command
 		if replaces {
-			commands = append(commands, in.filled(command, mark, hole.Join(batch, " ")))
+			c.Args = filled(h, command, cmp.Or(mark, "{}"), hole.Join(batch, " "))
 		} else {
-			in.Spend(len(command))
-			commands = append(commands, slices.Concat(command, batch))
+			h.Spend(len(command))
+			c.Args = slices.Concat(command, batch)
 		}
+		plan.Commands = append(plan.Commands, c)
 	}
-	return in.inSubprocess(func() state.Worlds {
-		if !opts.Has("a", "arg-file") {
-			in.set(state.KeyStdin, nil)
-		}
-		return in.runAll(commands, !hole.Known(input))
-	})
+	return plan
 }
 
 // batches returns the arguments of each command that xargs makes of its input.
@@ -89,7 +84,7 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 	switch {
 	case delimited && input != "":
 		for word := range strings.SplitSeq(strings.TrimSuffix(input, end), end) {
-			words = append(words, hole.Field{Text: word, Spread: !hole.Known(word)})
+			words = append(words, hole.Split(word))
 		}
 		if perLine {
 			size, counted = "1", true
@@ -100,7 +95,7 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 			if perLine {
 				line, separators = strings.TrimLeft(line, blanks), "\n"
 			}
-			if words := wordsBetween(line, separators); len(words) > 0 {
+			if words := quotedWords(line, separators); len(words) > 0 {
 				out = append(out, words)
 			}
 		}
@@ -109,7 +104,7 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 		}
 		return append(out, []hole.Field{hole.AnyFields})
 	default:
-		words = quotedWords(input)
+		words = quotedWords(input, blanks)
 		if last, ok := opts.Value("E", "e", "eof"); ok && slices.Contains(words, hole.Field{Text: last}) {
 			words = words[:slices.Index(words, hole.Field{Text: last})]
 		}
@@ -117,70 +112,60 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 	if len(words) == 0 && (perLine || opts.Has("r", "no-run-if-empty")) {
 		return nil
 	}
-	if n := decimal(size); counted && n.n > 0 && len(words) > 0 {
-		return slices.Collect(slices.Chunk(words, int(min(n.n, MaxText))))
+	if n, _ := strconv.Atoi(size); counted && n > 0 && len(words) > 0 {
+		return slices.Collect(slices.Chunk(words, n))
 	}
 	return [][]hole.Field{words}
 }
 
 // filled returns a command with each mark replaced.
-func (in *interp) filled(command []hole.Field, mark, text string) []hole.Field {
+func filled(h Host, command []hole.Field, mark, text string) []hole.Field {
 	command = slices.Clone(command)
 	for i, f := range command {
-		in.Spend(1 + strings.Count(f.Text, mark)*len(text)/8)
+		h.Spend(1 + strings.Count(f.Text, mark)*len(text)/8)
 		command[i].Text = strings.ReplaceAll(f.Text, mark, text)
 	}
 	return command
 }
 
-// runAll runs programs one after another; if vague, each any number of times,
-// which may be once.
-func (in *interp) runAll(commands [][]hole.Field, vague bool) state.Worlds {
-	if vague && (in.w.Shell.Get(state.KeyStdout) == nil || !slices.ContainsFunc(commands, prints) || in.Choose(2) == 0) {
-		in.write(hole.Unknown)
-		in.set(state.KeyStdout, nil)
-	}
-	ws := state.Worlds{in.w}
-	for _, argv := range commands {
-		ws = in.subshell(nil, ws, func() state.Worlds { return in.run(argv, onlyPrograms) })
-	}
-	return ws.WithStatus(status.Unknown)
-}
-
-func prints(argv []hole.Field) bool { return len(argv) > 0 && call.OneOf(argv[0].Text, "echo printf") }
-
 // parallel runs GNU parallel's command, which is shell text, on each word
 // after ":::" or each line of input.
-func (in *interp) parallel(args []hole.Field) state.Worlds {
-	_, args = getopt.Parse(args, "ajnNPS", "arg-file jobs max-args joblog halt timeout delay")
-	command, inputs := args, []hole.Field(nil)
-	if i := slices.IndexFunc(args, func(f hole.Field) bool { return f.Text == ":::" }); i >= 0 {
-		command, inputs = args[:i], args[i+1:]
+func parallel(h Host, args []hole.Field) Plan {
+	r := reading{host: h, flags: "k q u v 0 keep-order bar eta dry-run dryrun"}
+	opts, command := getopt.Spec{Short: "ajnNPS", Long: "arg-file jobs", Unlisted: r.takesValue}.Parse(args)
+	if opts.Has("dry-run", "dryrun") {
+		return Plan{Output: hole.Unknown}
+	}
+	var inputs []string
+	if i := slices.IndexFunc(command, func(f hole.Field) bool { return f.Text == ":::" }); i >= 0 {
+		command, inputs = command[:i], hole.Texts(command[i+1:])
+	} else if opts.Has("a", "arg-file") {
+		inputs = []string{hole.Unknown}
 	} else {
-		for line := range strings.Lines(hole.KeepOptional(in.drain("0"))) {
-			inputs = append(inputs, hole.Field{Text: strings.TrimSuffix(line, "\n")})
+		for line := range strings.Lines(hole.KeepOptional(h.ReadInput())) {
+			inputs = append(inputs, strings.TrimSuffix(line, "\n"))
 		}
 	}
 	text := hole.Join(command, " ")
 	if !strings.Contains(text, "{}") {
 		text += " {}"
 	}
-	var commands [][]hole.Field
+	plan := Plan{Repeats: true}
 	for _, input := range inputs {
 		if len(command) > 0 {
-			input.Text = quote.Single(input.Text)
+			input = quote.Single(input)
 		}
-		commands = append(commands, in.filled([]hole.Field{{Text: "sh"}, {Text: "-c"}, {Text: text}}, "{}", input.Text))
+		plan.Commands = append(plan.Commands, Command{Args: filled(h, script(text), "{}", input)})
 	}
-	return in.inSubprocess(func() state.Worlds { return in.runAll(commands, true) })
+	return plan
 }
 
-// findExec runs the commands of find's -exec and its like.
-func (in *interp) findExec(args []hole.Field) state.Worlds {
+// find returns the commands of find's -exec and its like.
+func find(h Host, args []hole.Field) Plan {
+	plan, found := Plan{Repeats: true, Output: hole.Unknown}, foundPath(args)
 	if i := slices.Index(args, hole.Field{Text: "-printf"}); i >= 0 && i+1 < len(args) {
-		in.write(in.Derive(printer.Template(args[i+1].Text), nil))
+		plan.Output = h.Derive(printer.Template(args[i+1].Text), nil)
 	}
-	ws, found := in.done(in.opaque(nil)), foundPath(args)
 	for len(args) > 0 {
 		action := args[0].Text
 		args = args[1:]
@@ -194,23 +179,18 @@ func (in *interp) findExec(args []hole.Field) state.Worlds {
 		if end == len(args) {
 			break // find rejects a command without its end
 		}
-		file := found
+		var c Command
 		if strings.HasSuffix(action, "dir") {
-			file = hole.Unknown
+			c.Dir, c.Args = hole.Unknown, filled(h, args[:end], "{}", hole.Unknown)
+		} else {
+			c.Args = filled(h, args[:end], "{}", found)
 		}
-		command := in.filled(args[:end], "{}", file)
 		if args[end].Text == "+" {
-			command[end-1].Spread = true
+			c.Args[end-1].Spread = true
 		}
-		args = args[end:]
-		ws = in.subshell(nil, ws, func() state.Worlds {
-			if strings.HasSuffix(action, "dir") {
-				in.set(state.KeyDir, state.WorkDir(hole.Unknown))
-			}
-			return in.runAll([][]hole.Field{command}, true)
-		})
+		plan.Commands, args = append(plan.Commands, c), args[end:]
 	}
-	return ws
+	return plan
 }
 
 // foundPath stands for any path that find yields: each begins with its starting point.

@@ -1,59 +1,58 @@
-package shell
+package tool
 
 import (
 	"path"
 
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
-	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
-func (in *interp) makeDirs(args []hole.Field) {
+func makeDirs(p Process, args []hole.Field) {
 	opts, dirs := getopt.ParseAnywhere(args, "m", "mode")
 	parents := opts.Has("p", "parents")
 	for _, f := range dirs {
-		dir := in.abs(f.Text)
-		if !parents && !in.isDir(path.Dir(dir)) {
+		dir := abs(p, f.Text)
+		if !parents && !p.IsDir(path.Dir(dir)) {
 			continue
 		}
-		for ; hole.Known(baseName(dir)) && !in.isDir(dir) && dir != "/"; dir = path.Dir(dir) {
-			in.storeFile(dir, state.Directory{})
+		for ; hole.Known(hole.Base(dir)) && !p.IsDir(dir) && dir != "/"; dir = path.Dir(dir) {
+			p.MakeDir(dir)
 		}
 	}
 }
 
-func (in *interp) removeFiles(args []hole.Field) {
+func removeFiles(p Process, args []hole.Field) {
 	_, files := getopt.ParseAnywhere(args, "", "")
 	for _, f := range files {
-		in.storeFile(in.abs(f.Text), state.UnknownFile)
+		p.WriteFile(abs(p, f.Text), hole.Unknown)
 	}
 }
 
 // copyFiles is cp and the programs that take their arguments as it does.
-func (in *interp) copyFiles(name string, args []hole.Field) {
+func copyFiles(p Process, name string, args []hole.Field) {
 	opts, files := getopt.ParseAnywhere(args, "mtogS", "mode target-directory owner group suffix")
 	target, isDir := opts.Value("t", "target-directory")
 	if last := len(files) - 1; !isDir && last > 0 {
-		target, files, isDir = files[last].Text, files[:last], last > 1 || in.isDir(in.abs(files[last].Text))
+		target, files, isDir = files[last].Text, files[:last], last > 1 || p.IsDir(abs(p, files[last].Text))
 	} else if !isDir {
 		return
 	}
 	relative := name == "ln" && opts.Has("s", "symbolic")
 	mayKeep := name != "ln" && opts.Has("n", "no-clobber", "i", "interactive", "u", "update")
 	for _, f := range files {
-		from, to := in.abs(f.Text), in.abs(target)
+		from, to := abs(p, f.Text), abs(p, target)
 		if isDir {
 			to = path.Join(to, path.Base(from))
 		}
 		if relative {
-			from = absolute(path.Dir(to), f.Text)
+			from = hole.Abs(path.Dir(to), f.Text)
 		}
-		if mayKeep && in.Choose(2) == 1 {
+		if mayKeep && p.Choose(2) == 1 {
 			continue
 		}
-		in.storeFile(to, &state.File{Text: in.contents(from)})
+		p.WriteFile(to, p.ReadFile(from))
 		if name == "mv" {
-			in.storeFile(from, state.UnknownFile)
+			p.WriteFile(from, hole.Unknown)
 		}
 	}
 }
@@ -62,10 +61,4 @@ func (in *interp) copyFiles(name string, args []hole.Field) {
 func editsInPlace(f hole.Field) bool {
 	opts, _ := getopt.Parse([]hole.Field{f}, "efiIMm", "")
 	return opts.Has("i", "in-place")
-}
-
-// edited notes that a file may have been changed in place.
-func (in *interp) edited(file string) {
-	k := in.keys.Intern(state.Paths, in.abs(file))
-	in.w.Files = in.w.Files.With(k, in.w.Files.Get(k).Union(state.Slot{state.UnknownFile}))
 }

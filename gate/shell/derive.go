@@ -1,0 +1,171 @@
+package shell
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
+)
+
+// What is not modelled exactly is a hole that remembers its source: the input of
+// a filter, or the value to which a rare operator was applied. A call that holds
+// such a hole is noted once more for each likely part of the source, as a guess.
+
+// Derive returns the hole for what some arguments make of a source.
+func (in *interp) Derive(source string, args []hole.Field) string {
+	if source == hole.Unknown { // as in most pipelines
+		return hole.Unknown
+	}
+	source = hole.KeepOptional(in.holes.WithSources(source))
+	in.spendText(source)
+	if strings.TrimSpace(hole.Strip(source)) == "" {
+		return hole.Unknown
+	}
+	h := in.holes.For([2]string{source, hole.Join(args, nul)})
+	in.holes.SetOrigin(h, hole.Origin{Source: source})
+	return h
+}
+
+// unmodelled returns the hole for what a construct makes of some texts.
+func (in *interp) unmodelled(construct string, sources ...string) string {
+	in.inexact(construct + " is not modelled")
+	return in.Derive(strings.Join(sources, "\n"), nil)
+}
+
+// someOf is [interp.unmodelled] for a construct that yields any number of words.
+func (in *interp) someOf(construct string, sources ...hole.Field) []hole.Field {
+	return []hole.Field{{Text: in.unmodelled(construct, strings.Join(hole.Texts(sources), " ")), Spread: true}}
+}
+
+// appendDerived appends the holes in text that have a source or are optional, unless they are listed.
+func (in *interp) appendDerived(holes []string, text string) []string {
+	for h := range hole.All(text) {
+		if (in.holes.Origin(h).Source != "" || in.holes.Optional(h)) && len(holes) < maxDerivedHoles && !slices.Contains(holes, h) {
+			holes = append(holes, h)
+		}
+	}
+	return holes
+}
+
+// Bounds on the guesses for one call.
+const maxDerivedHoles, maxParts = 8, 24
+
+// recordDerived notes a call with each hole replaced by its whole source, and
+// then with one hole at a time replaced by each part.
+func (in *interp) recordDerived(argv []hole.Field, holes []string) {
+	guess := func(h, part string) {
+		fill := func(text string) string {
+			return in.withoutOptional(hole.Map(text, func(other string) string {
+				if other == h {
+					return part
+				}
+				return cmp.Or(trimSource(in.holes.Origin(other).Source), other)
+			}))
+		}
+		c := in.describe(argv, fill)
+		c.Guess, c.Derived, c.File = true, true, in.fileReader(argv, fill)
+		if len(c.Args) > 0 && (c.Program() == "" || in.watches(c.Program(), true)) {
+			in.add(c)
+		}
+	}
+	guess("", "")
+	for _, h := range holes {
+		if !slices.ContainsFunc(argv[1:], func(f hole.Field) bool { return strings.Contains(f.Text, h) }) {
+			continue
+		}
+		source := in.holes.Origin(h).Source
+		in.Spend(len(source))
+		for _, part := range likelyParts(source) {
+			guess(h, part)
+		}
+	}
+}
+
+// trimSource removes the blanks around a source, and the words there that are wholly unknown.
+func trimSource(source string) string {
+	isKnown := func(r rune) bool { return !hole.Is(r) && !strings.ContainsRune(blanks, r) }
+	first := strings.IndexFunc(source, isKnown)
+	if first < 0 {
+		return ""
+	}
+	last := strings.LastIndexFunc(source, isKnown)
+	if end := strings.IndexAny(source[last:], blanks); end >= 0 {
+		source = source[:last+end]
+	}
+	return source[strings.LastIndexAny(source[:first], blanks)+1:]
+}
+
+// withoutOptional returns text as it is if each unknown word or line that has
+// been joined to it is absent.
+func (in *interp) withoutOptional(text string) string {
+	var b strings.Builder
+	for !hole.Known(text) {
+		start := strings.IndexByte(text, hole.LeadByte)
+		rest := strings.TrimLeftFunc(text[start+1:], func(r rune) bool { return r == utf8.RuneError || hole.Is(r) })
+		run := text[start : len(text)-len(rest)]
+		b.WriteString(text[:start])
+		if !slices.ContainsFunc(slices.Collect(hole.All(run)), in.holes.Optional) {
+			b.WriteString(run)
+		}
+		text = rest
+	}
+	return b.String() + text
+}
+
+// likelyParts returns the parts that a filter may pick from a source: the words
+// that look like options, all fields, lines, then other words and the fields in them.
+func likelyParts(source string) (parts []string) {
+	whole := trimSource(source)
+	add := func(part string) {
+		part = trimSource(part)
+		if len(parts) < maxParts && part != "" && part != whole && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	fields := strings.FieldsFuncSeq(source, func(r rune) bool { return strings.ContainsRune(" \t\n\x00,:;=|\"'()[]{}", r) })
+	for field := range fields {
+		if field[0] == '-' || field[0] == '+' {
+			add(field)
+		}
+	}
+	add(strings.Join(slices.Collect(fields), " "))
+	for _, more := range []iter.Seq[string]{strings.Lines(source), strings.FieldsSeq(source), fields} {
+		for part := range more {
+			add(part)
+		}
+	}
+	return parts
+}
+
+// guessSource follows what a command's name was made from, if that is known.
+func (in *interp) guessSource(argv []hole.Field) {
+	source := in.holes.WithSources(argv[0].Text)
+	switch {
+	case source == argv[0].Text:
+	case len(argv) == 1 && argv[0].Spread:
+		if in.namesWatched(source) {
+			in.guessing(func() state.Worlds { return in.runText(source, state.Worlds{in.w}) })
+		}
+	default:
+		in.guessing(func() state.Worlds {
+			return in.run(slices.Concat(hole.Words(strings.Fields(trimSource(source))...), argv[1:]), anyCommand)
+		})
+	}
+}
+
+// namesWatched reports whether a watched program stands in text.
+func (in *interp) namesWatched(text string) bool {
+	in.spendText(text)
+	apart := func(r rune) bool { return r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(text, apart) {
+		if in.watches(word, false) {
+			return true
+		}
+	}
+	return false
+}
