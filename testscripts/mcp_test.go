@@ -12,8 +12,6 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func init() { verbs["mcp"] = cmdMCP }
-
 // mcpSessions holds each script's connection to the server that it started last.
 var mcpSessions sync.Map
 
