@@ -79,21 +79,35 @@ const maxIndirection = 8
 // arithText evaluates text that is a number, a variable's name or an expression.
 func (in *interp) arithText(text string) number {
 	text = strings.TrimSpace(text)
+	if strings.Contains(text, "#") && in.is(dialect.Dash) || text == "08" || text == "09" {
+		in.mayFail()
+	}
 	if n := constant(text); n.known {
 		return n
 	}
-	if in.indirection >= maxIndirection || len(text) == len(hole.Unknown) && !hole.Known(text) {
+	if in.indirection >= maxIndirection {
+		in.mayFail()
+		return number{}
+	}
+	if len(text) == len(hole.Unknown) && !hole.Known(text) {
 		return number{}
 	}
 	outer := in.scope
 	defer func() { in.scope = outer }()
 	in.indirection++
 	if syntax.ValidName(text) {
-		return in.arithText(in.scalar(text))
+		value := in.scalar(text)
+		if hole.Known(value) && !constant(value).known && in.is(dialect.Dash) {
+			in.mayFail() // dash takes only numbers from variables
+		}
+		return in.arithText(value)
 	}
 	in.Spend(20 + len(text))
 	src, x := parse.Arithmetic(text)
 	if w, isWord := x.(*syntax.Word); x == nil || isWord && w.Lit() != "" {
+		if hole.Known(text) {
+			in.mayFail()
+		}
 		return number{}
 	}
 	in.src = src
@@ -102,12 +116,16 @@ func (in *interp) arithText(text string) number {
 
 // constant reads a number on which the shells agree; they do not on 010.
 func constant(text string) number {
+	if rest, negative := strings.CutPrefix(text, "-"); negative && rest != "" && rest[0] != '-' {
+		n := constant(rest)
+		return number{-n.n, n.known}
+	}
 	base, digits := int64(10), text
 	if prefix, rest, ok := strings.Cut(text, "#"); ok {
 		base, digits = decimal(prefix).n, rest
 	} else if rest, ok := strings.CutPrefix(text, "0x"); ok {
 		base, digits = 16, rest
-	} else if text == "" || len(text) > 2 && text[0] == '0' {
+	} else if text == "" || len(text) > 2 && text[0] == '0' || text[0] == '+' {
 		return number{known: text == ""}
 	}
 	if syntax.ValidName(text) {
@@ -121,6 +139,7 @@ func constant(text string) number {
 func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 	w, ok := target.(*syntax.Word)
 	if !ok {
+		in.mayFail()
 		return number{}
 	}
 	if p, ok := w.Parts[0].(*syntax.ParamExp); ok && p.Index != nil && p.Param != nil {
@@ -136,6 +155,9 @@ func (in *interp) unary(x *syntax.UnaryArithm) number {
 	switch x.Op {
 	case syntax.Inc, syntax.Dec:
 		if in.is(dialect.Dash) {
+			if x.Post {
+				in.mayFail()
+			}
 			return v // two signs
 		}
 		next := number{v.n + 1, v.known}
@@ -178,11 +200,16 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 	}
 	left, right := in.arith(x.X), in.arith(x.Y)
 	op := x.Op.String()
+	if (op == "," || op == "**") && in.is(dialect.Dash) || op == "**" && right.n < 0 {
+		in.mayFail()
+	}
 	switch {
 	case x.Op == syntax.Comma:
 		return right
 	case call.OneOf(op, "/ % /= %=") && (!right.known || right.n == 0):
-		in.mayExit(dialect.AnyShell)
+		in.mayFail()
+	case max(left.n, -left.n, right.n, -right.n) >= 1<<31 && in.is(dialect.Ksh), call.OneOf(op, "<< >>") && (right.n < 0 || right.n > 31):
+		left = number{} // ksh counts in floating point, and shells differ on long shifts
 	case call.OneOf(op, "<< >> & ^ |") && (ungrouped(x.X, x.Op) || ungrouped(x.Y, x.Op)) && in.is(dialect.Zsh):
 		return number{} // there these bind more tightly than in C
 	}

@@ -41,11 +41,45 @@ func (in *interp) assignArray(u update) {
 		case v.Shape == state.Assoc && i+1 < len(u.elems):
 			i++
 			in.setItem(v, subscript{text: e.Text}, u.elems[i].Text, false)
+		case v.Shape == state.Assoc:
+			in.mayFail()
+			in.setItem(v, subscript{text: hole.Unknown}, e.Text, false)
 		default:
 			v.Items = append(v.Items, state.Item{Field: e.Field, Index: v.End()})
 		}
 	}
-	in.setVar(in.referent(u.name), v)
+	in.setArray(u.name, v)
+}
+
+// setArray stores an array. Attributes are not applied to its elements, which
+// they so make unknown.
+func (in *interp) setArray(name string, v *state.Variable) {
+	name = in.referent(name)
+	if a := in.attrsOf(name) & converting; a != 0 {
+		for i, it := range v.Items {
+			if a != state.Integer || !decimal(it.Text).known {
+				v.Items[i].Text = in.unmodelled("an attribute of an array", it.Text)
+			}
+		}
+		v.Attrs |= a
+	}
+	if name == "argv" && in.is(dialect.Zsh) {
+		in.setParams(v.Fields())
+		return
+	}
+	in.setVar(name, v)
+}
+
+// converting holds the attributes that change what is assigned.
+const converting = state.Integer | state.Lowercase | state.Uppercase | state.Formatted
+
+// scramble makes an array any number of unknown words, which may be those it
+// had or some more.
+func (in *interp) scramble(v *state.Variable, construct string, more ...string) {
+	v.Items = state.NewArray(in.someOf(construct, append(v.Fields(), hole.Words(more...)...)...)).Items
+	if v.Shape == state.Assoc {
+		v.Items[0].Key = hole.Unknown
+	}
 }
 
 // A subscript is an array's key, or its index as text.
@@ -53,7 +87,11 @@ type subscript struct{ text string }
 
 func (in *interp) subscript(x syntax.ArithmExpr, keyed bool) subscript {
 	if !keyed {
-		return subscript{in.arith(x).String()}
+		n := in.arith(x)
+		if pair, ok := x.(*syntax.BinaryArithm); ok && pair.Op == syntax.Comma && in.is(dialect.Zsh) {
+			return subscript{hole.Unknown} // a range
+		}
+		return subscript{n.String()}
 	}
 	if w, ok := x.(*syntax.Word); ok {
 		return subscript{in.text(w)}
@@ -106,21 +144,22 @@ func (in *interp) locate(v *state.Variable, at subscript) (it state.Item, pos in
 	return it, pos, found, spread < 0 || pos < spread
 }
 
-// maxOverwritten is the longest array in which an assignment at an unknown
-// subscript is followed into each element. In a longer one it only adds.
-const maxOverwritten = 4
-
 func (in *interp) setItem(v *state.Variable, at subscript, text string, adds bool) {
-	it, pos, found, _ := in.locate(v, at)
-	if n := len(v.Items); !hole.Known(it.Key) && n > 0 && n <= maxOverwritten {
-		if i := in.Choose(n + 1); i > 0 {
-			it, pos, found = v.Items[i-1], i-1, true
+	it, pos, found, certain := in.locate(v, at)
+	switch {
+	case !certain:
+		in.scramble(v, "an unknown subscript", text)
+		return
+	case v.Shape == state.Array && (it.Index < 0 || it.Index > len(v.Items) && in.is(dialect.Zsh)):
+		if it.Index < 0 {
+			in.mayFail()
 		}
+		in.scramble(v, "a subscript out of range", text)
+		return
+	case adds:
+		text = it.Text + text
 	}
-	if !adds {
-		it.Text = ""
-	}
-	it.Field = hole.Field{Text: it.Text + text}
+	it.Field = hole.Field{Text: text}
 	if found {
 		v.Items[pos] = it
 	} else {
@@ -129,7 +168,14 @@ func (in *interp) setItem(v *state.Variable, at subscript, text string, adds boo
 }
 
 func (in *interp) assignItem(name string, at subscript, text string, adds bool) {
+	if in.rejectsAssignment(name) {
+		return
+	}
+	if old := in.lookup(name); old != nil && old.Shape == state.Scalar && in.is(dialect.Zsh) {
+		in.assign(name, in.unmodelled("a subscript of a scalar", old.Text, text))
+		return
+	}
 	v := in.asArray(name)
 	in.setItem(v, at, text, adds)
-	in.setVar(in.referent(name), v)
+	in.setArray(name, v)
 }

@@ -20,67 +20,88 @@ const (
 	maxSequence = 32
 )
 
-// braces returns the words that brace expansion makes of one.
-func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
-	count, closed := 0, false
+// braces returns the words that brace expansion makes of one, and whether the
+// shell is known to make just those.
+func (in *interp) braces(w *syntax.Word) (words [][]syntax.WordPart, exact bool) {
+	var outline strings.Builder // the unquoted text, with a hole for each other part
 	for _, part := range w.Parts {
-		if lit, ok := part.(*syntax.Lit); ok {
-			count += strings.Count(lit.Value, "{")
-			closed = closed || strings.Contains(lit.Value, ",") || strings.Contains(lit.Value, "..")
-		}
-	}
-	if count == 0 || !closed || in.is(dialect.Dash) {
-		return [][]syntax.WordPart{w.Parts}
-	}
-	if count > maxBraces {
-		panic(tooDeep)
-	}
-	in.Spend(count * count)
-	if computesSequence(w.Parts) && in.is(dialect.Zsh|dialect.Ksh) {
-		in.parts(nil, w.Parts, unquoted)
-		return [][]syntax.WordPart{{&syntax.Lit{Value: hole.Unknown}}}
-	}
-	split := syntax.Word{Parts: slices.Clone(w.Parts)}
-	syntax.SplitBraces(&split)
-	words := in.unfold(split.Parts)
-	for i, parts := range words {
-		empty := !slices.ContainsFunc(parts, func(p syntax.WordPart) bool {
-			lit, ok := p.(*syntax.Lit)
-			return !ok || lit.Value != ""
-		})
-		if empty && !in.is(dialect.Bash) {
-			words[i] = []syntax.WordPart{&syntax.SglQuoted{}} // only bash drops the empty word of {a,}
-		}
-	}
-	return words
-}
-
-// computesSequence reports whether a word is like {1..$n}, which only some
-// shells count out.
-func computesSequence(parts []syntax.WordPart) bool {
-	var outline strings.Builder
-	for _, part := range parts {
 		if lit, ok := part.(*syntax.Lit); ok {
 			outline.WriteString(lit.Value)
 		} else {
 			outline.WriteString(hole.Unknown)
 		}
 	}
-	inner, opened := strings.CutPrefix(outline.String(), "{")
-	inner, closed := strings.CutSuffix(inner, "}")
-	return opened && closed && !hole.Known(inner) && strings.Contains(inner, "..") && strings.Trim(hole.Strip(inner), "0123456789.-") == ""
+	text := outline.String()
+	count := strings.Count(text, "{")
+	if count == 0 || !strings.Contains(text, ",") && !strings.Contains(text, "..") || in.is(dialect.Dash) {
+		return [][]syntax.WordPart{w.Parts}, true
+	}
+	if count > maxBraces {
+		panic(tooDeep)
+	}
+	in.Spend(count * count)
+	split := syntax.Word{Parts: slices.Clone(w.Parts)}
+	syntax.SplitBraces(&split)
+	exact = true
+	words = in.unfold(split.Parts, &exact)
+	for i, parts := range words {
+		words[i] = in.rejoin(parts)
+	}
+	// Only bash expands braces first. To the others a sequence may be computed,
+	// as in {1..$n}, and a tilde or an escape counts for something else.
+	odd := strings.ContainsAny(text, `~\`) && !strings.HasPrefix(text, "~/") || count != strings.Count(text, "}") ||
+		strings.Contains(text, ".."+hole.Unknown) || strings.Contains(text, hole.Unknown+"..")
+	return words, exact && (!odd || in.is(dialect.Bash))
 }
 
-func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
+// rejoin puts a word's literals together again. In bash they also join the name
+// of a variable: $a{x,y} is $ax $ay.
+func (in *interp) rejoin(parts []syntax.WordPart) (out []syntax.WordPart) {
+	for _, part := range parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok {
+			out = append(out, part)
+			continue
+		}
+		text := lit.Value
+		var previous syntax.WordPart
+		if len(out) > 0 {
+			previous = out[len(out)-1]
+		}
+		switch p := previous.(type) {
+		case *syntax.Lit:
+			text, out = p.Value+text, out[:len(out)-1]
+		case *syntax.ParamExp:
+			more := leadingName(text)
+			if p.Short && more != "" && p.Param != nil && syntax.ValidName(p.Param.Value) && in.is(dialect.Bash) {
+				longer := *p
+				longer.Param = &syntax.Lit{Value: p.Param.Value + more}
+				text, out[len(out)-1] = text[len(more):], &longer
+			}
+		}
+		if text != "" {
+			out = append(out, &syntax.Lit{Value: text})
+		}
+	}
+	if len(out) == 0 && !in.is(dialect.Bash) {
+		return []syntax.WordPart{&syntax.SglQuoted{}} // only bash drops the empty word of {a,}
+	}
+	return out
+}
+
+// unfold returns the words of parts that hold braces. It clears exact if it is unsure of them.
+func (in *interp) unfold(parts []syntax.WordPart, exact *bool) [][]syntax.WordPart {
 	words := [][]syntax.WordPart{nil}
 	for _, part := range parts {
 		endings := [][]syntax.WordPart{{part}}
 		if b, ok := part.(*syntax.BraceExp); ok && b.Sequence {
 			endings = in.sequence(b)
+			// Shells differ on steps, and on signs with leading zeros.
+			*exact = *exact && (len(b.Elems) == 2 || in.is(dialect.Bash)) && !strings.HasPrefix(b.Elems[0].Lit(), "-0") && !strings.HasPrefix(b.Elems[1].Lit(), "-0")
 		} else if ok {
 			endings = nil
 			for _, elem := range b.Elems {
-				endings = append(endings, in.unfold(elem.Parts)...)
+				endings = append(endings, in.unfold(elem.Parts, exact)...)
 			}
 		}
 		var longer [][]syntax.WordPart

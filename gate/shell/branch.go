@@ -123,12 +123,12 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out state.Worlds) {
 	if in.w.Flow != state.Running {
 		return in.done(status.Nonzero)
 	}
-	shaky, before := in.tainted, in.w.Status
+	tainted, before := in.tainted, in.w.Status
 	untried, falling, unmatched := state.Worlds{in.w}, state.Worlds(nil), status.Success
 	for _, item := range c.Items {
 		tried := in.each(item, untried, func() state.Worlds {
 			found := status.Failure
-			in.tainted = shaky
+			in.tainted = tainted
 			for _, p := range item.Patterns {
 				if m := in.unlessTainted(in.matches(subject, in.pattern(p))); m != status.Failure && found != status.Success {
 					found = m

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
@@ -21,15 +23,17 @@ func shellsWithout(builtin string) dialect.Set {
 		return dialect.Dash
 	case "local":
 		return dialect.Ksh
-	case "declare", "builtin", "pushd", "popd", "dirs":
+	case "builtin":
+		return dialect.Dash
+	case "declare", "pushd", "popd", "dirs":
 		return dialect.Dash | dialect.Ksh
 	case "mapfile", "readarray", "shopt":
 		return dialect.Dash | dialect.Zsh | dialect.Ksh
-	case "print", "whence":
+	case "print", "whence", "integer", "float":
 		return dialect.Bash | dialect.Dash
 	case "nameref":
 		return dialect.Bash | dialect.Dash | dialect.Zsh
-	case "setopt", "unsetopt", "noglob", "nocorrect", "repeat", "emulate", "-":
+	case "setopt", "unsetopt", "noglob", "nocorrect", "repeat", "emulate", "-", "unfunction", "zparseopts", "getln":
 		return dialect.Bash | dialect.Dash | dialect.Ksh
 	}
 	return 0
@@ -49,7 +53,11 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 	case "echo":
 		in.write(in.printer().Echo(args))
 	case "print":
-		in.write(in.printer().Print(args))
+		if opts, _ := getopt.Parse(args, "ufv", ""); !opts.Only("nrlR") {
+			in.clobber("this option of print", args, args)
+		} else {
+			in.write(in.printer().Print(args))
+		}
 	case "printf":
 		s = in.printfBuiltin(args)
 	case "true", "false", "pwd":
@@ -59,19 +67,20 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 	case "set":
 		in.setBuiltin(args)
 	case "shopt", "setopt", "unsetopt":
-		for _, arg := range args {
-			in.setOption(arg.Text, name == "setopt" || name == "shopt" && strings.HasPrefix(args[0].Text, "-") && strings.Contains(args[0].Text, "s"))
-		}
-		s = status.Unknown
+		s = in.shopt(name, args)
 	case "shift":
 		s = in.shift(args)
 		if s != status.Success {
 			in.mayExit(dialect.Dash | dialect.Ksh)
 		}
-	case "export", "local", "declare", "typeset", "readonly", "nameref":
+	case "export", "local", "declare", "typeset", "readonly", "nameref", "integer", "float":
 		s = in.declareFields(name, args)
 	case "unset":
 		in.unset(args)
+	case "unfunction":
+		in.unset(slices.Concat(hole.Words("-f"), args))
+	case "zparseopts", "getln":
+		in.clobber(name, args, in.params())
 	case "read":
 		s = in.readLine(args)
 	case "mapfile", "readarray":
@@ -106,6 +115,20 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 	return in.done(s), true
 }
 
+// clobber stands for a builtin that is not modelled. It may print some sources,
+// or put them in any variable that its arguments name.
+func (in *interp) clobber(construct string, args, sources []hole.Field) {
+	in.mayFail()
+	text := in.unmodelled(construct, strings.Join(hole.Texts(sources), " "))
+	in.write(text)
+	for _, f := range args {
+		name := leadingName(f.Text[strings.LastIndexByte(f.Text, '=')+1:])
+		if syntax.ValidName(name) && in.attrsOf(name)&state.ReadOnly == 0 {
+			in.assign(name, in.Derive(in.scalar(name)+"\n"+text, nil))
+		}
+	}
+}
+
 // control runs the builtins that run other commands or jump.
 func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
 	switch name {
@@ -122,6 +145,9 @@ func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
 		return in.trap(args), true
 	case "command":
 		opts, rest := getopt.Parse(args, "", "")
+		if !opts.Only("pvV") {
+			return in.done(in.opaque(nil)), true
+		}
 		if opts.Has("v", "V") {
 			return in.done(in.which(rest, opts.Has("v"))), true
 		}
@@ -130,12 +156,12 @@ func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
 		}
 		return in.run(rest, noFunctions), true
 	case "builtin":
-		if len(args) > 0 {
+		if len(args) > 0 && !in.is(dialect.Ksh) { // there it loads builtins
 			if ws, ok := in.builtin(args[0].Text, args[1:]); ok {
 				return ws, true
 			}
 		}
-		return in.done(status.Unknown), true
+		return in.done(in.opaque(nil)), true
 	case "exec":
 		return in.exec(args), true
 	case "noglob":
@@ -170,8 +196,9 @@ func (in *interp) exec(args []hole.Field) state.Worlds {
 	if in.w.Shell.Get(in.keys.Find(state.Functions, args[0].Text)) != nil && in.is(dialect.Zsh|dialect.Ksh) {
 		how = anyCommand
 	}
+	goesOn := in.flag(state.OddOption) // as with execfail
 	ws := in.run(args, how)
-	if anySet(args) == status.Success {
+	if anySet(args) == status.Success && !goesOn {
 		for i := range ws {
 			ws[i].Flow = state.Exiting
 			if in.watches(hole.Base(args[0].Text), false) { // any other may be missing, and then the trap runs
@@ -186,6 +213,9 @@ func (in *interp) shift(args []hole.Field) status.Code {
 	params, n := in.params(), number{1, true}
 	if len(args) > 0 {
 		n = decimal(args[0].Text)
+	}
+	if len(args) > 1 || n.n < 0 {
+		in.mayFail()
 	}
 	if !n.known || n.n < 0 {
 		// Any tail may be left. A spread at the end stands for the empty one too.
@@ -222,43 +252,6 @@ func (in *interp) which(args []hole.Field, paths bool) status.Code {
 			in.write(hole.Unknown)
 		}
 	}
-	return status.Unknown
-}
-
-// getopts yields each option letter in turn, and any operand as its value.
-func (in *interp) getopts(args []hole.Field) status.Code {
-	if len(args) < 2 {
-		return status.Nonzero
-	}
-	words := args[2:]
-	if len(words) == 0 {
-		words = in.params()
-	}
-	letters := ""
-	for _, w := range words {
-		if !hole.Known(w.Text) {
-			letters += strings.ReplaceAll(args[0].Text, ":", "")
-		} else if strings.HasPrefix(w.Text, "-") {
-			letters += w.Text[1:]
-		}
-	}
-	if letters == "" {
-		in.assign("OPTIND", "1")
-		return status.Failure
-	}
-	letter := letters[in.Choose(len(letters)):][:1]
-	in.assign("OPTIND", hole.Unknown)
-	if strings.Contains(args[0].Text, letter+":") {
-		arg := in.anyOf(words).text()
-		if _, attached, _ := strings.Cut(arg, letter); attached != "" && arg[0] == '-' && in.Choose(2) == 1 {
-			arg = attached
-		}
-		in.assign("OPTARG", arg)
-	}
-	if !strings.Contains(args[0].Text, letter) {
-		letter = "?"
-	}
-	in.assign(args[1].Text, letter)
 	return status.Unknown
 }
 

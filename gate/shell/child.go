@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -110,6 +111,7 @@ func (in *interp) invoke(zero hole.Field, inv invocation) state.Worlds {
 		return in.follow(in.toRead(args[0].Text), run)
 	default:
 		begin(zero, args)
+		in.result.OpenShell = in.result.OpenShell || !in.guess && slices.Contains(in.w.Shell.Get(state.KeyStdin).Values(), nil)
 		text := in.drain("0")
 		in.set(state.KeyStdin, nil) // the script's commands may read the rest of it
 		in.byLine = true

@@ -13,7 +13,7 @@ import (
 // they meet alternatives they call choose, and [interp.each] runs them again
 // until every combination of choices has had its turn.
 
-// A decisions is the choices of one run.
+// decisions are the choices of one run.
 type decisions struct {
 	choices []choice
 	next    int
@@ -31,10 +31,10 @@ type choice struct {
 // maxCombinations bounds the runs of one command in one world.
 const maxCombinations = 512
 
-// each runs a node's step in every world, with every combination of choices.
+// each runs a node in every world, with every combination of choices.
 // The node is nil for a step that no part of the text stands for.
-func (in *interp) each(node syntax.Node, ws state.Worlds, step func() state.Worlds) (out state.Worlds) {
-	outerWorld, outerTrail, shaky := in.w, in.decisions, in.tainted
+func (in *interp) each(node syntax.Node, ws state.Worlds, run func() state.Worlds) (out state.Worlds) {
+	outer := in.step
 	calls, unchanged := in.alternativeCalls(), true
 	_, mayMerge := node.(*syntax.WordIter)
 	for ; len(ws) > 0; ws = ws[1:] {
@@ -45,8 +45,8 @@ func (in *interp) each(node syntax.Node, ws state.Worlds, step func() state.Worl
 		in.decisions = decisions{roundRobin: !in.bounds.enumerate}
 		for runs, more := 1, true; more; runs++ {
 			in.Spend(1)
-			in.w, in.decisions.next, in.tainted = w, 0, false
-			next := step()
+			in.w, in.decisions.next, in.tainted, in.erred = w, 0, false, false
+			next := run()
 			// Until a step changes a world, the worlds differ as they did before.
 			unchanged = unchanged && runs == 1 && len(next) == 1 && next[0].Shell == w.Shell && next[0].Files == w.Files
 			if unchanged && len(out) > 0 {
@@ -61,7 +61,7 @@ func (in *interp) each(node syntax.Node, ws state.Worlds, step func() state.Worl
 			}
 		}
 	}
-	in.w, in.decisions, in.tainted = outerWorld, outerTrail, shaky
+	in.step = outer
 	return out
 }
 
@@ -161,6 +161,9 @@ func (in *interp) save(k state.Key) state.Binding {
 // done ends a command in the current world.
 func (in *interp) done(s status.Code) state.Worlds {
 	in.w.Status = s
+	if in.erred {
+		in.w.Status = status.Unknown
+	}
 	if in.w.Flow >= state.Exiting {
 		in.w.Status = status.Nonzero // an error ended it
 	}

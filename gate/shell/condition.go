@@ -1,14 +1,17 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
@@ -126,7 +129,9 @@ func (in *interp) binaryTest(x *syntax.BinaryTest) status.Code {
 	case x.Op >= syntax.TsEql && x.Op <= syntax.TsGtr:
 		return calculate(in.arithText(subject), op, in.arithText(in.text(right))).truth()
 	}
-	in.text(right)
+	if operand := in.text(right); x.Op == syntax.TsReMatch {
+		in.setMatches(subject, operand)
+	}
 	return status.Unknown
 }
 
@@ -144,4 +149,24 @@ func (in *interp) testCommand(name string, args []hole.Field) status.Code {
 		in.writeUnknownStderr()
 	}
 	return in.unlessTainted(s)
+}
+
+// setMatches sets the variables in which shells keep what =~ has matched.
+func (in *interp) setMatches(subject, expr string) {
+	if !strings.Contains(in.src.Text, "MATCH") && !strings.Contains(in.src.Text, "match") {
+		return
+	}
+	parts := []string{subject}
+	if hole.Known(subject+expr) && len(expr) <= maxPattern {
+		in.Spend(100 + 10*len(expr) + len(subject)*len(expr)/16)
+		if re, err := regexp.CompilePOSIX(expr); err == nil {
+			parts = re.FindStringSubmatch(subject)
+		}
+	}
+	matches := []hole.Field{{Text: in.Derive(strings.Join(parts, "\n"), nil), Spread: true}}
+	for _, name := range [...]string{"BASH_REMATCH", "match", "MATCH"} {
+		if name == "BASH_REMATCH" || in.is(dialect.Zsh) {
+			in.setVar(name, state.NewArray(matches))
+		}
+	}
 }

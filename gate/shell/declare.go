@@ -1,13 +1,11 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
-	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
@@ -20,6 +18,7 @@ type declaration struct {
 	shape      state.Shape
 	global     bool
 	functions  bool // or otherwise declares nothing
+	odd        bool // an option is not modelled
 	sources    bool // of the functions are printed
 	updates    []update
 	names      []string // declared without a value
@@ -89,6 +88,9 @@ func (d *declaration) option(word string) {
 			d.global = true
 		case 'f', 'F', 'p':
 			d.functions, d.sources = true, d.sources || letter == 'f' && word[0] == '-'
+		case '-':
+		default:
+			a, d.odd = state.Formatted, true
 		}
 		if word[0] == '-' {
 			d.give |= a
@@ -99,7 +101,13 @@ func (d *declaration) option(word string) {
 }
 
 func (in *interp) declare(d declaration) status.Code {
+	plain := d.give&^(state.Exported|state.Nameref) == 0 && d.take == 0 && d.shape == state.Scalar && !d.global
+	if d.odd || !plain && (in.is(dialect.Dash) || d.builtin == "export" || d.builtin == "readonly") {
+		in.mayFail()
+	}
 	switch {
+	case len(d.names)+len(d.updates) == 0 && !d.sources:
+		return in.opaque(nil) // it lists variables
 	case d.functions:
 		if d.builtin == "export" || d.give&state.Exported != 0 {
 			for _, name := range d.names {
@@ -114,16 +122,23 @@ func (in *interp) declare(d declaration) status.Code {
 		return status.Unknown
 	case d.builtin == "export" && d.give&state.Nameref != 0:
 		if !in.is(dialect.Bash) {
+			in.mayFail()
 			return status.Nonzero
 		}
 		d.give, d.take = 0, state.Exported
 	case d.builtin == "export":
 		d.give |= state.Exported
 	case d.give&state.Nameref != 0 && in.is(dialect.Zsh):
+		in.mayFail()
 		return status.Nonzero
+	case d.builtin == "integer":
+		d.give |= state.Integer
+	case d.builtin == "float":
+		d.give |= state.Formatted
 	case d.builtin == "nameref":
 		d.give |= state.Nameref
 	case d.builtin == "local" && in.frame == nil && !in.is(dialect.Zsh):
+		in.mayFail()
 		return status.Nonzero
 	}
 	if d.builtin == "readonly" {
@@ -137,20 +152,22 @@ func (in *interp) declare(d declaration) status.Code {
 		}
 	}
 	for _, u := range d.updates {
-		if !hole.Known(u.name) {
-			in.assignAny(u)
-		}
 		in.declareName(d, u.name, &u)
 	}
 	return status.Success
 }
 
-// assignAny follows an assignment to a name that is not known.
-func (in *interp) assignAny(u update) {
+// assignAny follows an assignment to a name that is not known, or not valid.
+func (in *interp) assignAny(target, text string) {
+	in.mayFail()
+	if hole.Known(target) {
+		return
+	}
+	in.taintVariables()
 	in.Spend(in.keys.Len())
 	for name, k := range in.keys.In(state.Variables) {
-		if old := in.w.Shell.Get(k); old != nil && hole.ToWord(u.name).Covers(name) {
-			in.w.Shell = in.w.Shell.With(k, old.Union(state.Slot{&state.Variable{Text: u.text, Attrs: in.attrsOf(name)}}))
+		if old := in.w.Shell.Get(k); old != nil && hole.ToWord(target).Covers(name) {
+			in.w.Shell = in.w.Shell.With(k, old.Union(state.Slot{&state.Variable{Text: text, Attrs: in.attrsOf(name)}}))
 		}
 	}
 }
@@ -158,32 +175,93 @@ func (in *interp) assignAny(u update) {
 // declareName declares a variable, and gives it a value if there is one.
 func (in *interp) declareName(d declaration, name string, u *update) {
 	name, _, _ = strings.Cut(name, "[")
-	if !syntax.ValidName(name) {
-		in.taintVariables()
+	switch {
+	case !syntax.ValidName(name) && u != nil:
+		in.assignAny(name, u.text)
+		return
+	case !syntax.ValidName(name):
+		in.assignAny(name, hole.Unknown)
+		return
+	case (u != nil || in.scoped(d)) && in.rejectsAssignment(name):
+		if in.Choose(2) == 0 {
+			return // some shells let a local variable hide it
+		}
+	case d.global && u != nil && len(in.shadows(name)) > 0:
+		in.assignAnyScope(name, u.text)
 		return
 	}
-	if in.scoped(d) && (in.makeLocal(in.keys.Intern(state.Variables, name)) || u != nil) && (u != nil || !in.is(dialect.Dash)) {
+	fresh := in.scoped(d) && in.makeLocal(in.keys.Intern(state.Variables, name))
+	if fresh && (u != nil || !in.is(dialect.Dash)) {
 		in.setVar(name, &state.Variable{Shape: state.Unset, Attrs: in.attrsOf(name) & state.Exported})
+	}
+	if u == nil {
+		in.declareAlone(d, name, fresh)
 	}
 	if d.shape >= state.Array {
 		if v := in.lookup(name); v == nil || v.Shape < state.Array {
-			in.setVar(name, &state.Variable{Shape: d.shape})
+			array := in.asArray(name)
+			array.Shape = d.shape
+			if len(array.Items) > 0 && (d.shape == state.Assoc || !in.is(dialect.Bash)) {
+				in.scramble(array, "a scalar that becomes an array")
+			}
+			in.setVar(in.referent(name), array)
 		}
 	}
+	if d.take&state.Nameref != 0 && in.referent(name) != name {
+		in.setVar(name, &state.Variable{Text: in.variable(name).Text})
+	}
 	if a := d.give &^ (state.Nameref | state.ReadOnly); a != 0 || d.take != 0 {
-		in.setAttrs(name, a, d.take)
+		in.setAttrs(name, a, d.take&^state.ReadOnly)
 	}
 	switch {
-	case u == nil:
 	case d.give&state.Nameref != 0:
-		in.setVar(name, &state.Variable{Text: u.text, Attrs: state.Nameref})
+		in.declareReference(name, u)
 		return
+	case u == nil:
+	case !u.isArray && strings.HasPrefix(u.text, "(") && (in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc)):
+		array := in.asArray(name) // bash parses the text as a list
+		in.scramble(array, "a list in quotes", in.document(strings.Trim(u.text, "()")))
+		in.setArray(name, array)
 	default:
 		in.apply(*u)
 	}
 	if d.give&state.ReadOnly != 0 {
 		in.setAttrs(name, state.ReadOnly, 0)
 	}
+}
+
+// declareAlone does what shells other than bash do for a name without a value.
+func (in *interp) declareAlone(d declaration, name string, fresh bool) {
+	switch {
+	case d.shape >= state.Array:
+	case d.give&converting != 0 && !in.is(dialect.Bash):
+		in.assign(name, in.unmodelled("an attribute of an old value", in.scalar(name)))
+	case !in.is(dialect.Zsh):
+	case fresh || in.mayBe(name, state.Unset):
+		in.assign(name, "")
+	case d.give == 0 && d.builtin != "export":
+		in.write(hole.Unknown) // it shows the value, or makes an empty one
+		if in.lookup(name) == nil {
+			in.setAttrs(name, 0, 0)
+		}
+	}
+}
+
+// declareReference makes a variable stand for another.
+func (in *interp) declareReference(name string, u *update) {
+	var target string
+	if u != nil {
+		target = u.text
+	} else if old := in.variable(name); old != nil {
+		target = old.Text
+	}
+	if array, _, _ := strings.Cut(target, "["); !syntax.ValidName(array) || array == name || in.referent(target) == name {
+		in.mayFail()
+	}
+	if in.mayBe(name, state.Array) && in.referent(name) == name {
+		in.mayFail()
+	}
+	in.setVar(name, &state.Variable{Text: target, Attrs: state.Nameref})
 }
 
 // scoped reports whether a declaration makes variables of the running function.
@@ -195,42 +273,4 @@ func (in *interp) scoped(d declaration) bool {
 		return in.is(dialect.Zsh)
 	}
 	return in.frame.fn.decl.RsrvWord || !in.is(dialect.Ksh) // only that form has a scope there
-}
-
-func (in *interp) unset(args []hole.Field) {
-	opts, names := getopt.Parse(args, "", "")
-	onlyFunctions, onlyVariables := opts.Has("f"), opts.Has("v")
-	for _, arg := range typedFields(names) {
-		name, at, indexed := in.indexedName(arg.Text)
-		if !indexed {
-			name = arg.Text
-		}
-		switch {
-		case !hole.Known(name):
-			in.taintVariables()
-		case onlyFunctions:
-			in.set(in.keys.Intern(state.Functions, name), nil)
-		case in.rejectsAssignment(name):
-		case indexed && at.text != "@" && at.text != "*":
-			in.unsetItem(name, at)
-		default:
-			// Without -f, bash falls back on a function of that name.
-			if k := in.keys.Find(state.Functions, name); in.w.Shell.Get(k) != nil && !onlyVariables && in.lookup(name) == nil && in.is(dialect.Bash) {
-				in.set(k, nil)
-			}
-			in.unsetVar(in.referent(name))
-		}
-	}
-}
-
-func (in *interp) unsetItem(name string, at subscript) {
-	v := in.asArray(name)
-	if _, pos, found, certain := in.locate(v, at); found && certain {
-		if v.Shape == state.Array && in.is(dialect.Zsh) {
-			v.Items[pos].Field = hole.Field{}
-		} else {
-			v.Items = slices.Delete(v.Items, pos, pos+1)
-		}
-		in.setVar(in.referent(name), v)
-	}
 }

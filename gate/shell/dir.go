@@ -20,12 +20,16 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 			stack = slices.Clip(old.Dirs)
 		}
 	}
+	if !opts.Only("LP") || len(args) > 1 || len(args) == 1 && (args[0].Text == "" || builtin == "popd") {
+		in.erred = true
+	}
 	var to string
 	switch {
 	case builtin == "popd" && len(opts)+len(args) > 0:
 		to, stack = hole.Unknown, []string{hole.Unknown}
 	case builtin == "popd" || builtin == "pushd" && len(args) == 0:
 		if len(stack) == 0 {
+			in.writeUnknownStderr()
 			return status.Nonzero
 		}
 		to, stack = stack[len(stack)-1], slices.Clip(stack[:len(stack)-1])

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -17,13 +19,44 @@ func (in *interp) exitShows(w state.World) bool {
 
 // mayExit goes both ways at an error that may end the given shells. Nothing in
 // the text says that it will, so that path runs traps and puts the status in
-// doubt, but what it leaves unwritten counts for nothing.
+// doubt, and its state is dropped.
 func (in *interp) mayExit(shells dialect.Set) {
 	in.inexact("an error may end the shell")
 	if in.w.Flow == state.Running && in.exitShows(in.w) && in.is(shells) && in.Choose(2) == 1 {
 		in.Spend(16)
 		in.w.Flow = state.Failing
 	}
+}
+
+// mayFail notes an error that the running command may meet, and that may end
+// the shell. Shells differ too much on errors for more to be said.
+func (in *interp) mayFail() {
+	in.erred = true
+	in.writeUnknownStderr()
+	in.mayExit(dialect.AnyShell)
+}
+
+// withoutErrors returns the worlds of a process as its parent sees them. Of a
+// path that an error ended, all that is kept is that status and output are in doubt.
+func (in *interp) withoutErrors(ws state.Worlds) state.Worlds {
+	failing := func(w state.World) bool { return w.Flow == state.Failing }
+	if !slices.ContainsFunc(ws, failing) {
+		return ws
+	}
+	return in.doubtOutput(ws.WithoutErrors())
+}
+
+// doubtOutput notes that what the worlds have printed may be any other text.
+func (in *interp) doubtOutput(ws state.Worlds) state.Worlds {
+	for i, w := range ws {
+		for _, v := range w.Shell.Get(state.KeyStdout) {
+			target, _ := v.(state.Descriptor)
+			if k := in.keys.Find(state.Paths, string(target)); w.Files.Get(k) != nil {
+				ws[i].Files = ws[i].Files.With(k, w.Files.Get(k).Union(state.Slot{state.UnknownFile}))
+			}
+		}
+	}
+	return ws
 }
 
 // failedBeforeRun ends a command after an error in its redirections or assignments.
@@ -90,8 +123,13 @@ func (in *interp) jump(name string, args []hole.Field) state.Worlds {
 			s = status.Code(n.n)
 		}
 	}
+	if len(args) > 1 || !n.known || n.n < 1 && (name == "break" || name == "continue") {
+		in.mayFail()
+	}
 	w := in.w
 	switch {
+	case w.Flow != state.Running:
+		s = status.Nonzero
 	case len(args) > 1 && in.is(dialect.Zsh) && in.Choose(2) == 1:
 		s = status.Nonzero // too many arguments
 	case name == "exit":
@@ -112,5 +150,8 @@ func (in *interp) jump(name string, args []hole.Field) state.Worlds {
 		s = status.Unknown
 	}
 	w.Status = s
+	if in.erred {
+		w.Status = status.Unknown
+	}
 	return state.Worlds{w}
 }

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -104,7 +103,7 @@ func hookFunction(name string) dialect.Set {
 }
 
 // printFunctions writes definitions, all if none is named, as declare -f does
-// but for their layout.
+// but for their layout, which is unknown.
 func (in *interp) printFunctions(names []string) {
 	var texts []string
 	in.Spend(in.keys.Len())
@@ -120,6 +119,9 @@ func (in *interp) printFunctions(names []string) {
 		}
 	}
 	slices.Sort(texts)
+	if in.Choose(2) == 1 {
+		texts = []string{hole.Unknown}
+	}
 	in.write(strings.Join(texts, ""))
 }
 
@@ -166,20 +168,4 @@ func (in *interp) callFunction(fn *function, args []hole.Field) state.Worlds {
 		ws = in.runTraps(in.returnTrap(f), ws)
 	}
 	return in.joiner().Distinct(ws)
-}
-
-func (in *interp) shadow(f *frame, k state.Key) state.Key {
-	return in.keys.Intern(state.Shadows, strconv.Itoa(f.depth)+":"+strconv.Itoa(int(k)))
-}
-
-// makeLocal gives the running function its own variable or option. It
-// reports whether that is new there.
-func (in *interp) makeLocal(k state.Key) (isNew bool) {
-	l := state.Local{Key: k, Shadow: in.shadow(in.frame, k)}
-	in.Spend(2 + len(in.frame.locals)/64)
-	if !slices.Contains(in.frame.locals, l) {
-		in.frame.locals = append(in.frame.locals, l)
-	}
-	in.w.Shell, isNew = in.w.Shell.WithLocal(l)
-	return isNew
 }

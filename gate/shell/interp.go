@@ -39,8 +39,7 @@ type interp struct {
 	shell     dialect.Set // the shell being followed
 	sameSoFar dialect.Set // the shells that would have done the same so far
 
-	w         state.World // during a step of [interp.each]
-	decisions decisions
+	step
 	scope
 	readingWork int // the work of this reading alone
 	line        int // counts the lines read, in any text; an alias works from the next
@@ -64,11 +63,19 @@ type interp struct {
 	readers     map[string]*syntax.ProcSubst   // the command behind each >( ) name
 	patterns    map[string]*regexp.Regexp
 
-	tainted              bool        // the running command has read what [interp.taintVariables] covers
-	jobs                 int         // counts those started in the background
-	lastTrusted          int         // the latest epoch in which a variable was vouched for
-	substituted          status.Code // of the last command substitution
-	hasAliases, hasTraps bool
+	jobs        int         // counts those started in the background
+	lastTrusted int         // the latest epoch in which a variable was vouched for
+	substituted status.Code // of the last command substitution
+	// These are set once the text may need the feature, which others need not pay for.
+	hasAliases, hasTraps, hasLastWord bool
+}
+
+// A step is the state of one run of a command in one world; see [interp.each].
+type step struct {
+	w         state.World
+	decisions decisions
+	tainted   bool // it has read a value that may have changed; see taint.go
+	erred     bool // it may have failed, whatever status its model gives
 }
 
 // A scope is the part of the state that follows the nesting of the text.

@@ -126,15 +126,18 @@ func (in *interp) forLoop(c *syntax.ForClause, ws state.Worlds) state.Worlds {
 		if in.w.Flow != state.Running || len(items) == 0 {
 			return in.done(status.Success)
 		}
-		ws, shaky := state.Worlds{in.w}, in.tainted
+		ws, tainted := state.Worlds{in.w}, in.tainted
 		round := func(ws state.Worlds, from ...hole.Field) (_, _ state.Worlds) {
 			return in.round(c.Do, in.each(iter, ws, func() state.Worlds {
-				in.tainted = shaky
+				in.tainted = tainted
 				in.assign(iter.Name.Value, from[in.Choose(len(from))].Text)
 				return state.Worlds{in.w}
 			}))
 		}
 		if c.Select {
+			in.write(hole.Unknown)
+			in.assign("REPLY", in.Derive(in.peek("0"), nil))
+			ws = state.Worlds{in.w}
 			items = append(slices.Clip(items), hole.Field{})
 			return in.join(in.anyRounds(ws, func(ws state.Worlds) (_, _ state.Worlds) { return round(ws, items...) }))
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -94,17 +93,23 @@ func nonEmpty(text string) status.Code {
 func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	var change func(string) string
 	switch {
+	case v.many && (p.Length || p.Exp != nil) && in.is(dialect.Dash), v.star && (p.Exp != nil || p.Repl != nil) && in.is(dialect.Zsh):
+		// These may apply the operator to the joined text.
+		if !p.Length {
+			v.fields = in.transform(p, parameter{fields: v.fields}).fields
+		}
+		return parameter{fields: in.someOf("an operator on a list", v.fields...), many: true, star: v.star, set: v.set}
 	case p.Length && v.many:
 		return single(count(v.fields), status.Success)
 	case p.Length:
 		change = func(s string) string {
-			if !hole.Known(s) || len(s) != utf8.RuneCountInString(s) {
+			if !isASCII(s) {
 				return hole.Unknown // the count depends on the locale
 			}
 			return strconv.Itoa(len(s))
 		}
 	case p.Slice != nil && in.zshModifies(p.Slice):
-		change = func(s string) string { return modified(s, p.Slice.Offset.(*syntax.Word).Lit()[0]) }
+		change = func(s string) string { return in.modified(s, p.Slice.Offset.(*syntax.Word).Lit()[0]) }
 	case p.Slice != nil:
 		return in.slice(p, v)
 	case p.Repl != nil:
@@ -114,7 +119,7 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	case p.Flags != nil && p.Flags.Value == "e":
 		change = in.document
 	case p.Flags != nil && p.Flags.Value != "z" && p.Flags.Value != "@", p.IsSet, p.Width, len(p.Modifiers) > 0:
-		return parameter{fields: []hole.Field{hole.AnyFields}, set: status.Unknown}
+		return parameter{fields: in.someOf("a flag of zsh", v.fields...), set: status.Unknown}
 	default:
 		return v
 	}
@@ -128,6 +133,7 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	return v
 }
 
+// slice is ${x:offset:length}. Shells agree only within the bounds of the value.
 func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
 	offset, length := number{known: true}, number{n: MaxText, known: true}
 	if p.Slice.Offset != nil {
@@ -136,43 +142,37 @@ func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
 	if p.Slice.Length != nil {
 		length = in.arith(p.Slice.Length)
 	}
-	bounds := func(size int) (from, to int64) {
-		from = offset.n
-		if from < 0 {
-			from += int64(size)
-		}
-		if from < 0 || from > int64(size) {
-			return 0, 0
-		}
-		to = from + min(length.n, MaxText)
-		if length.n < 0 {
-			to = int64(size) + length.n
-		}
-		return from, max(from, min(to, int64(size)))
+	if v.many && p.Index == nil && p.Param != nil && !syntax.ValidName(p.Param.Value) {
+		v.fields = slices.Concat(hole.Words(in.scalar("0")), v.fields)
 	}
-	sure := offset.known && length.known
+	size := int64(len(v.fields))
 	if !v.many {
-		text := v.text()
-		if !sure || len(text) != utf8.RuneCountInString(text) {
-			return single(hole.Unknown, v.set)
-		}
-		from, to := bounds(len(text))
-		if length.n < 0 && in.is(dialect.Ksh) {
-			to = from
-		}
-		return single(text[from:to], v.set)
+		size = int64(len(v.text()))
 	}
-	if p.Index == nil && p.Param != nil && !syntax.ValidName(p.Param.Value) {
-		v.fields = slices.Concat([]hole.Field{{Text: in.scalar("0")}}, v.fields)
+	from := min(offset.n, size)
+	if from < 0 {
+		from += size
 	}
-	switch from, to := bounds(len(v.fields)); {
-	case v.sparse: // the offset is an index, which may be that of any element
-		from = int64(in.Choose(len(v.fields) + 1))
-		v.fields = v.fields[from:min(from+max(length.n, 0), int64(len(v.fields)))]
-	case !sure || count(v.fields[:from]) == hole.Unknown:
-		v.fields = []hole.Field{hole.AnyFields}
-	default:
+	to := min(from+min(length.n, MaxText), size)
+	if length.n < 0 {
+		to = size + length.n
+	}
+	exact := offset.known && length.known && 0 <= from && from <= to
+	if length.n < 0 && (!exact || v.many || in.is(dialect.Ksh)) {
+		in.mayFail()
+		exact = false
+	}
+	switch {
+	case !v.many && exact && isASCII(v.text()):
+		return single(v.text()[from:to], v.set)
+	case !v.many:
+		return single(in.unmodelled("this slice", v.text()), v.set)
+	case !exact || v.sparse:
+		v.fields = in.someOf("this slice", v.fields...)
+	case count(v.fields) != hole.Unknown || offset.n >= 0 && p.Slice.Length == nil && count(v.fields[:from]) != hole.Unknown:
 		v.fields = v.fields[from:to]
+	default:
+		v.fields = in.someOf("a slice of unknown words", v.fields...)
 	}
 	return v
 }

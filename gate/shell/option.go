@@ -14,6 +14,9 @@ import (
 
 // setBuiltin is the set builtin.
 func (in *interp) setBuiltin(args []hole.Field) {
+	if len(args) == 0 || call.OneOf(args[len(args)-1].Text, "-o +o +") {
+		in.write(hole.Unknown) // it shows variables or options
+	}
 	if params := in.setOptions(args); params != nil {
 		in.setParams(params)
 	}
@@ -39,6 +42,9 @@ func (in *interp) setOptions(args []hole.Field) []hole.Field {
 		args = args[1:]
 		for _, letter := range arg[1:] {
 			option := string(letter)
+			if letter == 'o' && len(args) == 0 {
+				continue
+			}
 			if (letter == 'o' || letter == 'A') && len(args) > 0 {
 				option, args = args[0].Text, args[1:]
 			}
@@ -48,7 +54,7 @@ func (in *interp) setOptions(args []hole.Field) []hole.Field {
 					args = in.setOptions(args) // more may follow the name
 					in.depth--
 				}
-				in.setVar(option, state.NewArray(args))
+				in.setArray(option, state.NewArray(args))
 				return nil
 			}
 			in.setOption(option, arg[0] == '-')
@@ -81,6 +87,7 @@ func (in *interp) setOption(option string, on bool) {
 		in.setFlag(state.ExpandAliases, on)
 	case "expandaliases":
 		in.setFlag(state.ExpandAliases, on)
+	case "c", "s", "i": // of a shell that is started
 	case "y", "shwordsplit":
 		in.setFlag(state.WordSplit, on)
 	case "lastpipe":
@@ -92,7 +99,34 @@ func (in *interp) setOption(option string, on bool) {
 		in.setFlag(state.Nocasematch, on)
 	case "localoptions":
 		in.localOptions()
+	default:
+		in.mayFail() // the shell may not have it
+		if !isHarmless(option) && (on || strings.HasPrefix(option, "no") || call.OneOf(option, onByDefault)) {
+			in.setFlag(state.OddOption, true)
+		}
 	}
+}
+
+// onByDefault holds the options whose absence is odd.
+const onByDefault = "B braceexpand glob exec clobber aliases equals multios patsubreplacement"
+
+// isHarmless reports whether an option changes nothing that the analysis takes as known.
+func isHarmless(option string) bool {
+	return call.OneOf(option, `E T H b h l m v errtrace functrace histexpand history hashall monitor notify verbose login
+		emacs vi ignoreeof extglob nullglob failglob dotglob globdots globstar nocaseglob nomatch nonomatch
+		inheriterrexit checkwinsize histappend huponexit interactivecomments norc noprofile norcs`)
+}
+
+// shopt is shopt, setopt and unsetopt.
+func (in *interp) shopt(name string, args []hole.Field) status.Code {
+	opts, names := getopt.Parse(args, "", "")
+	if len(names) == 0 || name == "shopt" && !opts.Has("s", "u") {
+		return in.opaque(nil) // it shows options
+	}
+	for _, f := range names {
+		in.setOption(f.Text, name == "setopt" || opts.Has("s"))
+	}
+	return status.Unknown
 }
 
 // localOptions makes the options last only as long as the running function.

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -19,6 +21,7 @@ type parameter struct {
 	many   bool        // "$@" and its like: each field is a word
 	star   bool        // "$*": the fields are joined when quoted
 	set    status.Code // whether it is set
+	open   bool        // zsh may take the rest of the word as part of it
 	sparse bool        // the fields' indexes have gaps
 }
 
@@ -32,12 +35,15 @@ func (p parameter) text() string { return hole.Join(p.fields, " ") }
 
 // param appends the expansion of a parameter.
 func (in *interp) param(out []piece, p *syntax.ParamExp, s quoting) []piece {
-	if beyondPOSIX(p) && in.is(dialect.Dash) || p.Exp != nil && p.Exp.Op == syntax.OtherParamOps && in.is(dialect.Zsh) {
+	if beyondPOSIX(p) && in.is(dialect.Dash) || bashOnly(p) && in.is(dialect.Zsh) {
 		in.w.Flow = state.Exiting // "Bad substitution"
 		return out
 	}
+	if p.Exp != nil && bashOnly(p) && in.is(dialect.Ksh) {
+		in.mayFail()
+	}
 	// Whether ${x:+word} can be trusted depends on x, not on the words before it.
-	defer func(shaky bool) { in.tainted = in.tainted || shaky }(in.tainted)
+	defer func(tainted bool) { in.tainted = in.tainted || tainted }(in.tainted)
 	in.tainted = false
 	v := in.parameter(p)
 	if p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull {
@@ -56,16 +62,33 @@ func (in *interp) param(out []piece, p *syntax.ParamExp, s quoting) []piece {
 	if p.Split == syntax.OptOn || p.Flags != nil && strings.Contains(p.Flags.Value, "z") {
 		r = fromCommand
 	}
-	if v.star && r == fromQuotes {
-		ifs := in.ifs()
-		return append(out, piece{text: hole.Join(v.fields, ifs[:min(len(ifs), 1)])})
+	return in.appendParameter(out, v, r)
+}
+
+func (in *interp) appendParameter(out []piece, v parameter, r origin) []piece {
+	if !v.many {
+		return appendFields(out, v.fields, r, " ")
 	}
-	for i, f := range v.fields {
-		if i > 0 {
-			out = append(out, piece{" ", fieldBreak})
-			if f.MayVanish() {
-				out[len(out)-1].text = hole.OptionalSpace
-			}
+	gap, exact := in.separator(v, r)
+	switch {
+	case !exact && v.star && r == fromQuotes:
+		return append(out, piece{text: in.unmodelled("a list with an odd IFS", v.text())})
+	case !exact:
+		return appendFields(out, in.someOf("a list with an odd IFS", v.fields...), r, gap)
+	case v.star && r == fromQuotes:
+		return append(out, piece{text: hole.Join(v.fields, gap)})
+	}
+	return appendFields(out, v.fields, r, gap)
+}
+
+func appendFields(out []piece, fields []hole.Field, r origin, gap string) []piece {
+	for i, f := range fields {
+		switch {
+		case i == 0:
+		case gap == " " && (f.MayVanish() || fields[i-1].MayVanish()):
+			out = append(out, piece{hole.OptionalSpace, fieldBreak})
+		default:
+			out = append(out, piece{gap, fieldBreak})
 		}
 		if f.Spread {
 			out = append(out, piece{f.Text, fromSpread})
@@ -74,6 +97,33 @@ func (in *interp) param(out []piece, p *syntax.ParamExp, s quoting) []piece {
 		}
 	}
 	return out
+}
+
+// separator returns what joins the fields of a list where they become one word.
+// It reports whether the shells agree on the words that the list yields.
+func (in *interp) separator(v parameter, r origin) (gap string, exact bool) {
+	ifs := in.ifs()
+	if ifs == blanks || len(v.fields) < 2 {
+		return " ", true
+	}
+	gap = ifs[:min(len(ifs), 1)]
+	if !hole.Known(ifs) || !isASCII(gap) || !v.star && gap != " " {
+		gap = hole.Unknown
+	}
+	if r == fromQuotes {
+		return gap, gap == " " || !v.star || hole.Known(gap) && count(v.fields) != hole.Unknown
+	}
+	edged := func(f hole.Field) bool { return f.Text == "" || strings.Trim(f.Text, ifs) != f.Text }
+	return gap, !slices.ContainsFunc(v.fields, edged) && (ifs != "" || !v.star)
+}
+
+func isASCII(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// bashOnly reports whether zsh rejects an expansion, such as ${!x}, ${x^} or ${x@Q}.
+func bashOnly(p *syntax.ParamExp) bool {
+	return p.Excl || p.Exp != nil && p.Exp.Op > syntax.RemLargePrefix && p.Exp.Op <= syntax.OtherParamOps
 }
 
 func beyondPOSIX(p *syntax.ParamExp) bool {
@@ -92,20 +142,30 @@ func (in *interp) parameter(p *syntax.ParamExp) parameter {
 	if p.Names != 0 {
 		return parameter{fields: []hole.Field{hole.AnyFields}, set: status.Unknown}
 	}
+	var v parameter
 	if p.Index != nil {
-		return in.indexed(p, name)
+		v = in.indexed(p, name)
+	} else {
+		v = in.named(name)
 	}
-	v := in.named(name)
-	if p.Excl {
-		if in.is(dialect.Ksh) {
-			return single(in.referent(name), status.Success)
-		}
-		if target := v.text(); hole.Known(target) && target != "" {
-			return in.named(target)
-		}
-		return single(hole.Unknown, status.Unknown)
+	if p.Excl && (p.Index == nil || !v.many) {
+		return in.indirect(name, v)
 	}
 	return v
+}
+
+// indirect is ${!name}, given the value of ${name}.
+func (in *interp) indirect(name string, v parameter) parameter {
+	target := v.text()
+	if referent := in.referent(name); referent != name || in.is(dialect.Ksh) {
+		return single(in.unmodelled("the name behind a reference", referent), status.Unknown)
+	}
+	array, _, _ := strings.Cut(target, "[")
+	if !syntax.ValidName(array) && !decimal(target).known && !call.OneOf(target, "@ * # ?") {
+		in.mayFail()
+		return single(hole.Unknown, status.Unknown)
+	}
+	return in.named(target)
 }
 
 // named returns a variable or a special parameter.
@@ -121,7 +181,7 @@ func (in *interp) named(name string) parameter {
 			return single(strconv.Itoa(int(in.w.Status)), status.Success)
 		}
 		return single(hole.Unknown, status.Success)
-	case "$", "!", "-", "_", "RANDOM", "SECONDS", "LINENO":
+	case "$", "!", "-", "RANDOM", "SECONDS", "LINENO":
 		return single(in.inheritedHole(name), status.Unknown)
 	}
 	if n, err := strconv.Atoi(name); err == nil && n > 0 {
@@ -140,6 +200,8 @@ func (in *interp) named(name string) parameter {
 	switch v := in.lookup(name); {
 	case v == nil:
 		return single(in.inheritedHole(name), status.Unknown)
+	case v.Shape == state.Scalar && v.Text != "" && hole.Strip(v.Text) == "":
+		return single(v.Text, status.Unknown) // the hole may stand for no value at all
 	case v.Shape == state.Scalar:
 		return single(v.Text, status.Success)
 	case v.Shape == state.Unset:
@@ -153,7 +215,8 @@ func (in *interp) named(name string) parameter {
 
 // anyOf returns one of some fields, when it is not known which is meant.
 func (in *interp) anyOf(fields []hole.Field) parameter {
-	if i := in.Choose(len(fields) + 1); i > 0 {
+	i := in.Choose(len(fields) + 1)
+	if i > 0 {
 		return single(fields[i-1].Text, status.Unknown)
 	}
 	return single(hole.Unknown, status.Unknown)
@@ -180,11 +243,13 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 		return in.items(v, in.subscript(p.Index, v != nil && v.Shape == state.Assoc))
 	}
 	all := in.items(v, subscript{w.Lit()})
-	if v == nil || v.Shape < state.Array {
+	switch {
+	case v == nil || v.Shape == state.Unset && !in.is(dialect.Zsh):
 		return all
-	}
-	if v.Attrs&state.Compound != 0 && len(v.Items) == 0 && !p.Excl && in.is(dialect.Ksh) {
-		all.fields, all.set = []hole.Field{{Text: "(\n)"}}, status.Success
+	case v.Shape < state.Array && (p.Excl || in.is(dialect.Zsh)),
+		v.Attrs&state.Compound != 0 && len(v.Items) == 0 && in.is(dialect.Ksh):
+		all.fields, all.set = in.someOf("a scalar as an array", all.fields...), status.Unknown
+		return all
 	}
 	for i, it := range v.Items {
 		switch {
@@ -196,6 +261,9 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 		}
 	}
 	all.sparse = v.Shape == state.Array && v.End() != len(v.Items)
+	if v.Shape == state.Assoc && len(v.Items) > 1 && !p.Length && in.Choose(2) == 1 {
+		all.fields = []hole.Field{hole.AnyFields} // they may come in any order
+	}
 	return all
 }
 
@@ -209,8 +277,10 @@ func (in *interp) items(v *state.Variable, at subscript) parameter {
 			fields = []hole.Field{hole.AnyFields}
 		}
 		return parameter{fields: fields, many: true, star: at.text == "*", set: anySet(fields)}
-	case v == nil || v.Shape == state.Scalar && in.is(dialect.Zsh):
+	case v == nil:
 		return single(hole.Unknown, status.Unknown)
+	case v.Shape == state.Scalar && in.is(dialect.Zsh):
+		return single(in.unmodelled("a subscript of a scalar", v.Text), status.Unknown)
 	case v.Shape < state.Array:
 		v = state.NewArray(v.Fields())
 	}
@@ -223,6 +293,8 @@ func (in *interp) element(v *state.Variable, at subscript) parameter {
 		return in.anyOf(v.Fields())
 	case found:
 		return single(it.Text, status.Success)
+	case it.Index < 0:
+		in.mayFail()
 	}
 	return unsetParameter
 }

@@ -45,6 +45,10 @@ func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp
 	if strings.Contains(glob, "[^") && in.is(dialect.Dash) {
 		return nil // whether that negates depends on the version
 	}
+	if !plainBrackets(glob) {
+		in.mayExit(dialect.Zsh) // "bad pattern"
+		return nil
+	}
 	if extended(glob) && !in.is(dialect.Dash) && in.Choose(2) == 0 { // as with extglob
 		mode |= pattern.ExtendedOperators
 	}
@@ -62,6 +66,28 @@ func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp
 	return re
 }
 
+// plainBrackets reports whether each bracket expression of a pattern is closed,
+// and holds nothing on which shells differ.
+func plainBrackets(glob string) bool {
+	for i := 0; i < len(glob); i++ {
+		switch glob[i] {
+		case '\\':
+			i++
+		case '[':
+			rest := strings.TrimLeft(glob[i+1:], "!^")
+			for _, class := range [...]string{"[:alnum:]", "[:alpha:]", "[:blank:]", "[:digit:]", "[:lower:]", "[:space:]", "[:upper:]"} {
+				rest = strings.TrimPrefix(rest, class)
+			}
+			members, after, closed := strings.Cut(rest, "]")
+			if !closed || strings.ContainsAny(members, `[\/`) || !isASCII(members) || members == "" && !strings.Contains(glob[i:], ":]]") {
+				return false
+			}
+			i = len(glob) - len(after) - 1
+		}
+	}
+	return true
+}
+
 // extended reports whether a pattern has an operator such as +(a).
 func extended(glob string) bool {
 	return slices.ContainsFunc([]string{"+(", "@(", "*(", "?(", "!("}, func(op string) bool { return strings.Contains(glob, op) })
@@ -74,11 +100,11 @@ func (in *interp) matches(text, glob string) status.Code {
 		return status.Success
 	case !hole.Known(glob) || in.flag(state.Nocasematch):
 		return status.Unknown
-	case !pattern.HasMeta(glob, 0) && !extended(glob):
+	case !pattern.HasMeta(glob, 0) && !extended(glob) && plainBrackets(glob):
 		return equals(text, parse.Unescape(glob, ""))
 	}
 	re := in.compile("^", glob, "$", 0)
-	if re == nil || !hole.Known(text) {
+	if re == nil || !isASCII(text) {
 		return status.Unknown
 	}
 	in.Spend(len(text) * len(glob) / 16)
@@ -124,7 +150,7 @@ func (in *interp) operator(e *syntax.Expansion) func(string) string {
 	case e.Op == syntax.OtherParamOps && operand == "P":
 		return in.document
 	}
-	return func(string) string { return hole.Unknown }
+	return func(text string) string { return in.unmodelled("the operator "+e.Op.String(), text) }
 }
 
 func first(change func(string) string) func(string) string {
@@ -142,7 +168,7 @@ func (in *interp) remover(before, glob, after string, mode pattern.Mode, with st
 		}
 		re := in.compile(before, glob, after, mode)
 		if re == nil {
-			return hole.Unknown
+			return in.unmodelled("this pattern", text, with)
 		}
 		in.Spend(len(text) * len(glob) / 16)
 		if m := re.FindStringSubmatchIndex(text); m != nil {
@@ -155,10 +181,10 @@ func (in *interp) remover(before, glob, after string, mode pattern.Mode, with st
 // edit returns what a pattern made of a text. The holes in it were taken for
 // letters, which is only one of the things they may be.
 func (in *interp) edit(text, result string) string {
-	if hole.Known(text) || hole.Strip(result) != "" && in.Choose(2) == 1 {
+	if hole.Known(text) {
 		return result
 	}
-	return hole.Unknown
+	return in.Derive(result, nil)
 }
 
 // replacer returns the function of ${x/pattern/text}.
@@ -169,10 +195,10 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	}
 	anchored := r.Orig != nil && !r.All && strings.IndexAny(in.src.TextOf(r.Orig), "#%") == 0
 	switch {
-	case glob == "" && in.is(dialect.Zsh):
-		return func(text string) string { return with + text }
-	case glob == "":
-		return func(text string) string { return text }
+	case glob == "" && with == "":
+		return unchanged
+	case glob == "", !plainBrackets(glob), in.flag(state.Nocasematch):
+		return func(text string) string { return in.unmodelled("this pattern", text, with) }
 	case anchored && glob[0] == '#':
 		return in.remover("^", glob[1:], "", 0, with)
 	case anchored:
@@ -182,8 +208,8 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	}
 	return func(text string) string {
 		re := in.compile("", glob, "", 0)
-		if re == nil {
-			return hole.Unknown
+		if re == nil || re.MatchString("") {
+			return in.unmodelled("this pattern", text, with)
 		}
 		in.Spend(len(text) * (len(glob) + len(with)) / 16)
 		return in.edit(text, re.ReplaceAllLiteralString(text, with))

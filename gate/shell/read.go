@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
@@ -17,52 +16,96 @@ import (
 // readLine is the read builtin.
 func (in *interp) readLine(args []hole.Field) status.Code {
 	opts, names := getopt.Parse(args, "adnNptui", "")
-	for _, o := range opts {
-		if o.Name != "r" && o.Name != "p" && in.is(dialect.Dash) || o.Name == "a" && in.is(dialect.Zsh) || o.Name == "A" && in.is(dialect.Bash) {
-			return status.Nonzero
-		}
+	if (!opts.Only("rp") || len(names) == 0) && in.is(dialect.Dash) || opts.Has("a") && in.is(dialect.Zsh) || opts.Has("A") && in.is(dialect.Bash) {
+		in.writeUnknownStderr()
+		return status.Nonzero
 	}
 	fd, ok := opts.Value("u")
 	if !ok {
 		fd = "0"
 	}
 	line, s := in.limitedLine(fd, opts)
+	// Nothing marks the characters that a backslash protected from splitting.
+	escaped := !opts.Has("r") && strings.Contains(line, `\`)
+	if escaped {
+		line, escaped = parse.Unescape(line, ""), protectsSeparator(line, in.ifs())
+	}
 	arrayName, isArray := opts.Value("a")
 	if opts.Has("A") && len(names) > 0 {
 		arrayName, isArray = names[0].Text, true
 	}
+	if len(names) > 0 {
+		if name, _, prompts := strings.Cut(cmp.Or(names[0].Glob, names[0].Text), "?"); prompts && in.is(dialect.Zsh|dialect.Ksh) {
+			names = slices.Concat(hole.Words(name), names[1:])
+		}
+	}
+	exact := !escaped && isASCII(in.ifs()) && opts.Only("aAdnNpstur") && (!opts.Has("N") || len(names) == 0)
+	if !opts.Only("aAdnNpsur") {
+		s = status.Unknown
+	}
 	switch {
 	case isArray:
-		var words []hole.Field
-		for line = in.trimBlanks(line); line != ""; {
-			var word string
-			word, line = in.cutField(line)
-			words = append(words, hole.Split(word))
+		words := in.splitLine(line)
+		if !exact || strings.Trim(line, in.ifs()) != line && !in.is(dialect.Bash) || line == "" && !in.is(dialect.Bash) {
+			words = in.someOf("this read", words...)
 		}
-		in.setVar(arrayName, state.NewArray(words))
-	case len(names) == 0:
+		if !in.rejectsAssignment(arrayName) {
+			in.setArray(arrayName, state.NewArray(words))
+		}
+	case !exact:
+		text := in.unmodelled("this read", line)
+		for _, name := range names {
+			in.assign(name.Text, text)
+		}
+		if len(names) == 0 {
+			in.assign("REPLY", text)
+		}
+	case len(names) > 0:
+		in.assignFields(names, line)
+	case in.trimBlanks(line) == line || in.is(dialect.Bash):
 		in.assign("REPLY", line)
 	default:
-		if name, _, prompts := strings.Cut(cmp.Or(names[0].Glob, names[0].Text), "?"); prompts && in.is(dialect.Zsh|dialect.Ksh) {
-			names = slices.Concat([]hole.Field{{Text: name}}, names[1:])
-		}
-		in.assignFields(names, line)
+		in.assignFields(hole.Words("REPLY"), line)
 	}
 	return s
+}
+
+// protectsSeparator reports whether a backslash in a line stands before a separator, or last.
+func protectsSeparator(line, ifs string) bool {
+	for i := 0; i < len(line); i++ {
+		if line[i] != '\\' {
+			continue
+		}
+		i++
+		if i == len(line) || strings.IndexByte(ifs, line[i]) >= 0 {
+			return true
+		}
+	}
+	return strings.Contains(ifs, `\`)
+}
+
+func (in *interp) splitLine(line string) (words []hole.Field) {
+	for line = in.trimBlanks(line); line != ""; {
+		var word string
+		word, line = in.cutField(line)
+		words = append(words, hole.Split(word))
+	}
+	return words
 }
 
 // limitedLine reads a line, or as much of one as -n or -N allow.
 func (in *interp) limitedLine(fd string, opts getopt.Options) (string, status.Code) {
 	count, limited := opts.Value("n", "N")
 	if opts.Has("k") || (limited || opts.Has("p")) && in.is(dialect.Zsh) || opts.Has("p") && in.is(dialect.Ksh) {
-		return hole.Unknown, status.Unknown // these mean other things there
+		return in.unmodelled("this read", in.peek(fd)), status.Unknown // these mean other things there
 	}
 	if limited {
 		text, n := in.peek(fd), decimal(count)
 		head := text[:max(min(n.n, int64(len(text))), 0)]
-		if !n.known || len(head) != utf8.RuneCountInString(head) || !hole.Known(head) {
-			in.unreadInput(fd, hole.Unknown)
-			return hole.Unknown, status.Unknown
+		if n.n <= 0 || !isASCII(head) || strings.Contains(head, `\`) {
+			text = in.unmodelled("this read", text)
+			in.unreadInput(fd, text)
+			return text, status.Unknown
 		}
 		if int64(len(head)) == n.n && (opts.Has("N") || !strings.Contains(head, delimiter(opts))) {
 			in.unreadInput(fd, text[len(head):])
@@ -109,9 +152,6 @@ func (in *interp) nextLine(fd, end string, raw bool) (string, status.Code) {
 		return line, status.Unknown
 	}
 	in.unreadInput(fd, rest)
-	if !raw {
-		line = parse.Unescape(line, "")
-	}
 	return line, status.Of(ended)
 }
 
@@ -152,7 +192,8 @@ func (in *interp) assignFields(names []hole.Field, line string) {
 		word, line = in.cutField(line)
 		if !hole.Known(word) {
 			// The hole may hold separators, and so the fields after it.
-			word, line = hole.Unknown, hole.Unknown+strings.TrimPrefix(line, hole.Unknown)
+			word = in.Derive(word, nil)
+			line = word + strings.TrimPrefix(line, word)
 		}
 		in.assign(name.Text, word)
 	}
@@ -170,7 +211,8 @@ func (in *interp) mapfile(args []hole.Field) {
 		name = names[0].Text
 	}
 	var lines []hole.Field
-	for line := range strings.SplitAfterSeq(in.drain("0"), end) {
+	fd, _ := opts.Value("u")
+	for line := range strings.SplitAfterSeq(in.drain(cmp.Or(fd, "0")), end) {
 		if line == "" {
 			continue
 		}
@@ -179,8 +221,14 @@ func (in *interp) mapfile(args []hole.Field) {
 		}
 		lines = append(lines, hole.Split(line))
 	}
-	if opts.Has("n", "O", "s", "u") {
-		lines = []hole.Field{hole.AnyFields}
+	if callback, ok := opts.Value("C"); ok {
+		in.runAnytime(hole.Field{Text: callback + " " + hole.Unknown})
 	}
-	in.setVar(name, state.NewArray(lines))
+	if !opts.Only("tdu") {
+		in.mayFail()
+		lines = in.someOf("this option of mapfile", append(lines, in.asArray(name).Fields()...)...)
+	}
+	if !in.rejectsAssignment(name) {
+		in.setArray(name, state.NewArray(lines))
+	}
 }

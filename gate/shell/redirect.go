@@ -83,6 +83,9 @@ func (in *interp) drain(fd string) string {
 // write sends text to standard output.
 func (in *interp) write(text string) {
 	if target, ok := in.openOn(state.KeyStdout); ok {
+		if in.flag(state.OddOption) {
+			text = in.Derive(text, nil)
+		}
 		in.send(target, text)
 	}
 }
@@ -263,7 +266,11 @@ func (in *interp) target(r *syntax.Redirect) (state.Value, []opening) {
 	}
 	o := opening{file: file, pattern: in.targetPattern(pieces)}
 	o.appends = r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.AppClob || r.Op == syntax.AppAllClob
-	if !o.appends {
+	switch {
+	case o.appends:
+	case in.flag(state.OddOption) && in.Choose(2) == 1: // as with noclobber
+		return nil, []opening{o}
+	default:
 		in.storeFile(file, state.EmptyFile)
 	}
 	return state.Descriptor(file), []opening{o}

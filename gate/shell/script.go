@@ -16,6 +16,7 @@ import (
 
 // runText runs text in the current shell, as eval does.
 func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
+	in.hasLastWord = in.hasLastWord || strings.Contains(text, "$_") || strings.Contains(text, "${_")
 	if hole.Known(text) {
 		return in.runScript(in.parse(text), ws)
 	}
@@ -158,15 +159,23 @@ func (in *interp) source(args []hole.Field) state.Worlds {
 	if len(args) == 0 {
 		return in.done(status.Nonzero)
 	}
-	var saved []state.Binding
-	if len(args) > 1 && !in.is(dialect.Dash) {
-		saved = []state.Binding{in.save(state.KeyParams)}
+	outer, replaces := in.w.Shell.Get(state.KeyParams), len(args) > 1 && !in.is(dialect.Dash)
+	if replaces {
 		in.setParams(args[1:])
 	}
-	return in.follow(in.toRead(args[0].Text), func(text string) state.Worlds {
+	given := in.w.Shell.Get(state.KeyParams)
+	ws := in.follow(in.toRead(args[0].Text), func(text string) state.Worlds {
 		in.sourced, in.self, in.loop = true, args[0].Text, in.loop.acrossCall()
 		return in.runText(text, state.Worlds{in.w})
-	}).Returned().Restore(saved)
+	}).Returned()
+	for i := 0; replaces && i < len(ws); i++ {
+		params := outer
+		if now := ws[i].Shell.Get(state.KeyParams); !now.Equal(given) && in.is(dialect.Bash) {
+			params = outer.Union(now) // bash keeps what the file has set
+		}
+		ws[i].Shell = ws[i].Shell.With(state.KeyParams, params)
+	}
+	return ws
 }
 
 // executable runs a file named by its path, if it is a shell script. It may

@@ -71,6 +71,9 @@ type Result struct {
 	Writes []call.Write
 	// Unread holds the text whose calls may be missing from Readings.
 	Unread []Unread
+	// OpenShell reports whether the command may start a shell that reads its
+	// commands from the inherited standard input.
+	OpenShell bool
 	// Inexact is "" if Readings holds just the calls that the shells make, with
 	// every word known. Otherwise it gives the first reason why it may not.
 	Inexact string

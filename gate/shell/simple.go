@@ -37,7 +37,7 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) state.Wo
 		return in.done(status.Nonzero)
 	}
 	if len(argv) != 1 || argv[0].Text != "exec" {
-		return in.redirected(redirs, func() state.Worlds { return in.withAssignments(c.Assigns, argv) })
+		return in.withLastWord(argv, in.redirected(redirs, func() state.Worlds { return in.withAssignments(c.Assigns, argv) }))
 	}
 	if _, opened := in.redirect(redirs); len(opened) > 0 {
 		in.recordWrites(opened, nil, nil)
@@ -45,6 +45,18 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) state.Wo
 		return in.withAssignments(c.Assigns, argv).MayFail()
 	}
 	return in.withAssignments(c.Assigns, argv)
+}
+
+// withLastWord sets $_ after a command. The shells differ on when they do.
+func (in *interp) withLastWord(argv []hole.Field, ws state.Worlds) state.Worlds {
+	if !in.hasLastWord || len(argv) == 0 {
+		return ws
+	}
+	last := state.Slot{&state.Variable{Text: in.Derive(argv[len(argv)-1].Text, nil)}}
+	for i := range ws {
+		ws[i].Shell = ws[i].Shell.With(in.keys.Intern(state.Variables, "_"), last)
+	}
+	return ws
 }
 
 // misparsed returns the meaning of !(command), which the parser takes for a pattern.

@@ -15,7 +15,7 @@ const blanks = " \t\n"
 
 // ifs returns the bytes at which fields are split.
 func (in *interp) ifs() string {
-	if v := in.variable("IFS"); v != nil && v.Shape == state.Scalar && hole.Known(v.Text) {
+	if v := in.variable("IFS"); v != nil && v.Shape == state.Scalar {
 		return v.Text
 	}
 	return blanks
@@ -60,6 +60,10 @@ func (s *splitter) add(text string, r origin) {
 
 func (s *splitter) expansion(p piece) {
 	ifs, r := s.in.ifs(), fromLiteral
+	if p.text != "" && !isASCII(ifs) || hasBraces(p.text) && s.in.is(dialect.Ksh) { // ksh expands the braces in a value
+		s.add(s.in.unmodelled("this splitting", p.text), fromQuotes)
+		return
+	}
 	if ifs == blanks && strings.Contains(p.text, nul) && s.in.is(dialect.Zsh) {
 		ifs += nul
 	}
@@ -84,6 +88,12 @@ func (s *splitter) expansion(p piece) {
 		s.parted = blank && (open || s.parted)
 		text = text[i+1:]
 	}
+}
+
+func hasBraces(text string) bool {
+	_, inner, _ := strings.Cut(text, "{")
+	inner, _, closed := strings.Cut(inner, "}")
+	return closed && (strings.Contains(inner, ",") || strings.Contains(inner, ".."))
 }
 
 // end closes the open field, if there is one.

@@ -27,10 +27,10 @@ func (in *interp) inSubprocess(body func() state.Worlds) state.Worlds {
 		}
 	}
 	if in.frame != nil {
-		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller, depth: in.frame.depth, forked: true}
+		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller, depth: in.frame.depth, locals: slices.Clip(in.frame.locals), forked: true}
 	}
 	in.nested, in.loop = true, in.loop.acrossCall()
-	ws := in.finish(body()).WithoutErrors()
+	ws := in.withoutErrors(in.finish(body()))
 	in.scope = outer
 	for i := range ws {
 		ws[i].Shell, ws[i].Flow, ws[i].Loops = before, state.Running, 0
@@ -247,7 +247,7 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out state.Wor
 	for _, input := range inputs {
 		in.w = start
 		in.w.Files = input.files
-		ws := in.runStage(input.output, stage, false).WithoutErrors()
+		ws := in.withoutErrors(in.runStage(input.output, stage, false))
 		changed := slices.ContainsFunc(ws, func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(start.Shell, in) })
 		if !changed || !in.is(dialect.Zsh|dialect.Ksh) && start.Shell.Get(state.Lastpipe) == nil {
 			for i := range ws {

@@ -69,6 +69,9 @@ func (in *interp) finish(ws state.Worlds) state.Worlds {
 	if !in.hasTraps {
 		return ws
 	}
+	if slices.ContainsFunc(ws, func(w state.World) bool { return w.Shell.Get(state.KeyOtherTraps) != nil }) {
+		ws = in.doubtOutput(ws) // the trap may print at any point
+	}
 	ws = in.join(slices.Clone(ws), in.runTraps(state.KeyOtherTraps, ws)) // the signal may never come
 	return in.runTraps(state.KeyExitTrap, ws)
 }

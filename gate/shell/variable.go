@@ -24,7 +24,7 @@ func (in *interp) referent(name string) string {
 			break
 		}
 		v := in.variable(name)
-		if v == nil || v.Attrs&state.Nameref == 0 || v.Text == "" {
+		if v == nil || v.Attrs&state.Nameref == 0 || v.Text == "" || v.Text == name {
 			break
 		}
 		name = v.Text
@@ -37,9 +37,16 @@ func (in *interp) referent(name string) string {
 func (in *interp) lookup(name string) *state.Variable {
 	name = in.referent(name)
 	if v := in.noteRead(in.variable(name)); v != nil {
+		if in.isCallersLocal(name) && in.frame.fn.decl.RsrvWord && in.is(dialect.Ksh) {
+			return in.anyScope(name) // ksh's scope is static
+		}
 		return v
 	}
 	switch name {
+	case "argv":
+		if in.is(dialect.Zsh) {
+			return state.NewArray(in.params())
+		}
 	case "PWD":
 		return &state.Variable{Text: in.dir()}
 	case "OLDPWD":
@@ -70,8 +77,8 @@ func (in *interp) scalar(name string) string {
 	if v == nil {
 		return in.inheritedHole(name)
 	}
-	if v.Shape == state.Array && len(v.Items) > 0 {
-		return v.Items[0].Text
+	if v.Shape >= state.Array {
+		return in.named(name).text()
 	}
 	return v.Text
 }
@@ -121,12 +128,23 @@ func (in *interp) assign(name, text string) {
 	if in.rejectsAssignment(name) {
 		return
 	}
-	if in.mayBe(name, state.Array) && !in.is(dialect.Zsh) {
+	if !syntax.ValidName(name) {
+		in.assignAny(name, text)
+		return
+	}
+	if (in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc)) && !in.is(dialect.Zsh) {
 		in.assignItem(name, subscript{text: "0"}, text, false)
 		return
 	}
-	a := in.attrsOf(name) &^ state.ReadOnly
+	a := in.attrsOf(name) &^ (state.ReadOnly | state.Compound)
+	if in.isCallersLocal(name) && in.frame.fn.decl.RsrvWord && in.is(dialect.Ksh) {
+		in.assignAnyScope(name, text)
+		return
+	}
 	switch {
+	case a&state.Nameref != 0:
+	case a&state.Formatted != 0:
+		text = in.unmodelled("this attribute", text)
 	case a&state.Integer != 0:
 		text = in.arithText(text).String()
 	case a&state.Lowercase != 0:
@@ -140,7 +158,7 @@ func (in *interp) assign(name, text string) {
 	switch _, located := in.opts.Inherited[name]; {
 	case text != hole.Unknown && !in.holes.Origin(text).Output:
 		in.setVar(name, &state.Variable{Text: text, Attrs: a})
-	case a != 0 || located || name == "PWD" || in.w.Shell.Get(state.Nounset) != nil:
+	case a != 0 || located || name == "PWD" || name == "IFS" || in.w.Shell.Get(state.Nounset) != nil:
 		in.setVar(name, &state.Variable{Text: in.inheritedHole(name), Attrs: a})
 	case in.w.Shell.Get(in.keys.Find(state.Variables, name)) != nil:
 		// As little is known of it as of a variable never touched. Treating the
@@ -151,6 +169,11 @@ func (in *interp) assign(name, text string) {
 
 // rejectsAssignment reports whether a variable is read-only, so that it keeps its value.
 func (in *interp) rejectsAssignment(name string) bool {
+	switch name {
+	case "UID", "EUID", "PPID", "status": // some shells guard these
+		in.mayExit(dialect.AnyShell)
+	}
+	name = in.referent(name)
 	if in.attrsOf(name)&state.ReadOnly == 0 {
 		return false
 	}
@@ -158,7 +181,7 @@ func (in *interp) rejectsAssignment(name string) bool {
 	if v == nil || v.Attrs&state.ReadOnly == 0 {
 		return false
 	}
-	in.mayExit(dialect.AnyShell)
+	in.mayFail()
 	return true
 }
 
@@ -192,7 +215,7 @@ func (in *interp) expandAssign(a *syntax.Assign, keyed bool) update {
 		s := in.subscript(x, keyed || in.mayBe(u.name, state.Assoc))
 		return &s
 	}
-	u.at, u.text = index(a.Index), in.text(a.Value)
+	u.at, u.text = index(a.Index), in.assignedText(a.Value)
 	if a.Array == nil {
 		return u
 	}
@@ -218,7 +241,7 @@ func (in *interp) mayBe(name string, s state.Shape) bool {
 
 func (in *interp) apply(u update) {
 	switch {
-	case (u.isArray || u.at != nil) && in.rejectsAssignment(u.name):
+	case u.isArray && in.rejectsAssignment(u.name):
 	case u.isArray:
 		in.assignArray(u)
 	case u.at != nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/parse"
 	"github.com/shgate/shgate/gate/shell/internal/printer"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // A piece is a stretch of a word after expansion and before splitting.
@@ -74,6 +75,29 @@ func (in *interp) text(w *syntax.Word) string {
 	return text
 }
 
+// assignedText expands the value of an assignment, where a tilde may follow a colon.
+func (in *interp) assignedText(w *syntax.Word) string {
+	if w == nil || !strings.Contains(in.src.TextOf(w), ":") || !strings.Contains(in.src.TextOf(w), "~") {
+		return in.text(w)
+	}
+	var texts []string
+	entry := &syntax.Word{}
+	for i, part := range w.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok || strings.Contains(lit.Value, `\:`) || i > 0 && startsModifier(lit.Value) {
+			entry.Parts = append(entry.Parts, part)
+			continue
+		}
+		for j, text := range strings.Split(lit.Value, ":") {
+			if j > 0 {
+				texts, entry = append(texts, in.text(entry)), &syntax.Word{}
+			}
+			entry.Parts = append(entry.Parts, &syntax.Lit{Value: text})
+		}
+	}
+	return strings.Join(append(texts, in.text(entry)), ":")
+}
+
 // fields expands the words of a command.
 func (in *interp) fields(words []*syntax.Word) []hole.Field {
 	out := make([]hole.Field, 0, len(words))
@@ -83,8 +107,13 @@ func (in *interp) fields(words []*syntax.Word) []hole.Field {
 			out = append(out, hole.Field{Text: lit.Value})
 			continue
 		}
-		for _, parts := range in.braces(w) {
+		first := len(out)
+		words, exact := in.braces(w)
+		for _, parts := range words {
 			out = in.split(out, in.word(parts, unquoted))
+		}
+		if !exact || in.flag(state.OddOption) {
+			out = append(out[:first], in.someOf("this expansion", out[first:]...)...)
 		}
 	}
 	return out
@@ -114,8 +143,16 @@ func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 	user, rest, slash := strings.Cut(after, "/")
 	// bash also expands it in an argument that looks like an assignment.
 	name, assigns := strings.CutSuffix(before, "=")
-	if !slash && len(parts) > 1 || before != "" && (!assigns || !syntax.ValidName(name) || !in.is(dialect.Bash)) {
+	if before != "" && (!assigns || !syntax.ValidName(name) || !in.is(dialect.Bash)) {
 		return in.parts(nil, parts, s)
+	}
+	if !slash && len(parts) > 1 || strings.Contains(user, `\`) {
+		pieces := in.parts(nil, parts, s)
+		if in.is(dialect.Zsh | dialect.Ksh) { // these may expand it all the same
+			in.mayExit(dialect.Zsh)
+			return []piece{{text: in.unmodelled("a tilde before quotes", strings.Replace(flatten(pieces), "~", in.scalar("HOME"), 1))}}
+		}
+		return pieces
 	}
 	home := hole.Unknown
 	switch user {
@@ -126,6 +163,8 @@ func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 		if !in.is(dialect.Dash) {
 			home = in.dir()
 		}
+	default:
+		in.mayExit(dialect.Zsh) // if there is no such user
 	}
 	if slash {
 		rest = "/" + rest
@@ -138,6 +177,15 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 	in.enter()
 	for i := 0; i < len(parts); i++ {
 		in.Spend(1)
+		if v, rest, ok := in.zshParameter(parts[i:]); ok {
+			out = literal(in.appendParameter(out, v, s.origin(fromParameter)), rest, s)
+			i++
+			if v.open {
+				in.parts(nil, parts[i+1:], s)
+				break
+			}
+			continue
+		}
 		switch p := parts[i].(type) {
 		case *syntax.Lit:
 			out = literal(out, p.Value, s)
@@ -152,12 +200,7 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 			}
 			out = in.parts(out, p.Parts, doubleQuoted)
 		case *syntax.ParamExp:
-			if text, rest, ok := in.zshSuffix(p, parts[i+1:]); ok {
-				out = literal(append(out, piece{text, s.origin(fromParameter)}), rest, s)
-				i++
-			} else {
-				out = in.param(out, p, s)
-			}
+			out = in.param(out, p, s)
 		case *syntax.CmdSubst:
 			out = append(out, piece{in.commandOutput(p, s.special()), s.origin(fromCommand)})
 		case *syntax.ArithmExp:

@@ -4,46 +4,84 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
+	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
-// zshSuffix reads what zsh takes as part of a parameter without braces: the
-// digits of $10, the subscript of $a[1] and the modifier of $x:h. It returns the
-// text after it.
-func (in *interp) zshSuffix(p *syntax.ParamExp, next []syntax.WordPart) (text, rest string, ok bool) {
-	if !p.Short || p.Index != nil || p.Param == nil || len(next) == 0 {
-		return "", "", false
+// zshParameter reads a parameter without braces that reaches, for zsh, into the
+// literal after it. It returns what is left of that literal.
+func (in *interp) zshParameter(parts []syntax.WordPart) (v parameter, rest string, ok bool) {
+	if len(parts) < 2 {
+		return v, "", false
 	}
-	lit, ok := next[0].(*syntax.Lit)
-	if ok {
-		rest = strings.TrimLeft(lit.Value, digits)
-		if rest != lit.Value && strings.Contains(digits, p.Param.Value) && in.is(dialect.Zsh) {
-			return in.named(p.Param.Value + strings.TrimSuffix(lit.Value, rest)).text(), rest, true
+	lit, ok := parts[1].(*syntax.Lit)
+	if !ok || lit.Value == "" {
+		return v, "", false
+	}
+	switch p := parts[0].(type) {
+	case *syntax.ParamExp:
+		if p.Short && p.Index == nil && p.Param != nil {
+			return in.zshSuffix(p.Param.Value, lit.Value)
+		}
+	case *syntax.Lit: // $=x, $~x, $^x and $+x
+		rest = strings.TrimLeft(lit.Value, "=~^+")
+		name := leadingName(rest)
+		if p.Value == "$" && rest != lit.Value && name != "" && in.is(dialect.Zsh) {
+			return parameter{fields: in.someOf("a flag of zsh", in.named(name).fields...), many: true}, rest[len(name):], true
 		}
 	}
-	if !ok || len(lit.Value) < 2 {
-		return "", "", false
+	return v, "", false
+}
+
+// zshSuffix reads the digits of $10, the name of $#x, the modifiers of $x:h and
+// the subscript of $a[1].
+func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bool) {
+	switch {
+	case strings.Contains(digits, name) && strings.Contains(digits, after[:1]) && in.is(dialect.Zsh):
+		rest = strings.TrimLeft(after, digits)
+		return in.named(name + strings.TrimSuffix(after, rest)), rest, true
+	case name == "#" && (leadingName(after) != "" || after[0] == '@' || after[0] == '*') && in.is(dialect.Zsh):
+		return single(in.unmodelled("$#name"), status.Success), after[max(len(leadingName(after)), 1):], true
+	case startsModifier(after) && in.is(dialect.Zsh):
+		text := in.named(name).text()
+		for ; startsModifier(after); after = after[2:] {
+			text = in.modified(text, after[1])
+			if after[1] == 's' {
+				in.mayFail()
+				return parameter{fields: hole.Words(text), open: true}, "", true
+			}
+		}
+		return single(text, status.Success), after, true
+	case after[0] != '[' || !in.is(dialect.Zsh):
+		return v, "", false
 	}
-	if lit.Value[0] == ':' && strings.IndexByte(modifiers, lit.Value[1]) >= 0 && in.is(dialect.Zsh) {
-		return modified(in.named(p.Param.Value).text(), lit.Value[1]), lit.Value[2:], true
+	index, rest, closed := strings.Cut(after[1:], "]")
+	if old := in.lookup(name); closed && old != nil && old.Shape >= state.Array && !strings.ContainsAny(index, ",([") {
+		_, at, _ := in.indexedName(name + "[" + index + "]")
+		return in.items(old, at), rest, true
 	}
-	index, rest, closed := strings.Cut(lit.Value[1:], "]")
-	if lit.Value[0] != '[' || !closed || !in.is(dialect.Zsh) {
-		return "", "", false
-	}
-	if v := in.lookup(p.Param.Value); v != nil && v.Shape == state.Array {
-		return in.element(v, subscript{in.arithText(index).String()}).text(), rest, true
-	}
-	return hole.Unknown, rest, true
+	in.mayFail()
+	return parameter{fields: in.someOf("a subscript without braces", in.named(name).fields...), many: true, open: !closed}, rest, true
+}
+
+func leadingName(s string) string {
+	inName := func(r rune) bool { return r == '_' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	return s[:len(s)-len(strings.TrimLeftFunc(s, inName))]
+}
+
+func startsModifier(s string) bool {
+	return len(s) > 1 && s[0] == ':' && strings.Contains(modifiers, s[1:2])
 }
 
 const (
-	modifiers = "aAcehlPqQrtu"
+	modifiers = "aAcehlPqQrstu"
 	digits    = "0123456789"
 )
 
@@ -54,9 +92,9 @@ func (in *interp) zshModifies(s *syntax.Slice) bool {
 }
 
 // modified applies one of zsh's history modifiers.
-func modified(text string, modifier byte) string {
+func (in *interp) modified(text string, modifier byte) string {
 	if !hole.Known(text) || strings.HasSuffix(text, "/") {
-		return hole.Unknown
+		return in.unmodelled("this modifier", text)
 	}
 	switch modifier {
 	case 'l':
@@ -72,7 +110,7 @@ func modified(text string, modifier byte) string {
 	case 'h':
 		return hole.Dir(text)
 	}
-	return hole.Unknown
+	return in.unmodelled("this modifier", text)
 }
 
 // zshWords reads =command as the command, and {command} as a group.

@@ -75,13 +75,13 @@ func (is Printer) echoed(args []hole.Field, newline, escapes bool) string {
 	return text
 }
 
-// Print is the print builtin of ksh and zsh.
+// Print is the print builtin of ksh and zsh, with the options -n, -r, -R and -l.
 func (is Printer) Print(args []hole.Field) string {
-	opts, args := getopt.Parse(args, "uf", "")
-	switch {
-	case opts.Has("u", "f", "v", "z", "s"):
-		return hole.Unknown
-	case opts.Has("l"):
+	opts, args := getopt.Parse(args, "", "")
+	if len(args) > 0 && args[0].Text == "-" {
+		args = args[1:]
+	}
+	if opts.Has("l") {
 		args = []hole.Field{{Text: hole.Join(args, "\n")}}
 	}
 	return is.echoed(args, !opts.Has("n"), !opts.Has("r", "R"))

@@ -29,7 +29,7 @@ func (is Printer) Printf(a Analysis, args []hole.Field) (string, status.Code) {
 	case len(args) > 0 && args[0].Text == "--":
 		args = args[1:]
 	case len(args) > 0 && len(args[0].Text) > 1 && args[0].Text[0] == '-' && a.Choose(2) == 1:
-		return "", status.Nonzero // most take it for an option
+		return hole.Unknown, status.Unknown // most take it for an option
 	}
 	if len(args) == 0 {
 		return "", status.Nonzero
@@ -77,7 +77,7 @@ func (f *formatter) round(format string) bool {
 			return !cut
 		}
 		flags := spec[:len(spec)-len(strings.TrimLeft(spec, "-+ #0123456789."))]
-		if len(flags) == len(spec) || strings.IndexByte("%bscqdiuoxXfeg", spec[len(flags)]) < 0 || len(flags) > len("-100") {
+		if len(flags) == len(spec) || strings.IndexByte("%bscqdiuoxXfeg", spec[len(flags)]) < 0 || !plainFlags(flags) {
 			return f.giveUp(spec)
 		}
 		verb, arg := spec[len(flags)], ""
@@ -87,6 +87,8 @@ func (f *formatter) round(format string) bool {
 		}
 		f.a.Spend(len(arg)/8 + 64*len(flags))
 		switch {
+		case verb == '%' && flags != "":
+			return f.giveUp(format)
 		case verb == 'q' && f.is(dialect.Dash):
 			f.status = status.Nonzero
 			return false
@@ -98,6 +100,13 @@ func (f *formatter) round(format string) bool {
 			f.out.WriteString(f.formatted(flags, verb, arg))
 		}
 	}
+}
+
+// plainFlags reports whether what stands between % and its verb is short, and
+// is flags, a width and a precision in that order.
+func plainFlags(flags string) bool {
+	width, precision, _ := strings.Cut(strings.TrimLeft(flags, "-+ #"), ".")
+	return len(flags) <= len("-100") && strings.Trim(width+precision, "0123456789") == ""
 }
 
 func (f *formatter) decoded(text string, style escapeStyle) (cut bool) {
@@ -121,8 +130,9 @@ func (f *formatter) formatted(flags string, verb byte, arg string) string {
 	case 's':
 		if flags == "" {
 			return arg
-		} else if ascii {
-			return fmt.Sprintf("%"+strings.TrimLeft(flags, "0")+"s", arg)
+		}
+		if ascii && !strings.HasPrefix(strings.TrimPrefix(flags, "-"), "0") && !strings.ContainsAny(flags, "+ #") {
+			return fmt.Sprintf("%"+flags+"s", arg)
 		}
 	case 'c':
 		if ascii && arg != "" && flags == "" {
@@ -133,11 +143,12 @@ func (f *formatter) formatted(flags string, verb byte, arg string) string {
 			return f.quoted(arg)
 		}
 	case 'd', 'i', 'u', 'o', 'x', 'X':
+		signed := verb == 'd' || verb == 'i'
 		if verb == 'i' || verb == 'u' {
 			verb = 'd'
 		}
 		n, err := strconv.ParseInt(arg, 10, 64)
-		if err == nil && (arg[0] != '0' || n == 0) && (n >= 0 || verb == 'd') {
+		if err == nil && (arg[0] != '0' || n == 0) && (signed || n >= 0 && !strings.ContainsAny(flags, "+ ")) && !strings.ContainsAny(flags, "#.") {
 			return fmt.Sprintf("%"+flags+string(verb), n)
 		}
 	}

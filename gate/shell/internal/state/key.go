@@ -37,6 +37,7 @@ const (
 	Lastpipe
 	Nocasematch
 	Xtrace
+	OddOption // any that is not modelled, and may change what words or tests yield
 
 	firstNamed
 	FirstOption, LastOption = Errexit, firstNamed - 1

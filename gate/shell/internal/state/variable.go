@@ -37,6 +37,7 @@ const (
 	Nameref
 	Lowercase
 	Uppercase
+	Formatted // by any other attribute, such as a width
 	ReadOnly
 	Compound // made by name=(), which to ksh is no array until it gets an element
 )

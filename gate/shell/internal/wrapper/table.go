@@ -15,6 +15,7 @@ type row struct {
 	idle        string // options with which it runs nothing
 	chdir       string // options that name the directory
 	script      string // options whose value is run by a shell
+	shell       string // options with which, given no command, it starts a shell; "*" for any
 
 	operand  bool // a word stands between the options and the command
 	optional bool // that word may be left out
@@ -28,9 +29,10 @@ type row struct {
 var table = [...]row{
 	{names: "env", short: "uCSPa", long: "unset chdir split-string argv0", flags: "i v 0 ignore-environment", assigns: true, chdir: "C chdir"},
 	{names: "sudo", short: "CDghpRrTtUu", long: "chdir group user", flags: "A b E H i k n P S s preserve-env",
-		assigns: true, chdir: "D chdir", idle: "l list v validate e edit K V"},
-	{names: "doas", short: "u", flags: "n", idle: "C L"},
-	{names: "su runuser", short: "cgGsuw", long: "command session-command group shell user", script: "c command session-command", dashes: true},
+		assigns: true, chdir: "D chdir", shell: "s i shell login", idle: "l list v validate e edit K V"},
+	{names: "doas", short: "u", flags: "n s", shell: "s", idle: "C L"},
+	{names: "su runuser", short: "cgGsuw", long: "command session-command group shell user", script: "c command session-command",
+		dashes: true, operand: true, shell: "*"},
 	{names: "time", short: "fo", long: "format output", flags: "p v a l", idle: "V"},
 	{names: "timeout gtimeout", short: "ks", long: "kill-after signal", flags: "v foreground preserve-status", operand: true},
 	{names: "nice", short: "n", long: "adjustment", flags: "0 1 2 3 4 5 6 7 8 9"},
@@ -48,7 +50,7 @@ var table = [...]row{
 	{names: "stdbuf gstdbuf", short: "ioe", long: "input output error"},
 	{names: "flock", short: "wEc", long: "command", flags: "n s x u o", operand: true, script: "c command"},
 	{names: "watch", short: "nqd?", long: "interval", flags: "x exec t g e", joins: true, talks: true},
-	{names: "script", short: "c", long: "command", flags: "q e a f", operand: true, optional: true, script: "c command", talks: true},
+	{names: "script", short: "c", long: "command", flags: "q e a f", operand: true, optional: true, script: "c command", shell: "*", talks: true},
 	{names: "ssh-agent", idle: "k c s"},
 	{names: "rtk", verbs: "proxy err test summary", talks: true},
 	{names: "rtk", talks: true},
@@ -66,11 +68,11 @@ var table = [...]row{
 	{names: "pipx", verbs: "run", packages: true},
 	{names: "op doppler infisical dotenvx", verbs: "run", long: "command", script: "command", dashes: true},
 	{names: "aws-vault", verbs: "exec", dashes: true},
-	{names: "fish csh tcsh", short: "c", long: "command", script: "c command", dashes: true}, // plain commands read alike
+	{names: "fish csh tcsh", short: "c", long: "command", script: "c command", dashes: true, shell: "*"}, // plain commands read alike
 	{names: "sg", short: "c", operand: true, script: "c", joins: true},
 	{names: "screen", short: "cehpsStT", flags: "d m D L", idle: "X r", talks: true},
 	{names: "xcrun", idle: "f find"},
-	{names: "nix-shell", long: "run command", script: "run command", dashes: true},
+	{names: "nix-shell", long: "run command", script: "run command", dashes: true, shell: "*"},
 }
 
 // runsNothing reports whether a program takes its arguments as text, as names of

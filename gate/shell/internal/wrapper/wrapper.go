@@ -170,6 +170,8 @@ func (w *row) read(h Host, args []hole.Field) (Plan, bool) {
 	switch {
 	case scripted:
 		c.Args = script(text)
+	case len(c.Args) == 0 && (w.shell == "*" || opts.Has(strings.Fields(w.shell)...)):
+		c.Args = hole.Words("sh")
 	case len(c.Args) == 0:
 		return Plan{}, false
 	case w.joins && !opts.Has("x", "exec"):
@@ -205,8 +207,11 @@ func (w *row) divide(r *reading, args []hole.Field) (opts getopt.Options, comman
 		if end < 0 {
 			end = len(args)
 		}
-		more, _ := getopt.ParseAnywhere(args[:end], w.short, w.long)
-		return append(opts, more...), args[min(end+1, len(args)):], true
+		more, operands := getopt.ParseAnywhere(args[:end], w.short, w.long)
+		operands = slices.DeleteFunc(operands, func(f hole.Field) bool { return f.Text == "-" })
+		// Further operands may be a script, or a command without the dashes.
+		ok = end < len(args) || more.Has(strings.Fields(w.script)...) || len(operands) == 0 || len(operands) == 1 && w.operand
+		return append(opts, more...), args[min(end+1, len(args)):], ok
 	}
 	more, args := spec.Parse(args)
 	opts = append(opts, more...)
