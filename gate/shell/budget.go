@@ -65,13 +65,15 @@ func (in *interp) Spend(work int) {
 	in.spendOnce(work)
 }
 
-// spendOnce accounts for work whose result is kept for other readings.
+// spendOnce accounts for work whose result is kept for other readings. Work that
+// is refused is not done, and so leaves the budget above the ceiling untouched.
 func (in *interp) spendOnce(work int) {
 	b := in.opts.Budget
-	b.spent += work
-	if b.spent > b.ceiling && b.ceiling > 0 {
+	if b.spent+work > b.ceiling && b.ceiling > 0 {
+		b.spent = max(b.spent, b.ceiling)
 		panic(limitExceeded("it takes too long to follow"))
 	}
+	b.spent += work
 }
 
 // spendText accounts for copying text.

@@ -155,7 +155,7 @@ func inherited(s state.Slot) (passed state.Slot) {
 		if !state.InEnv(v) {
 			v = nil
 		} else if old, ok := v.(*state.Variable); ok && old.Attrs&^state.Exported != 0 {
-			v = &state.Variable{Shape: old.Shape, Attrs: old.Attrs & state.Exported, Text: old.Text, Epoch: old.Epoch}
+			v = &state.Variable{Shape: old.Shape, Attrs: old.Attrs & (state.Exported | state.MaybeUnset), Text: old.Text, Epoch: old.Epoch}
 		}
 		passed = append(passed, v)
 	}

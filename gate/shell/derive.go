@@ -118,7 +118,8 @@ func (in *interp) withoutOptional(text string) string {
 }
 
 // likelyParts returns the parts that a filter may pick from a source: the words
-// that look like options, all fields, lines, then other words and the fields in them.
+// that look like options, all fields, what follows the first words, lines, and then
+// other words and the fields in them.
 func likelyParts(source string) (parts []string) {
 	whole := trimSource(source)
 	add := func(part string) {
@@ -134,6 +135,10 @@ func likelyParts(source string) (parts []string) {
 		}
 	}
 	add(strings.Join(slices.Collect(fields), " "))
+	for i, rest := 0, whole; i < 2; i++ {
+		_, rest, _ = strings.Cut(rest, " ")
+		add(rest)
+	}
 	for _, more := range []iter.Seq[string]{strings.Lines(source), strings.FieldsSeq(source), fields} {
 		for part := range more {
 			add(part)

@@ -114,7 +114,7 @@ func (in *interp) separator(v parameter, r origin) (gap string, exact bool) {
 		return gap, gap == " " || !v.star || hole.Known(gap) && count(v.fields) != hole.Unknown
 	}
 	edged := func(f hole.Field) bool { return f.Text == "" || strings.Trim(f.Text, ifs) != f.Text }
-	return gap, !slices.ContainsFunc(v.fields, edged) && (ifs != "" || !v.star)
+	return gap, !slices.ContainsFunc(v.fields, edged)
 }
 
 func isASCII(s string) bool {
@@ -198,10 +198,12 @@ func (in *interp) named(name string) parameter {
 		return in.items(in.lookup(array), at)
 	}
 	switch v := in.lookup(name); {
+	case v == nil && name == "PATH":
+		return single(in.inheritedHole(name), status.Success)
 	case v == nil:
 		return single(in.inheritedHole(name), status.Unknown)
-	case v.Shape == state.Scalar && v.Text != "" && hole.Strip(v.Text) == "":
-		return single(v.Text, status.Unknown) // the hole may stand for no value at all
+	case v.Attrs&state.MaybeUnset != 0:
+		return single(v.Text, status.Unknown)
 	case v.Shape == state.Scalar:
 		return single(v.Text, status.Success)
 	case v.Shape == state.Unset:
@@ -246,10 +248,11 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 	switch {
 	case v == nil || v.Shape == state.Unset && !in.is(dialect.Zsh):
 		return all
-	case v.Shape < state.Array && (p.Excl || in.is(dialect.Zsh)),
-		v.Attrs&state.Compound != 0 && len(v.Items) == 0 && in.is(dialect.Ksh):
+	case v.Shape < state.Array && (p.Excl || in.is(dialect.Zsh)):
 		all.fields, all.set = in.someOf("a scalar as an array", all.fields...), status.Unknown
 		return all
+	case v.Attrs&state.Compound != 0 && len(v.Items) == 0 && !p.Excl && in.is(dialect.Ksh):
+		all.fields, all.set = hole.Words("(\n)"), status.Success
 	}
 	for i, it := range v.Items {
 		switch {

@@ -79,7 +79,7 @@ func plainBrackets(glob string) bool {
 				rest = strings.TrimPrefix(rest, class)
 			}
 			members, after, closed := strings.Cut(rest, "]")
-			if !closed || strings.ContainsAny(members, `[\/`) || !isASCII(members) || members == "" && !strings.Contains(glob[i:], ":]]") {
+			if !closed || strings.ContainsAny(members, `[\`) || !isASCII(members) || members == "" && !strings.Contains(glob[i:], ":]]") {
 				return false
 			}
 			i = len(glob) - len(after) - 1
@@ -197,7 +197,9 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	switch {
 	case glob == "" && with == "":
 		return unchanged
-	case glob == "", !plainBrackets(glob), in.flag(state.Nocasematch):
+	case glob == "":
+		return func(text string) string { return in.unmodelled("an empty pattern", text, with+text) }
+	case !plainBrackets(glob), in.flag(state.Nocasematch):
 		return func(text string) string { return in.unmodelled("this pattern", text, with) }
 	case anchored && glob[0] == '#':
 		return in.remover("^", glob[1:], "", 0, with)

@@ -31,6 +31,8 @@ func (d disk) Output(c call.Call, earlier []call.Call) (string, bool) {
 	return "topic\n", c.String() == "git branch --show-current" && len(earlier) == 0
 }
 
+var huge = "#!/bin/sh\ngit push -f\n" + strings.Repeat("a | b\n", shell.MaxText/4)
+
 func options() shell.Options {
 	return shell.Options{
 		Dir:       "/repo",
@@ -46,6 +48,7 @@ func options() shell.Options {
 			"/repo/tool.py":   "#!/usr/bin/env python3\ngit push -f\n",
 			"/repo/broken.sh": "git log\n((git push -f); (:))\n",
 			"/repo/loop.sh":   "echo " + strings.Repeat("{a,b}", 40) + "\n",
+			"/repo/huge.sh":   huge,
 			"/repo/body.json": "{}",
 		},
 	}
@@ -141,6 +144,7 @@ func TestWrappers(t *testing.T) {
 		{`sandbox --profile x git log`, `git log`},
 		{`sudo -l git log; command -v git; bash -n -c 'git log'`, ``},
 		{`echo a b c | xargs -n2 git log`, `git log a b; git log c`},
+		{`npx -y @scope/gh@2 pr list; uvx git==1 log`, `gh pr list; git log`},
 		{`parallel gh pr view ::: 1 2`, `gh pr view 1; gh pr view 2`},
 		{`find . -exec git add {} + -exec git log \;`, `git add .…; git log`},
 	})
@@ -153,6 +157,7 @@ func TestScriptsOnDisk(t *testing.T) {
 		{`cat lib.sh | sh; ./tool.py`, ``},
 		{`eval "$(cat lib.sh)"; ship`, `git push -f from /repo/lib.sh`},
 		{`bash broken.sh`, `git log from /repo/broken.sh`},
+		{`./huge.sh`, `git push -f from /repo/huge.sh`},
 		{`bash loop.sh; git log`, `git log from `},
 	})
 }
@@ -241,6 +246,28 @@ func TestPastLimits(t *testing.T) {
 		r := shell.Analyse(text, options())
 		if len(r.Unread) == 0 || !strings.Contains(r.Unread[0].Text, push) {
 			t.Errorf("%s: the push is not among the unread text", name)
+		}
+	}
+}
+
+func TestOpenShell(t *testing.T) {
+	for text, want := range map[string]bool{
+		`bash`: true, `cd web && exec zsh -l`: true, `sudo -s`: true, `env X=1 sh -i`: true, `su - me`: true,
+		`bash -c :`: false, `bash ship.sh`: false, `bash --version`: false, `a | sh`: false, `sh <x`: false, `chsh -s bash`: false, `fish x`: false,
+	} {
+		if got := shell.Analyse(text, options()).OpenShell; got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
+func TestInexact(t *testing.T) {
+	for text, exact := range map[string]bool{
+		`for x in a b; do [ $x = a ] && git log $x; done`: true,
+		`git log $x`: false, `make && git log`: false, `set -e; make; git log`: false, `enclose git log`: false,
+	} {
+		if why := shell.Analyse(text, options()).Inexact; exact != (why == "") {
+			t.Errorf("%q: inexact because %q", text, why)
 		}
 	}
 }

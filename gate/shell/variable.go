@@ -111,7 +111,7 @@ func (in *interp) attrsOf(name string) (a state.Attrs) {
 func (in *interp) setAttrs(name string, give, take state.Attrs) {
 	v := in.lookup(name)
 	if v == nil {
-		v = &state.Variable{Text: in.inheritedHole(name)}
+		v = &state.Variable{Text: in.inheritedHole(name), Attrs: state.MaybeUnset}
 	}
 	marked := *v
 	marked.Attrs = v.Attrs&^take | give
@@ -136,7 +136,7 @@ func (in *interp) assign(name, text string) {
 		in.assignItem(name, subscript{text: "0"}, text, false)
 		return
 	}
-	a := in.attrsOf(name) &^ (state.ReadOnly | state.Compound)
+	a := in.attrsOf(name) &^ (state.ReadOnly | state.Compound | state.MaybeUnset)
 	if in.isCallersLocal(name) && in.frame.fn.decl.RsrvWord && in.is(dialect.Ksh) {
 		in.assignAnyScope(name, text)
 		return

@@ -41,6 +41,7 @@ func TestPatterns(t *testing.T) {
 	check(t, func(c call.Call) string { return c.Args[1].Pattern.String() }, [][2]string{
 		{`git .sh*`, `; .sh*`},
 		{`git "$d"/'[a]'?`, `; …/\[a]?`},
+		{`for f in *.go; do git "a*/$f"; done`, `a\*/*.go`},
 		{`git "$d" '*'`, ``},
 	})
 }

@@ -28,7 +28,7 @@ const (
 )
 
 // Attrs is a set of attributes.
-type Attrs uint8
+type Attrs uint16
 
 // The attributes.
 const (
@@ -39,7 +39,8 @@ const (
 	Uppercase
 	Formatted // by any other attribute, such as a width
 	ReadOnly
-	Compound // made by name=(), which to ksh is no array until it gets an element
+	MaybeUnset // it is inherited, and has only been given attributes
+	Compound   // made by name=(), which to ksh is no array until it gets an element
 )
 
 // An Item is an element of an array.

@@ -147,7 +147,7 @@ func (w *row) read(h Host, args []hole.Field) (Plan, bool) {
 	if !ok {
 		return Plan{}, false
 	}
-	if opts.Has("help", "version") || opts.Has(strings.Fields(w.idle)...) {
+	if opts.Has("help", "version") || opts.Has(strings.Fields(w.idle)...) || len(rest) > 0 && call.OneOf(rest[0].Text, w.own) {
 		return Plan{Output: hole.Unknown}, true
 	}
 	c := Command{Args: rest}
@@ -219,7 +219,7 @@ func (w *row) divide(r *reading, args []hole.Field) (opts getopt.Options, comman
 		more, args = spec.Parse(args[1:]) // flock takes -c after its file
 		opts = append(opts, more...)
 	}
-	return opts, args, len(args) == 0 || !call.OneOf(args[0].Text, w.own)
+	return opts, args, true
 }
 
 // programOf returns the program of a package such as @scope/name@1 or name==1.
