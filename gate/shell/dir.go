@@ -54,12 +54,24 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 	}
 	to = in.abs(to)
 	if builtin != "popd" && !in.isDir(to) {
+		blind := !in.isDir(from) && from != string(in.opts.Dir)
+		if blind {
+			in.blindSteps++
+		}
+		givenUp := in.blindSteps > maxBlindSteps
+		if givenUp && blind {
+			in.set(state.KeyDir, state.WorkDir(in.holes.For(state.KeyDir)))
+			in.set(state.KeyOldDir, state.WorkDir(hole.Unknown))
+		}
 		if in.Choose(2) == 1 {
 			in.writeUnknownStderr()
 			return status.Nonzero
 		}
-		if in.tooFarBelow(from, to) {
+		if givenUp || in.tooFarBelow(from, to) {
 			to = in.holes.For(state.KeyDir)
+		}
+		if givenUp {
+			from = hole.Unknown
 		}
 	}
 	if builtin == "pushd" {
@@ -79,6 +91,11 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 	}
 	return status.Success
 }
+
+// maxBlindSteps is how often one reading follows a cd from one directory that
+// does not exist yet to another. Each may fail, and so doubles the paths. From
+// then on all such directories are one unknown one.
+const maxBlindSteps = 100
 
 // maxMissing is how many levels of directories that do not exist yet are
 // followed, one cd after another. Without it, repeating "cd src" makes a new

@@ -42,6 +42,7 @@ type interp struct {
 	step
 	scope
 	readingWork int // the work of this reading alone
+	blindSteps  int // see [maxBlindSteps]
 	line        int // counts the lines read, in any text; an alias works from the next
 
 	calls    []call.Call // of the current reading
@@ -114,7 +115,7 @@ func (in *interp) read(text string) {
 		shells = dialect.Sh
 	}
 	in.inEach(shells, func() {
-		in.calls, in.callIDs = nil, nil
+		in.calls, in.callIDs, in.blindSteps = nil, nil, 0
 		if why := in.withinBudget(maxWork, func() { in.finish(in.runText(text, state.Worlds{in.start()})) }); why != "" {
 			in.unread(text, why)
 			in.sameSoFar = dialect.AnyShell
