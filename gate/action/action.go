@@ -6,8 +6,8 @@ package action
 import "github.com/shgate/shgate/gate/call"
 
 // An Action is one thing that a call may do: a [Push], [Commit], [Merge],
-// [Stage], [MoveRef], [Switch], [Track], [PullRequest], [RemoteRef], [Shell]
-// or [Unclear].
+// [Stage], [MoveRef], [Switch], [Worktree], [Track], [MoveHooks], [DropHook],
+// [PullRequest], [RemoteRef], [RemoteBranch], [Shell] or [Unclear].
 type Action interface {
 	// Effects returns what the action is known to do.
 	Effects() Effect
@@ -17,7 +17,7 @@ type Action interface {
 // defaults that git takes from its configuration are in [Reader.Config].
 type Push struct {
 	Repo Repo
-	// Remote is a name or a URL, or "" for [Reader.PushRemote]'s choice.
+	// Remote is a name or a URL, or "" for the choice of [Config.PushRemotes].
 	Remote call.Word
 	// Refspecs has "tag v1" as refs/tags/v1, and "--delete x" as ":x". An
 	// operand that is not known may stand for any number of them.
@@ -33,7 +33,10 @@ type Push struct {
 	Prune    bool
 	// FollowTags and NoFollowTags are both false where push.followTags decides.
 	FollowTags, NoFollowTags bool
-	NoVerify                 bool // hooks are skipped, by a flag or by core.hooksPath
+	// Stack says that the other branches of a stack, which are not known, go too.
+	Stack bool
+	// SkippedBy names the option, variable or setting that skips hooks, or is "".
+	SkippedBy string
 }
 
 // A Refspec is one [+]src[:dst] of a push. With a Colon and no Src it deletes
@@ -55,7 +58,10 @@ type Commit struct {
 	Only        bool
 	Amend       bool
 	Interactive bool // --patch or --interactive
-	NoVerify    bool
+	// Subject is the first paragraph of the message, on one line. It is
+	// [call.Unknown] if the arguments do not give it, and "" if Amend keeps it.
+	Subject   call.Word
+	SkippedBy string // as in a [Push]
 }
 
 // A Merge is a run of git merge or git pull. A [MoveRef] of HEAD follows it,
@@ -63,11 +69,11 @@ type Commit struct {
 type Merge struct {
 	Repo Repo
 	// Heads holds the commits to merge; none for a pull or for the upstream.
-	Heads    []call.Word
-	Pull     bool
-	Continue bool // --continue, which commits the index
-	NoCommit bool // --no-commit or --squash
-	NoVerify bool
+	Heads     []call.Word
+	Pull      bool
+	Continue  bool   // --continue, which commits the index
+	NoCommit  bool   // --no-commit or --squash
+	SkippedBy string // as in a [Push]
 }
 
 // A StageOp is a way to change the index.
@@ -109,7 +115,30 @@ type MoveRef struct {
 	// Renamed is the new name of a branch that is deleted by renaming it. If it
 	// is the current one, HEAD follows.
 	Renamed call.Word
+	// Tracking says which upstream a branch gets from To.
+	Tracking Tracking
+	Rebase   RebaseStep
 }
+
+// A Tracking is the way in which a new branch gets an upstream from its start.
+type Tracking int
+
+// The ways.
+const (
+	TrackNone    Tracking = iota
+	TrackAuto             // as branch.autoSetupMerge says
+	TrackDirect           // the start is the upstream
+	TrackInherit          // the start's upstream is
+)
+
+// A RebaseStep says which refs, beside HEAD, a rebase moves.
+type RebaseStep int
+
+// The steps. The zero value moves no others.
+const (
+	RebaseStarts  RebaseStep = iota + 1 // any branch, if rebase.updateRefs is set
+	RebaseResumes                       // those of the rebase in progress, to whose branch HEAD returns
+)
 
 // A Switch points HEAD at another branch or commit. A branch that the same
 // call creates comes before it, as a [MoveRef].
@@ -120,6 +149,34 @@ type Switch struct {
 	// may also be a path, and then HEAD stays.
 	To     call.Word
 	Detach bool
+}
+
+// A Worktree adds a linked worktree. A branch that the same call creates by
+// name comes before it, as a [MoveRef].
+type Worktree struct {
+	Repo    Repo
+	Command string
+	Dir     call.Word // clean
+	// To and Detach are the new worktree's, as in a [Switch].
+	To     call.Word
+	Detach bool
+	// Create says that the branch To starts at HEAD, unless it exists.
+	Create bool
+}
+
+// A MoveHooks changes the directory in which git looks for hooks. Whether any
+// stop running depends on what the two hold.
+type MoveHooks struct {
+	Repo Repo
+	// From and To are as [Config.HooksPath] gives them.
+	From, To call.Word
+}
+
+// A DropHook keeps hooks from running: in git am, rebase, cherry-pick or revert,
+// or by a change to the configuration.
+type DropHook struct {
+	Repo Repo
+	By   string // the option, variable or setting
 }
 
 // A Track gives a branch an upstream, to which git push may then send it.
@@ -136,6 +193,17 @@ type Track struct {
 type PullRequest struct {
 	Does  Effect
 	Title call.Word // set if Does has [SetTitle]
+	// Fill, if not nil, says how gh makes the Title, which is then unknown.
+	Fill *Fill
+}
+
+// A Fill makes a pull request's title from its only commit's subject, or else
+// from its branch's name.
+type Fill struct {
+	Repo Repo
+	// Base and Head are branches, or "" for the default and the current one.
+	Base, Head call.Word
+	First      bool // the first commit gives the title, however many follow
 }
 
 // A RemoteRef creates, moves or deletes a ref through GitHub's API.
@@ -188,14 +256,15 @@ func (p Push) Effects() Effect {
 	for _, spec := range p.Refspecs {
 		forced = forced || spec.Force
 	}
-	return Publish | when(forced, Force) | when(p.Lease, Lease) | when(p.NoVerify, SkipHooks)
+	remote := !p.Local()
+	return Publish | when(forced && remote, Force) | when(p.Lease && remote, Lease) | when(p.SkippedBy != "", SkipHooks)
 }
 
 // Effects implements [Action].
-func (c Commit) Effects() Effect { return Record | when(c.NoVerify, SkipHooks) }
+func (c Commit) Effects() Effect { return Record | when(c.SkippedBy != "", SkipHooks) }
 
 // Effects implements [Action].
-func (m Merge) Effects() Effect { return when(m.NoVerify, SkipHooks) }
+func (m Merge) Effects() Effect { return when(m.SkippedBy != "", SkipHooks) }
 
 // Effects implements [Action].
 func (p PullRequest) Effects() Effect { return p.Does }
@@ -205,6 +274,15 @@ func (r RemoteRef) Effects() Effect { return Publish | when(r.Force, Force) }
 
 // Effects implements [Action].
 func (RemoteBranch) Effects() Effect { return Administer }
+
+// Effects implements [Action].
+func (DropHook) Effects() Effect { return SkipHooks }
+
+// Effects implements [Action].
+func (MoveHooks) Effects() Effect { return 0 }
+
+// Effects implements [Action].
+func (Worktree) Effects() Effect { return 0 }
 
 // Effects implements [Action].
 func (Stage) Effects() Effect { return 0 }

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -9,22 +10,29 @@ import (
 const apiOptions table = `allow-escape-sequences cache= F,field= H,header= hostname= i,include input= q,jq=
 	X,method= paginate p,preview= f,raw-field= silent slurp t,template= verbose`
 
+// A requester is a call to gh api.
+type requester struct {
+	call.Call
+	branch func() call.Word // the current one
+}
+
 // api reads gh api.
-func api(c call.Call, args []call.Arg) []Action {
+func api(c requester, args []call.Arg) []Action {
 	parsed, ok := parseGH(apiOptions, args)
 	if !ok {
 		return nil
 	}
 	// gh takes one operand, so with more the call works only if its holes are empty.
 	if again := emptied(args); again != nil && len(parsed.knownOperands()) > 1 {
-		if parsed, ok = parseGH(apiOptions, again); !ok {
+		parsed, ok = parseGH(apiOptions, again)
+		if !ok {
 			return nil
 		}
 	}
 	return send(c, parsed)
 }
 
-func send(c call.Call, parsed *cmdline) []Action {
+func send(c requester, parsed *cmdline) []Action {
 	method := call.Word(strings.ToUpper(string(parsed.value("method"))))
 	if !parsed.on("method") && parsed.on("field", "raw-field", "input") {
 		method = "POST"
@@ -46,7 +54,7 @@ func send(c call.Call, parsed *cmdline) []Action {
 	}
 	var actions []Action
 	for _, endpoint := range endpoints[:min(len(endpoints), maxEndpoints)] {
-		actions = append(actions, request(method, endpoint, body, parsed.on("input"))...)
+		actions = append(actions, request(method, c.fillPlaceholders(endpoint), body, parsed.on("input"))...)
 	}
 	if !method.Known() {
 		return doubt(actions, "the request's method")
@@ -99,7 +107,7 @@ func unknownEndpoint(body *value) []Action {
 
 // requestBody returns what gh sends: the --input file, or else the fields. It
 // fails on a field that gh rejects.
-func requestBody(c call.Call, parsed *cmdline) (*value, bool) {
+func requestBody(c requester, parsed *cmdline) (*value, bool) {
 	body := new(value)
 	for _, kind := range [...]string{"raw-field", "field"} {
 		for _, field := range parsed.values(kind) {
@@ -117,9 +125,7 @@ func requestBody(c call.Call, parsed *cmdline) (*value, bool) {
 		}
 	}
 	if name := parsed.value("input"); name != "" {
-		if body = parseJSON(readRequest(c, name)); body == nil {
-			body = new(value)
-		}
+		body = cmp.Or(parseJSON(readRequest(c.Call, name)), new(value))
 	}
 	return body, true
 }
@@ -133,28 +139,50 @@ func readRequest(c call.Call, name call.Word) call.Word {
 	return read(c, name)
 }
 
-func typedField(c call.Call, text call.Word) *value {
+func typedField(c requester, text call.Word) *value {
 	switch {
 	case text == "null":
 		return nil
 	case hasPrefix(text, "@"):
-		return scalar(readRequest(c, text[1:]))
+		return scalar(readRequest(c.Call, text[1:]))
 	}
-	return scalar(fillPlaceholders(text))
+	return scalar(c.fillPlaceholders(text))
 }
 
-// fillPlaceholders makes a hole of each name that gh fills in from the repository.
-func fillPlaceholders(w call.Word) call.Word {
-	text := string(w)
-	for _, name := range [...]string{"{owner}", "{repo}", "{branch}"} {
-		text = strings.ReplaceAll(text, name, call.Hole)
+// fillPlaceholders replaces the names that gh fills in from the repository, each
+// written as {name} or :name.
+func (c requester) fillPlaceholders(w call.Word) call.Word {
+	var out strings.Builder
+	for {
+		i := strings.IndexAny(string(w), "{:")
+		if i < 0 {
+			return call.Word(out.String()) + w
+		}
+		opener, rest := w[i], w[i+1:]
+		after := call.Word(strings.TrimLeft(string(rest), wordBytes))
+		name := rest[:len(rest)-len(after)]
+		if !call.OneOf(string(name), "owner repo branch") || opener == '{' && !hasPrefix(after, "}") {
+			out.WriteString(string(w[:i+1]))
+			w = rest
+			continue
+		}
+		filled := call.Unknown
+		if name == "branch" {
+			filled = c.branch()
+		}
+		if opener == '{' {
+			after = after[1:]
+		}
+		out.WriteString(string(w[:i] + filled))
+		w = after
 	}
-	return call.Word(text)
 }
+
+const wordBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 // segments returns an endpoint's path below the root of the API.
 func segments(endpoint call.Word) []call.Word {
-	text := string(fillPlaceholders(endpoint))
+	text := string(endpoint)
 	if end := strings.IndexAny(text, "?#"); end >= 0 {
 		text = text[:end]
 	}
@@ -163,7 +191,7 @@ func segments(endpoint call.Word) []call.Word {
 		text = strings.TrimPrefix(strings.TrimPrefix(text, "api/"), "v3/") // GitHub Enterprise
 	}
 	var path []call.Word
-	for segment := range strings.SplitSeq(strings.ReplaceAll(text, "%2F", "/"), "/") {
+	for segment := range strings.SplitSeq(strings.NewReplacer("%2F", "/", "%2f", "/").Replace(text), "/") {
 		if segment != "" {
 			path = append(path, call.Word(segment))
 		}

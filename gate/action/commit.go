@@ -1,7 +1,9 @@
 package action
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/shgate/shgate/gate/call"
 )
@@ -18,7 +20,8 @@ func (g *git) commit(args []call.Arg) {
 		return
 	}
 	// Asking for a status format is asking for a dry run.
-	if format, ok := c.last("short", "porcelain", "long"); ok && !format.off || c.on("dry-run", "null") {
+	format, asked := c.last("short", "porcelain", "long")
+	if asked && !format.off || c.on("dry-run", "null") {
 		return
 	}
 	commit := Commit{
@@ -28,7 +31,8 @@ func (g *git) commit(args []call.Arg) {
 		Include:     c.on("include"),
 		Amend:       c.on("amend"),
 		Interactive: c.on("interactive", "patch"),
-		NoVerify:    g.skipsHooks(c),
+		Subject:     g.subject(c),
+		SkippedBy:   g.hooksOff(c),
 	}
 	if commit.All { // it takes no paths, so an unknown word is something else
 		commit.Paths = slices.DeleteFunc(commit.Paths, opaque)
@@ -37,6 +41,29 @@ func (g *git) commit(args []call.Arg) {
 		len(commit.Paths) > 0 && !commit.Include && !commit.Interactive
 	g.emit(commit)
 	g.move(head, call.Unknown)
+}
+
+// subject returns the [Commit.Subject] that the options give.
+func (g *git) subject(c *cmdline) call.Word {
+	message := call.Unknown
+	switch messages, file := c.values("message"), c.value("file"); {
+	case c.on("edit", "fixup", "squash", "reuse-message", "reedit-message"):
+	case len(messages) > 0:
+		message = messages[0]
+	case file == "-":
+		message = g.call.Stdin
+	case file != "": // only a title is made from it, which is not worth a read for each commit
+	case c.on("amend"):
+		return ""
+	}
+	var lines []string
+	for line := range strings.Lines(strings.TrimLeft(string(message), "\r\n")) {
+		if strings.TrimSpace(line) == "" {
+			break
+		}
+		lines = append(lines, strings.TrimRight(line, " \t\r\n"))
+	}
+	return cmp.Or(call.Word(strings.Join(lines, " ")), call.Unknown)
 }
 
 const mergeOptions table = `n, stat summary log? squash commit e,edit cleanup= ff ff-only! rerere-autoupdate
@@ -59,7 +86,8 @@ const pullOptions table = `v,verbose q,quiet progress recurse-submodules? r,reba
 	signoff? squash commit edit cleanup= ff ff-only! no-verify verify-signatures autostash s,strategy=
 	X,strategy-option= S,gpg-sign? allow-unrelated-histories all a,append upload-pack= f,force t,tags p,prune
 	j,jobs? dry-run k,keep depth= shallow-since= shallow-exclude= deepen= unshallow! update-shallow refmap=!
-	o,server-option= 4,ipv4 6,ipv6 negotiation-tip= show-forced-updates set-upstream compact-summary+`
+	o,server-option= 4,ipv4 6,ipv6 negotiation-tip= show-forced-updates set-upstream compact-summary+
+	negotiation-restrict=+ negotiation-include=+`
 
 func (g *git) pull(args []call.Arg) {
 	if c, ok := parseGit(pullOptions, args); ok && !c.on("dry-run") {
@@ -70,13 +98,19 @@ func (g *git) pull(args []call.Arg) {
 
 func (g *git) finishMerge(c *cmdline, m Merge) {
 	commit, _ := c.last("commit")
-	m.Repo, m.NoCommit, m.NoVerify = g.repo, commit.off || c.on("squash"), g.skipsHooks(c)
+	m.Repo, m.NoCommit, m.SkippedBy = g.repo, commit.off || c.on("squash"), g.mergeHooksOff(c)
 	g.emit(m)
 	if m.NoCommit {
 		g.stage(Stage{Op: StageOther})
 	}
 	// --no-commit does not stop a fast-forward, nor --squash a rebase.
-	if !c.on("squash") || m.Pull {
-		g.move(head, call.Unknown)
+	if c.on("squash") && !m.Pull {
+		return
 	}
+	moved := MoveRef{Repo: g.repo, Command: g.command, Ref: head, To: call.Unknown}
+	rebase, _ := c.last("rebase")
+	if m.Pull && !rebase.off && rebase.value != "false" && !c.on("ff-only") {
+		moved.Rebase = RebaseStarts // pull.rebase may ask for it
+	}
+	g.emit(moved)
 }

@@ -13,7 +13,20 @@ type Setting struct {
 	Key string
 	// Value is "true" for a key that has none.
 	Value call.Word
+	// Scope is where a stored setting is kept.
+	Scope Scope
 }
+
+// A Scope is one of git's configuration files. Git reads them in this order.
+type Scope int
+
+// The scopes.
+const (
+	System Scope = iota - 2
+	Global
+	Local     // the worktree's own file too
+	Inherited // the environment that the gate itself runs in
+)
 
 // A Config holds settings in the order git reads them.
 type Config []Setting
@@ -48,4 +61,17 @@ func (c Config) Bool(key string) bool {
 	}
 	n, err := strconv.ParseInt(strings.TrimRight(string(value), "kmgKMG"), 0, 64)
 	return err == nil && n != 0
+}
+
+// ParseScope reads a scope as git config --show-scope names it.
+func ParseScope(name string) Scope {
+	switch name {
+	case "local", "worktree":
+		return Local
+	case "global":
+		return Global
+	case "command":
+		return Inherited
+	}
+	return System
 }

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -8,12 +9,30 @@ import (
 	"github.com/shgate/shgate/gate/call"
 )
 
-// gh's own commands that have no actions. No alias can shadow them.
-const (
-	inertGH = `issue run auth workflow release search browse cache codespace cs completion config extension
-		extensions ext gist gpg-key help label org project ruleset secret ssh-key status variable version`
-	inertPR = `view list ls checks diff status`
-)
+// ghGroups lists gh's own commands, but for api. An alias can stand below one,
+// and cannot take its name.
+const ghGroups = `pr issue repo run auth workflow release search alias browse cache codespace cs completion config extension
+	extensions ext gist gpg-key help label org project ruleset rs secret ssh-key status variable version`
+
+// isInert reports whether a command is one of gh's own that have no actions. It
+// knows the common ones, which are spared the look for an alias.
+func isInert(group, verb string) bool {
+	switch group {
+	case "pr":
+		return call.OneOf(verb, "view list ls checks diff status")
+	case "issue":
+		return call.OneOf(verb, "view list ls create new comment edit close reopen status")
+	case "run":
+		return call.OneOf(verb, "view list ls watch rerun cancel download")
+	case "repo":
+		return call.OneOf(verb, "view list ls clone fork edit")
+	case "release", "workflow", "gist":
+		return call.OneOf(verb, "view list ls")
+	case "auth":
+		return call.OneOf(verb, "status token login")
+	}
+	return call.OneOf(group, "browse completion help status version")
+}
 
 // A ghAlias is an alias that an earlier call set, or deleted if text is "".
 type ghAlias struct {
@@ -23,60 +42,89 @@ type ghAlias struct {
 }
 
 func (r *Reader) readGH(c call.Call) ([]Action, error) {
+	g := r.newGit(c)
+	g.command = "gh"
+	g.repo = g.target()
 	args := c.Args[1:]
 	for range maxAliasDepth {
-		r.Commands = append(r.Commands, args)
-		name, rest := nextCommand(args)
-		if call.OneOf(name, "pr repo alias") {
-			var sub string
-			sub, rest = nextCommand(rest)
-			name += " " + sub
-		}
-		if actions, builtin := r.ghCommand(c, name, rest); builtin {
-			return actions, nil
-		}
-		text, err := r.ghAlias(c, name)
-		if err != nil {
-			return nil, fmt.Errorf("reading gh's aliases: %w", err)
-		}
-		if hasPrefix(text, "!") {
-			return []Action{Shell{Text: text[1:], Params: rest, Dir: c.Dir, Env: c.Env}}, nil
-		}
-		if text != "" {
-			args = expandGH(text, rest)
-		} else if actions := unknownPRCommand(name, args); actions != nil {
-			return actions, nil
-		} else {
-			args = emptied(args)
+		args = g.dispatchGH(args)
+		if args == nil {
+			break
 		}
 	}
-	return nil, nil
+	return g.actions, g.err
 }
 
-// ghCommand reads one of gh's own commands.
-func (r *Reader) ghCommand(c call.Call, name string, args []call.Arg) (actions []Action, builtin bool) {
-	group, sub, _ := strings.Cut(name, " ")
-	switch {
-	case name == "api":
-		return api(c, args), true
-	case name == "repo sync":
-		return repoSync(c, args), true
-	case name == "pr checkout" || name == "pr co":
-		return []Action{Switch{Repo: Repo{Dir: c.Dir}, Command: "gh", To: call.Unknown}}, true
-	case group == "pr":
-		options, run := prCommand(sub)
-		if run == nil {
-			return nil, call.OneOf(sub, inertPR)
+// maxGHWords is the length of gh's longest command, as in "repo autolink list".
+const maxGHWords = 3
+
+// dispatchGH reads a call to gh. It may return arguments to read in its place,
+// such as those of a plain alias.
+func (g *git) dispatchGH(args []call.Arg) (again []call.Arg) {
+	g.reader.Commands = append(g.reader.Commands, args)
+	group, rest := nextCommand(args)
+	name := group
+	for range maxGHWords {
+		if name != group || !call.OneOf(group, ghGroups) {
+			if g.ghCommand(name, rest) {
+				return nil
+			}
+			text, err := g.reader.ghAlias(g.call, name)
+			switch {
+			case err != nil:
+				g.err = fmt.Errorf("reading gh's aliases: %w", err)
+				return nil
+			case hasPrefix(text, "!"):
+				g.emit(Shell{Text: text[1:], Params: rest, Dir: g.call.Dir, Env: g.call.Env})
+				return nil
+			case text != "":
+				return expandGH(text, rest)
+			case name == "stack" || call.OneOf(group, "extension extensions ext") && name == group+" exec stack":
+				g.stack(rest)
+				return nil
+			}
 		}
-		if parsed, ok := parseGH(options+" R,repo=", args); ok {
-			actions = run(parsed)
+		var word string
+		word, rest = nextCommand(rest)
+		if word == "" || !call.OneOf(group, ghGroups) {
+			break
 		}
-		return actions, true
-	case group == "alias":
-		r.rememberAlias(c, sub, args)
-		return nil, true
+		name += " " + word
 	}
-	return nil, name == "" || group == "repo" || call.OneOf(name, inertGH)
+	if actions := unknownPRCommand(group, args); actions != nil {
+		g.emit(actions...)
+		return nil
+	}
+	return emptied(args)
+}
+
+// ghCommand reads one of gh's own commands, and reports whether name is one.
+func (g *git) ghCommand(name string, args []call.Arg) bool {
+	group, verb, _ := strings.Cut(name, " ")
+	options, run := localCommand(name)
+	if group == "pr" && run == nil {
+		options, run = prCommand(verb)
+	}
+	switch {
+	case run != nil:
+		if c, ok := parseGH(options, args); ok {
+			run(g, c)
+		}
+	case name == "api":
+		g.emit(api(requester{Call: g.call, branch: g.currentBranch}, args)...)
+	case group == "alias":
+		g.reader.rememberAlias(g.call, verb, args)
+	default:
+		return name == "" || isInert(group, verb)
+	}
+	return true
+}
+
+// currentBranch is unknown where there is none, since gh then fails or the gate cannot see it.
+func (g *git) currentBranch() call.Word {
+	branch, err := g.reader.branch(g.repo)
+	g.fail(err)
+	return cmp.Or(branch, call.Unknown)
 }
 
 func (r *Reader) ghAlias(c call.Call, name string) (call.Word, error) {
@@ -85,7 +133,7 @@ func (r *Reader) ghAlias(c call.Call, name string) (call.Word, error) {
 			return a.text, nil
 		}
 	}
-	if r.Lookup == nil || name == "pr " {
+	if r.Lookup == nil {
 		return "", nil
 	}
 	stored, err := r.Lookup.GHAliases(c.Env)
@@ -97,7 +145,7 @@ func (r *Reader) rememberAlias(c call.Call, verb string, args []call.Arg) {
 	if !ok || verb != "set" && verb != "delete" {
 		return
 	}
-	a := &ghAlias{name: string(parsed.operand(0, "")), text: parsed.operand(1, ""), earlier: r.aliases}
+	a := &ghAlias{name: strings.Join(strings.Fields(string(parsed.operand(0, ""))), " "), text: parsed.operand(1, ""), earlier: r.aliases}
 	if a.text == "-" {
 		a.text = c.Stdin
 	}
@@ -126,27 +174,4 @@ func expandGH(alias call.Word, args []call.Arg) []call.Arg {
 		return nil
 	}
 	return append(expanded, args[used:]...)
-}
-
-// repoSync moves a branch: of the named repository, or else of the local one.
-func repoSync(c call.Call, args []call.Arg) []Action {
-	parsed, ok := parseGH("b,branch= force s,source=", args)
-	if !ok {
-		return nil
-	}
-	if len(parsed.operands) == 0 {
-		return []Action{MoveRef{Repo: Repo{Dir: c.Dir}, Command: "gh", Ref: branchRef(call.Unknown), To: call.Unknown}}
-	}
-	ref := RemoteRef{Commit: call.Unknown}
-	if branch := parsed.value("branch"); branch != "" {
-		ref.Ref = branchRef(branch)
-	}
-	return forceRef(ref, parsed.truth("force"))
-}
-
-func forceRef(ref RemoteRef, force truth) []Action {
-	if ref.Force = force == yes; force == maybe {
-		return []Action{ref, Unclear{May: Force, What: "whether the update is forced"}}
-	}
-	return []Action{ref}
 }

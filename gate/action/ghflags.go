@@ -32,7 +32,8 @@ func parseGH(t table, args []call.Arg) (*cmdline, bool) {
 	c := &cmdline{rest: args, dashes: -1}
 	t += " help"
 	c.foreign = emptied(args) != nil
-	for ok := true; len(c.rest) > 0; {
+	for len(c.rest) > 0 {
+		ok := true
 		word, _ := c.next()
 		word, isFlag := t.asFlag(word)
 		switch {
@@ -72,7 +73,8 @@ func (c *cmdline) ghCluster(t table, letters call.Word) (ok bool) {
 		equals := len(rest) > 1 && rest[0] == '='
 		switch {
 		case !known:
-			if ok = letters[0] != 'h' && c.addForeign(letters[:1]); !ok || equals || !letters[:1].Known() {
+			ok = letters[0] != 'h' && c.addForeign(letters[:1])
+			if !ok || equals || !letters[:1].Known() {
 				return ok
 			}
 		case equals:

@@ -69,6 +69,12 @@ func gitCommand(name string) func(*git, []call.Arg) {
 		return (*git).pick
 	case "filter-branch", "filter-repo", "fast-import":
 		return (*git).rewriteHistory
+	case "history":
+		return (*git).history
+	case "replay":
+		return (*git).replay
+	case "refs":
+		return (*git).refs
 	case "rebase":
 		return (*git).rebase
 	case "submodule":
@@ -99,13 +105,22 @@ const inertGit = `status diff log show rev-parse grep ls-files blame rev-list me
 	merge-file merge-tree mergetool mktag mktree multi-pack-index name-rev notes pack-objects pack-refs
 	patch-id prune prune-packed range-diff receive-pack reflog repack replace request-pull rerere shortlog
 	show-branch show-index show-ref sparse-checkout stripspace unpack-file unpack-objects
-	update-server-info upload-pack var verify-commit verify-pack verify-tag version whatchanged write-tree`
+	update-server-info upload-pack var verify-commit verify-pack verify-tag version write-tree`
 
-func (r *Reader) readGit(c call.Call, args []call.Arg) ([]Action, error) {
+// recentGit lists the commands that older versions of git leave to an alias.
+const recentGit = "history replay refs"
+
+func (r *Reader) newGit(c call.Call) *git {
 	g := &git{reader: r, call: c}
 	g.params = parseParameters(g.getenv("GIT_CONFIG_PARAMETERS"))
+	return g
+}
+
+func (r *Reader) readGit(c call.Call, args []call.Arg) ([]Action, error) {
+	g := r.newGit(c)
 	for range maxAliasDepth {
-		if args = g.dispatch(args); args == nil {
+		args = g.dispatch(args)
+		if args == nil {
 			break
 		}
 	}
@@ -123,7 +138,9 @@ func (g *git) dispatch(all []call.Arg) (again []call.Arg) {
 	g.command, g.repo = args[0].Bare(), g.target()
 	if run := gitCommand(g.command); run != nil {
 		run(g, args[1:])
-		return nil
+		if !call.OneOf(g.command, recentGit) {
+			return nil
+		}
 	}
 	if call.OneOf(g.command, inertGit) {
 		return nil
@@ -136,6 +153,9 @@ func (g *git) dispatch(all []call.Arg) (again []call.Arg) {
 	}
 	return emptied(all)
 }
+
+// parse reads arguments by the subcommand's own options.
+func (g *git) parse(args []call.Arg) (*cmdline, bool) { return parseGit(gitOptions(g.command), args) }
 
 // unknownCommand reads the arguments of a subcommand that is not known. Most
 // flags, --force too, suit harmless ones; two give reason to think it guarded.
@@ -169,8 +189,10 @@ func (g *git) expand(alias call.Word, args []call.Arg) []call.Arg {
 }
 
 // settings returns all of the call's configuration. A failure is kept for Read.
-func (g *git) settings() Config {
-	config, err := g.reader.Config(g.repo)
+func (g *git) settings() Config { return g.settingsOf(g.repo) }
+
+func (g *git) settingsOf(repo Repo) Config {
+	config, err := g.reader.Config(repo)
 	g.fail(err)
 	return config
 }
@@ -283,7 +305,7 @@ func (g *git) target() Repo {
 			repo.Env = append(repo.Env, v)
 		}
 	}
-	return repo
+	return g.reader.Locate(repo)
 }
 
 func (g *git) pathVar(name string) call.Word {

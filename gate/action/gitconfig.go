@@ -22,24 +22,41 @@ func (g *git) config(args []call.Arg) {
 		verb, args = args[0].Word, args[1:]
 	}
 	c, ok := parseGitLeading(configOptions, args)
-	if !ok || len(c.rest) == 0 || c.on("file") && !strings.HasSuffix(string(c.value("file")), ".git/config") {
+	if !ok || len(c.rest) == 0 {
+		return
+	}
+	scope, ok := scopeOf(c)
+	if !ok {
 		return
 	}
 	key, _ := c.next()
 	value, hasValue := c.next()
-	e := edit{Setting: Setting{canonicalKey(key), value}, repo: g.repo, global: c.on("global", "system")}
+	e := edit{Setting: Setting{canonicalKey(key), value, scope}, repo: g.repo}
 	switch {
 	case verb == "unset" || c.on("unset", "unset-all"):
 		e.op = unsetKey
-	case verb == "remove-section" || c.on("remove-section"):
+	case verb == "remove-section" || verb == "rename-section" || c.on("remove-section", "rename-section"):
 		e.op, e.Key = removeSection, canonicalKey(key+".")
 	case !hasValue || verb != "" && verb != "set",
-		c.on("get", "get-all", "get-regexp", "get-urlmatch", "get-color", "get-colorbool", "rename-section"):
+		c.on("get", "get-all", "get-regexp", "get-urlmatch", "get-color", "get-colorbool"):
 		return
 	case c.on("add", "append", "value") || len(c.rest) > 0: // a pattern may leave other values standing
 		e.op = addValue
 	}
+	g.editHooks(e)
 	g.remember(e)
+}
+
+// scopeOf returns the scope that git config writes to, if git reads that file.
+func scopeOf(c *cmdline) (Scope, bool) {
+	switch file := string(c.value("file")); {
+	case c.on("system"):
+		return System, true
+	case c.on("global"), path.Base(file) == ".gitconfig", strings.HasSuffix(file, "/git/config"):
+		return Global, true
+	default: // --worktree too, which is the local file unless an extension is on
+		return Local, !c.on("file") || strings.HasSuffix(file, ".git/config")
+	}
 }
 
 const remoteAddOptions table = `f,fetch tags t,track= m,master= mirror?`
@@ -50,18 +67,19 @@ func (g *git) remote(args []call.Arg) {
 		return
 	}
 	verb, _ := c.next()
-	if c, ok = parseGit(remoteAddOptions, c.rest); !ok {
+	c, ok = parseGit(remoteAddOptions, c.rest)
+	if !ok {
 		return
 	}
 	section := "remote." + string(c.operand(0, "")) + "."
 	switch verb {
 	case "add":
-		g.remember(edit{Setting: Setting{section + "url", c.operand(1, "")}, repo: g.repo})
+		g.remember(edit{Setting: Setting{section + "url", c.operand(1, ""), Local}, repo: g.repo})
 		if c.on("mirror") && c.value("mirror") != "fetch" {
-			g.remember(edit{Setting: Setting{section + "mirror", "true"}, repo: g.repo})
+			g.remember(edit{Setting: Setting{section + "mirror", "true", Local}, repo: g.repo})
 		}
 	case "remove", "rm":
-		g.remember(edit{Setting: Setting{section, c.operand(0, "")}, repo: g.repo, op: removeRemote})
+		g.remember(edit{Setting: Setting{section, c.operand(0, ""), Local}, repo: g.repo, op: removeRemote})
 	case "update", "prune":
 		g.move("refs/remotes/"+call.Unknown, call.Unknown)
 	}
@@ -93,46 +111,6 @@ func (g *git) clone(args []call.Arg) {
 		if c.on("origin") {
 			remote = c.value("origin")
 		}
-		g.remember(edit{Setting: Setting{"remote." + string(remote) + ".mirror", "true"}, repo: repo})
+		g.remember(edit{Setting: Setting{"remote." + string(remote) + ".mirror", "true", Local}, repo: repo})
 	}
-}
-
-const hooksPath = "core.hookspath"
-
-// skipsHooks reports whether a commit, push or merge goes without the
-// repository's hooks.
-func (g *git) skipsHooks(c *cmdline) bool {
-	if c.on("no-verify") {
-		return true
-	}
-	if dir, ok := g.repo.Config.Get(hooksPath); ok {
-		return dir == "" || dir == "/dev/null" || !dir.Known() || !g.isHooksDir(dir)
-	}
-	// Storing the path is how hooks are installed, unless it leads to none.
-	edits, err := g.reader.edited(nil, g.repo, "core.")
-	g.fail(err)
-	dir, ok := edits.Get(hooksPath)
-	return ok && (dir == "" || hasPrefix(dir, "/") && dir.Known() && !g.hasHooks(dir))
-}
-
-// isHooksDir reports whether dir is where the repository has its hooks anyway.
-func (g *git) isHooksDir(dir call.Word) bool {
-	repo := g.repo
-	repo.Config = nil
-	config, err := g.reader.Config(repo)
-	g.fail(err)
-	usual, ok := config.Get(hooksPath)
-	if !ok {
-		usual = ".git/hooks"
-	}
-	return path.Clean(string(join(repo.Dir, dir))) == path.Clean(string(join(repo.Dir, usual)))
-}
-
-func (g *git) hasHooks(dir call.Word) bool {
-	for hook := range strings.FieldsSeq("pre-commit commit-msg pre-push pre-merge-commit") {
-		if read(g.call, join(dir, call.Word(hook))).Bare() != "" {
-			return true
-		}
-	}
-	return false
 }

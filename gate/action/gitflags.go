@@ -76,6 +76,7 @@ func (c *cmdline) gitLong(t table, word call.Word) (ok bool) {
 // negated. A full spelling is the only match.
 func (t table) abbreviated(name string) (found option, off bool, matches int) {
 	negated, hasNo := strings.CutPrefix(name, "no-")
+	recent := false // the matches so far are of recent options only
 	for o := range t.options {
 		if o.long == "" {
 			continue
@@ -87,13 +88,17 @@ func (t table) abbreviated(name string) (found option, off bool, matches int) {
 			return o, false, 1
 		case canNegate && (hasNo && negated == o.long || isNo && name == plain):
 			return o, true, 1
-		case o.is("+") && matches > 0:
-		case strings.HasPrefix(o.long, name):
-			found, off, matches = o, false, matches+1
-		case canNegate && (strings.HasPrefix("no-", name) ||
-			hasNo && strings.HasPrefix(o.long, negated) || isNo && strings.HasPrefix(plain, name)):
-			found, off, matches = o, true, matches+1
 		}
+		plainly := strings.HasPrefix(o.long, name)
+		negatedly := canNegate && (strings.HasPrefix("no-", name) ||
+			hasNo && strings.HasPrefix(o.long, negated) || isNo && strings.HasPrefix(plain, name))
+		if !plainly && !negatedly || o.is("+") && matches > 0 {
+			continue
+		}
+		if recent {
+			matches = 0
+		}
+		found, off, matches, recent = o, !plainly, matches+1, o.is("+")
 	}
 	return found, off, matches
 }

@@ -20,13 +20,16 @@ const (
 // graphQL reads a request to the GraphQL endpoint.
 func graphQL(body, variables *value) []Action {
 	query := string(body.field("query").word())
+	if query == "" && strings.Contains(string(body.unread), "mutation") {
+		return doubt(does(apiMentions(string(body.unread))), "the GraphQL document")
+	}
 	if !strings.Contains(query, "mutation") {
 		return nil
 	}
 	source := &ast.Source{Input: strings.ReplaceAll(query, call.Hole, holeName)}
 	doc, err := parser.ParseQueryWithTokenLimit(source, maxTokens)
 	if err != nil {
-		return doubt(does(Mentions("gh api "+query)), "the GraphQL document")
+		return doubt(does(apiMentions(query)), "the GraphQL document")
 	}
 	if len(doc.Operations) > 1 && body.get("operationName") == nil {
 		return nil // GitHub wants to be told which
@@ -143,7 +146,11 @@ func mutation(name string, input *value) []Action {
 		return does(MergePR)
 	case "addPullRequestReview", "submitPullRequestReview":
 		return judge(verdict(input.get("event")))
-	case "requestReviews", "requestReviewsByLogin":
+	case "updatePullRequestBranch":
+		return updateBranch(input.get("updateMethod").is("rebase"))
+	case "deleteBranchProtectionRule", "updateBranchProtectionRule", "deleteRepositoryRuleset", "updateRepositoryRuleset":
+		return rewriteRuleset(strings.HasPrefix(name, "delete"), input)
+	case "requestReviews", "requestReviewsByLogin", "rerequestReviews":
 		return does(SetPeople)
 	case "addAssigneesToAssignable", "removeAssigneesFromAssignable", "replaceActorsForAssignable":
 		if id := input.field("assignableId").word(); hasPrefix(id, "I_") || hasPrefix(id, "MDU6SXNzdWU") {

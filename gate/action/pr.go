@@ -9,7 +9,22 @@ import (
 const bodyOptions table = "b,body= F,body-file= "
 
 // prCommand returns the options and the reader of a gh pr command, or nil.
-func prCommand(name string) (table, func(*cmdline) []Action) {
+func prCommand(name string) (table, func(*git, *cmdline)) {
+	options, read := prReader(name)
+	if read == nil {
+		return "", nil
+	}
+	return options + " R,repo=", func(g *git, c *cmdline) {
+		actions := read(c)
+		if possible(actions...).Has(OpenDraft|OpenReady) && c.on("fill", "fill-first", "fill-verbose") && !c.on("title", "editor") {
+			fill := &Fill{Repo: g.repo, Base: c.value("base"), Head: c.value("head"), First: c.on("fill-first")}
+			actions = append(actions, PullRequest{Does: SetTitle, Title: call.Unknown, Fill: fill})
+		}
+		g.emit(actions...)
+	}
+}
+
+func prReader(name string) (table, func(*cmdline) []Action) {
 	switch name {
 	case "create", "new":
 		return bodyOptions + `a,assignee= attach= B,base= d,draft dry-run e,editor f,fill fill-first fill-verbose
@@ -27,8 +42,10 @@ func prCommand(name string) (table, func(*cmdline) []Action) {
 			r,rebase s,squash t,subject=`, prMerge
 	case "review":
 		return bodyOptions + "a,approve c,comment r,request-changes", prReview
-	case "comment", "close", "reopen", "lock", "unlock", "update-branch":
-		return bodyOptions + "c,comment= r,reason=", func(*cmdline) []Action { return does(0) }
+	case "update-branch":
+		return "rebase", func(c *cmdline) []Action { return updateBranch(c.truth("rebase")) }
+	case "comment", "close", "reopen", "lock", "unlock":
+		return bodyOptions + "c,comment= r,reason= d,delete-branch", func(*cmdline) []Action { return does(0) }
 	}
 	return "", nil
 }
@@ -68,6 +85,12 @@ func open(draft truth) []Action {
 		return []Action{Unclear{May: OpenDraft | OpenReady, What: "whether the pull request is a draft"}}
 	}
 	return does(OpenReady)
+}
+
+// updateBranch brings a pull request's branch up to date. A rebase rewrites it,
+// but like a lease it loses no commit that it has not seen.
+func updateBranch(rebase truth) []Action {
+	return orPlainWrite(provided(rebase, Lease, "whether the branch is rebased"))
 }
 
 func prEdit(c *cmdline) []Action { return orPlainWrite(titleAndPeople(c)) }
@@ -137,8 +160,8 @@ func retitle(title call.Word) []Action {
 
 // unknownPRCommand reads gh pr with a command that is not known. Only a flag
 // that no harmless command has gives reason to think it guarded.
-func unknownPRCommand(name string, args []call.Arg) []Action {
-	if !hasPrefix(call.Word(name), "pr ") || !slices.ContainsFunc(words(args), opaque) {
+func unknownPRCommand(group string, args []call.Arg) []Action {
+	if group != "pr" || !slices.ContainsFunc(words(args), opaque) {
 		return nil
 	}
 	var may Effect

@@ -16,11 +16,7 @@ const sendPackOptions table = `v,verbose q,quiet receive-pack= exec= remote= all
 	force-if-includes`
 
 func (g *git) push(args []call.Arg) {
-	options := pushOptions
-	if g.command == "send-pack" {
-		options = sendPackOptions
-	}
-	c, ok := parseGit(options, args)
+	c, ok := g.parse(args)
 	if !ok || c.on("dry-run") {
 		return
 	}
@@ -44,15 +40,15 @@ func (g *git) push(args []call.Arg) {
 		if last, _ := c.last("force", "mirror"); last.off {
 			p.Force = false
 		}
-		p.NoVerify = g.skipsHooks(c)
-		if !p.Effects().Has(Force) {
+		p.SkippedBy = g.hooksOff(c)
+		if !p.Effects().Has(Force) && !p.Local() {
 			p.ForcedBy = g.forcingKey(p)
 		}
 		if !p.Effects().Has(Force) && !p.Remote.Known() {
 			p.ForcedBy = g.forcingKey(p.emptied())
 		}
 	}
-	if slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return hasPrefix(spec.Src, call.Hole+"+") }) {
+	if !p.Local() && slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return hasPrefix(spec.Src, call.Hole+"+") }) {
 		g.emit(Unclear{May: Force, What: `whether a refspec starts with "+"`})
 	}
 	g.emit(p)
@@ -67,11 +63,17 @@ func (g *git) push(args []call.Arg) {
 // move a branch that is not checked out.
 func (p Push) Local() bool { return p.Remote == "." }
 
+// Deletes reports whether a refspec of the push deletes a ref.
+func (p Push) Deletes() bool {
+	return slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return spec.Src == "" && spec.Dst != "" })
+}
+
 // emptied returns the push as it is if the unknown text in its remote is empty.
 // The operands then move up.
 func (p Push) emptied() Push {
-	for p.Remote = call.Word(p.Remote.Bare()); p.Remote == "" && len(p.Refspecs) > 0; p.Refspecs = p.Refspecs[1:] {
-		p.Remote = call.Word(p.Refspecs[0].Src.Bare())
+	p.Remote = call.Word(p.Remote.Bare())
+	for p.Remote == "" && len(p.Refspecs) > 0 {
+		p.Remote, p.Refspecs = call.Word(p.Refspecs[0].Src.Bare()), p.Refspecs[1:]
 	}
 	return p
 }
@@ -112,8 +114,22 @@ func (g *git) forcingKey(p Push) string {
 	if !slices.ContainsFunc(config, Setting.mayForce) {
 		return ""
 	}
-	remote, err := g.reader.PushRemote(p)
-	g.fail(err)
+	var branch call.Word
+	if p.Remote == "" {
+		var err error
+		branch, err = g.reader.branch(p.Repo)
+		g.fail(err)
+	}
+	for _, remote := range config.PushRemotes(p, branch) {
+		if key := g.remoteForces(config, remote, p); key != "" {
+			return key
+		}
+	}
+	return ""
+}
+
+// remoteForces returns the key of a remote's that forces a push to it, or "".
+func (g *git) remoteForces(config Config, remote call.Word, p Push) string {
 	mirror, push := "remote."+string(remote)+".mirror", "remote."+string(remote)+".push"
 	// git refuses to mirror if refs are named, but an unknown word may name none.
 	named := slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return !opaque(spec.Src) })
@@ -168,27 +184,28 @@ func (s Refspec) mapsToForce(mappings []call.Word) bool {
 	return false
 }
 
-// PushRemote returns the remote that p goes to.
-func (r *Reader) PushRemote(p Push) (call.Word, error) {
+// PushRemotes returns the remotes that p goes to from the current branch. There
+// is one, unless p names a group.
+func (c Config) PushRemotes(p Push, branch call.Word) []call.Word {
 	if p.Remote != "" {
-		return p.Remote, nil
+		var group []call.Word
+		for _, members := range c.All("remotes." + string(p.Remote)) {
+			for name := range strings.FieldsSeq(string(members)) {
+				group = append(group, call.Word(name))
+			}
+		}
+		if _, named := c.Get("remote." + string(p.Remote) + ".url"); named || group == nil {
+			group = append(group, p.Remote) // older versions of git push to no group
+		}
+		return group
 	}
-	config, err := r.Config(p.Repo)
-	if err != nil {
-		return "", err
-	}
-	var branch string
-	if r.Lookup != nil && p.Repo.Known() {
-		if branch, err = r.Lookup.Branch(p.Repo); err != nil {
-			return "", err
+	section := "branch." + string(branch)
+	for _, key := range [...]string{section + ".pushremote", "remote.pushdefault", section + ".remote"} {
+		if remote, ok := c.Get(key); ok {
+			return []call.Word{remote}
 		}
 	}
-	for _, key := range [...]string{"branch." + branch + ".pushremote", "remote.pushdefault", "branch." + branch + ".remote"} {
-		if remote, ok := config.Get(key); ok {
-			return remote, nil
-		}
-	}
-	return config.defaultRemote(), nil
+	return []call.Word{c.defaultRemote()}
 }
 
 // defaultRemote returns the only remote, or else origin.
@@ -226,7 +243,7 @@ func (g *git) subtree(args []call.Arg) {
 			spec.Dst = spec.Src
 		}
 		spec = Refspec{Src: call.Unknown, Dst: "refs/heads/" + spec.Dst, Colon: true}
-		g.emit(Push{Repo: g.repo, Remote: c.operand(1, ""), Refspecs: []Refspec{spec}, NoVerify: g.skipsHooks(c)})
+		g.emit(Push{Repo: g.repo, Remote: c.operand(1, ""), Refspecs: []Refspec{spec}, SkippedBy: g.hooksOff(c)})
 	case "add", "merge", "pull":
 		g.move(head, call.Unknown)
 	case "split":

@@ -118,7 +118,11 @@ func TestGitFlags(t *testing.T) {
 		git merge --no-veri x => nothing
 		git merge --abort --no-verify => nothing
 		git pull --no-verify => skip-hooks
-		git rebase --no-verify main => nothing`)
+		git push -f . a:b => nothing
+		git rebase --no-verify main => skip-hooks
+		git am -3n x.patch => skip-hooks
+		git am -p -n x.patch => nothing
+		git cherry-pick -n x => nothing`)
 }
 
 func TestUnknownValues(t *testing.T) {
@@ -215,6 +219,17 @@ func TestGHFlags(t *testing.T) {
 		gh issue edit 3 --add-assignee me => nothing
 		gh repo sync o/r --force => force
 		gh repo sync --force => nothing
+		gh pr update-branch 1 => nothing
+		gh pr update-branch --rebase => lease
+		gh stack view => nothing
+		gh stack push => lease
+		gh stack sync => lease
+		gh stack submit --auto => nothing
+		gh stack submit => open-ready
+		gh stack link 1 2 => nothing
+		gh stack link --open 1 2 => mark-ready
+		gh stack merge --help => nothing
+		gh extension exec stack merge => merge-pr
 		gh api --brand-new x -X put https://host/api/v3/repos/o/r/pulls/1/merge/ => merge-pr
 		gh api https://host/api/graphql -f query=mutation{mergePullRequest{id}} => merge-pr
 		gh api graphql -X GET -f query=mutation{mergePullRequest{id}} => nothing
@@ -227,8 +242,8 @@ func TestGHFlags(t *testing.T) {
 func TestConfiguration(t *testing.T) {
 	checkEffects(t, machine{
 		config: Config{
-			{"remote.origin.url", "a"}, {"remote.backup.mirror", "true"}, {"remote.mine.push", "+refs/heads/w/*:refs/heads/*"},
-			{"alias.pf", "push -f"}, {"alias.status", "push -f"}, {"alias.loop", "loop"}, {"core.hookspath", ".husky"},
+			{"remote.origin.url", "a", Local}, {"remote.backup.mirror", "true", Local}, {"remote.mine.push", "+refs/heads/w/*:refs/heads/*", Local},
+			{"alias.pf", "push -f", Local}, {"alias.status", "push -f", Local}, {"alias.loop", "loop", Local}, {"core.hookspath", ".husky", Local},
 		},
 		aliases: map[string]string{"land": "pr merge $1 -s", "pr ship": "land", "loop": "loop"},
 	}, `
@@ -260,6 +275,18 @@ func TestConfiguration(t *testing.T) {
 		gh land 17 --disable-auto => nothing
 		gh pr ship 17 => merge-pr
 		gh loop => nothing
+		gh alias set issue␣land pr␣merge ; gh issue land 1 => merge-pr
+		gh alias set repo␣autolink␣go pr␣ready ; gh repo autolink go => mark-ready
+		gh alias set stack pr␣list ; gh stack merge => nothing
+		git -c alias.whatchanged=push␣-f whatchanged => force
+		git -c alias.history=push␣-f history => force
+		git -c remotes.all=origin␣backup push all => force
+		git -c remotes.all=origin push all => nothing
+		git config --global remote.backup.mirror false ; git push backup => force
+		git worktree add ../new ; git -C ../new config remote.origin.mirror 1 ; git push => force
+		git -c branch.topic.mergeOptions=--no-verify merge x => skip-hooks
+		git -c branch.topic.mergeOptions=--no-verify merge --verify x => nothing
+		git -c branch.other.mergeOptions=--no-verify merge x => nothing
 		gh alias delete land ; gh land 17 => nothing
 		gh alias set go - < pr ready ; gh go => mark-ready`)
 }
@@ -284,11 +311,11 @@ func TestActions(t *testing.T) {
 	for text, want := range map[string]Action{
 		"git -C a -C /b -C c --git-dir=g push -d o x tag v": Push{Repo: Repo{Dir: "/b/c", GitDir: "/b/c/g"}, Remote: "o",
 			Refspecs: []Refspec{{Dst: "x", Colon: true}, {Dst: "refs/tags/v", Colon: true}}},
-		"git commit --pathspec-from-file=- < a\n\"b\\tc\"\n": Commit{Repo: repo, Paths: []call.Word{"a", "b\tc"}, Only: true},
+		"git commit --pathspec-from-file=- < a\n\"b\\tc\"\n": Commit{Repo: repo, Paths: []call.Word{"a", "b\tc"}, Only: true, Subject: call.Unknown},
 		"gh pr comment -b x":                          PullRequest{},
 		"gh api repos/o/r/pulls/1/comments -f body=x": PullRequest{},
-		"git commit -a …":                             Commit{Repo: repo, All: true, Paths: []call.Word{}},
-		"git checkout -b new main":                    MoveRef{Repo: repo, Command: "checkout", Ref: "refs/heads/new", To: "main"},
+		"git commit -a …":                             Commit{Repo: repo, All: true, Paths: []call.Word{}, Subject: call.Unknown},
+		"git checkout -b new main":                    MoveRef{Repo: repo, Command: "checkout", Ref: "refs/heads/new", To: "main", Tracking: TrackAuto},
 		"git reset main":                              Stage{Repo: repo, Command: "reset", Op: StageRestore, Source: "main"},
 		"git reset file < text":                       Stage{Repo: repo, Command: "reset", Op: StageRestore, Source: "HEAD", Paths: []call.Word{"file"}},
 		"git submodule foreach git push -f":           Shell{Text: `git "$@"`, Params: args("push", "-f"), Dir: call.Unknown},
@@ -306,14 +333,67 @@ func TestActions(t *testing.T) {
 
 func TestMentions(t *testing.T) {
 	for text, want := range map[string]Effect{
-		"if (/usr/bin/git -C x commit": Record | SkipHooks,
-		"${x:-gh} -R o/r pr ready":     MarkReady,
-		"gh api x mergePullRequest(":   MergePR,
-		"gh api x -fassignees[]=a":     SetPeople,
-		"git status; pushd":            0,
-		"digit push, gh issue create":  0,
+		"if (/usr/bin/git -C x commit":    Record,
+		"if (/usr/bin/git -C x commit -n": Record | SkipHooks,
+		"${x:-gh} -R o/r pr ready":        MarkReady,
+		"gh api x mergePullRequest(":      MergePR,
+		"gh api x -fassignees[]=a":        SetPeople,
+		"git status; pushd":               0,
+		"digit push, gh issue create":     0,
+
+		`set out (complete -C "git pull origin ")`:    0,
+		"rm -f x; git push origin topic; head -n 1 y": Publish,
+		"git push origin $branch":                     Publish,
+		"set f -f; git push origin $f":                Publish | Force,
+		"git push":                                    Publish | Force,
+		"git push origin :a; git push origin a":       Publish | Force,
+		"git push --force-with-lease origin a":        Publish | Lease,
+		"git push origin a 2>&1 -f":                   Publish | Force,
+		`git push origin $'\x2df'`:                    Publish | Force | Lease | SkipHooks,
+		"set -x HUSKY 0; git commit -m x":             Record | SkipHooks,
+		"git commit -m 'a; b' -n":                     Record | SkipHooks,
+		"echo -f | xargs git push origin":             Publish | Force,
+		"a=(git push origin a\n-f)":                   Publish | Force,
+		"git rebase -x 'git push -f' main":            Publish | Force,
+		"gh pr create --draft; gh pr review -c":       OpenDraft,
+		"gh pr create >out":                           OpenDraft | OpenReady | SetPeople | SetTitle,
+		"gh api repos/o/r/pulls":                      0,
+		"gh stack merge $n":                           MergePR,
 	} {
 		if got := Mentions(text); got != want {
+			t.Errorf("%s: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestReadTool(t *testing.T) {
+	for text, want := range map[string]Effect{
+		`mcp__github__merge_pull_request {}`:                                         MergePR,
+		`my-server-merge_pull_request {}`:                                            MergePR,
+		`mcp__x__premerge_pull_request {}`:                                           0,
+		`create_pull_request {"title": "x"}`:                                         OpenReady | SetTitle,
+		`create_pull_request {"draft": true, "reviewers": []}`:                       OpenDraft,
+		`create_pull_request {"draft": "true", "reviewers": ["a"]}`:                  OpenDraft | SetPeople,
+		`create_pull_request {"draft": tr`:                                           OpenDraft | OpenReady,
+		`update_pull_request {"body": "x", "draft": null}`:                           0,
+		`update_pull_request {"draft": true}`:                                        0,
+		`update_pull_request {"draft": false, "reviewers": ["a"]}`:                   MarkReady | SetPeople,
+		`update_pull_request_draft_state {"draft": false}`:                           MarkReady,
+		`update_pull_request_title {"title": "x"}`:                                   SetTitle,
+		`pull_request_review_write {"method": "create"}`:                             0,
+		`pull_request_review_write {"method": "create", "event": "APPROVE"}`:         JudgePR,
+		`pull_request_review_write {"method": "delete_pending", "event": "APPROVE"}`: 0,
+		`create_pull_request_review {"event": "COMMENT"}`:                            0,
+		`submit_pending_pull_request_review {"event": "REQUEST_CHANGES"}`:            JudgePR,
+		`request_copilot_review {}`:                                                  SetPeople,
+		`update_pull_request_branch {}`:                                              0,
+		`push_files {"branch": "main"}`:                                              Publish,
+		`delete_file {"owner": "o", "repo": "r"}`:                                    Publish,
+		`mcp__files__delete_file {"path": "a"}`:                                      0,
+		`create_branch {"repo": "r", "branch": "a"}`:                                 Administer,
+	} {
+		name, arguments, _ := strings.Cut(text, " ")
+		if got := possible(ReadTool(name, arguments)...); got != want {
 			t.Errorf("%s: got %v, want %v", text, got, want)
 		}
 	}
@@ -339,9 +419,11 @@ func FuzzRead(f *testing.F) {
 		for step := range strings.SplitSeq(text, " ; ") {
 			if c := parse(step); len(c.Args) > 0 {
 				_, _ = r.Read(c)
+				Respell(c, c.Program(), c.Args[1:])
 			}
 		}
 		Mentions(text)
+		ReadTool("update_pull_request", text)
 	})
 }
 

@@ -20,6 +20,8 @@ type Repo struct {
 	Env []call.Var
 	// Config holds the settings of -c, --config-env and GIT_CONFIG_*.
 	Config Config
+	// Added is the worktree that Dir is in, if an earlier call adds it.
+	Added *Worktree
 }
 
 // Known reports whether it is known which repository r is.
@@ -52,12 +54,30 @@ type Lookup interface {
 // goes on independently. The zero value knows of no stored configuration.
 type Reader struct {
 	Lookup Lookup
+	// Env is the environment that Lookup runs in, as from [os.Environ].
+	Env []string
+	// Branch, if not nil, tells the current branch after the earlier calls, as
+	// Lookup does before them.
+	Branch func(Repo) (call.Word, error)
 	// Commands holds the arguments of the git or gh call read last, from the
 	// subcommand on: as typed, then after each alias.
 	Commands [][]call.Arg
 
-	edits   []edit
-	aliases *ghAlias
+	edits     []edit
+	aliases   *ghAlias
+	worktrees []Worktree
+}
+
+// branch returns the current branch's short name, or "" if there is none.
+func (r *Reader) branch(repo Repo) (call.Word, error) {
+	switch {
+	case r.Branch != nil:
+		return r.Branch(repo)
+	case r.Lookup == nil || !repo.Known():
+		return "", nil
+	}
+	name, err := r.Lookup.Branch(repo)
+	return call.Word(name), err
 }
 
 // maxAliasDepth bounds a chain of aliases. A longer one is in practice a loop,

@@ -1,7 +1,6 @@
 package action
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -15,37 +14,53 @@ func (g *git) move(ref, to call.Word) {
 	g.emit(MoveRef{Repo: g.repo, Command: g.command, Ref: ref, To: to})
 }
 
+// create makes or resets a branch, which may then track its start.
+func (g *git) create(c *cmdline, name, start call.Word) {
+	m := MoveRef{Repo: g.repo, Command: g.command, Ref: branchRef(name), To: start}
+	switch track, chosen := c.last("track"); {
+	case c.on("move", "M", "copy", "C") || track.value == "inherit":
+		m.Tracking = TrackInherit
+	case !chosen:
+		m.Tracking = TrackAuto
+	case !track.off:
+		m.Tracking = TrackDirect
+	}
+	g.emit(m)
+}
+
+// previous spells out "-", the branch that was checked out before.
+func previous(name call.Word) call.Word {
+	if name == "-" {
+		return "@{-1}"
+	}
+	return name
+}
+
 const (
 	switchingOptions table = `guess q,quiet recurse-submodules? progress m,merge conflict= d,detach t,track?
 		f,force orphan= overwrite-ignore ignore-other-worktrees `
 	checkoutOptions = switchingOptions + `b,= B,= l, overlay 2,ours! 3,theirs! p,patch
-		ignore-skip-worktree-bits pathspec-from-file= pathspec-file-nul`
+		ignore-skip-worktree-bits pathspec-from-file= pathspec-file-nul U,unified=+ inter-hunk-context=+ auto-advance+`
 	switchOptions = switchingOptions + `c,create= C,force-create= discard-changes`
 )
 
 // checkout reads git checkout and git switch.
 func (g *git) checkout(args []call.Arg) {
-	options := checkoutOptions
-	if g.command == "switch" {
-		options = switchOptions
-	}
-	c, ok := parseGit(options, args)
+	c, ok := g.parse(args)
 	if !ok {
 		return
 	}
-	to := c.operand(0, head)
-	if to == "-" {
-		to = "@{-1}"
-	}
+	to := previous(c.operand(0, head))
 	created := c.value("b", "B", "create", "force-create", "orphan")
-	if _, name, ok := cut(to, "/"); ok && created == "" && c.on("track") {
-		created = name
+	if _, chosen := c.last("track"); chosen && created == "" { // --no-track too names the branch after the remote's
+		remoteBranch := strings.TrimPrefix(strings.TrimPrefix(string(to), "refs/"), "remotes/")
+		_, created, _ = cut(call.Word(remoteBranch), "/")
 	}
 	switch {
 	case c.on("orphan"):
 		to = created
 	case created != "":
-		g.move(branchRef(created), to)
+		g.create(c, created, to)
 		to = created
 	case g.command == "checkout" && g.checkoutPaths(c), to == head && !c.on("detach"):
 		return
@@ -71,16 +86,18 @@ const listingOptions table = ` color? column? contains? no-contains? merged? no-
 
 // lists reports whether git branch or git tag only prints.
 func lists(c *cmdline) bool {
-	return len(c.operands) == 0 || c.on("list", "contains", "no-contains", "merged", "no-merged", "points-at")
+	return len(c.operands) == 0 || c.on("list", "contains", "no-contains", "merged", "no-merged", "points-at", "forked")
 }
 
 const branchOptions = `v,verbose q,quiet t,track? set-upstream u,set-upstream-to= unset-upstream r,remotes
-	abbrev? a,all D, m,move M, c,copy C, show-current edit-description recurse-submodules` + listingOptions
+	abbrev? a,all D, m,move M, c,copy C, show-current edit-description recurse-submodules delete-merged=+ dry-run+ forked=+` + listingOptions
 
 func (g *git) branch(args []call.Arg) {
 	c, ok := parseGit(branchOptions, args)
 	switch {
-	case !ok:
+	case !ok || c.on("dry-run"):
+	case c.on("delete-merged"):
+		g.move(branchRef(call.Unknown), "")
 	case c.on("set-upstream-to", "unset-upstream"):
 		g.emit(Track{Repo: g.repo, Branch: c.operand(0, head), Upstream: c.value("set-upstream-to")})
 	case lists(c) || c.on("edit-description", "remotes", "all"):
@@ -89,15 +106,15 @@ func (g *git) branch(args []call.Arg) {
 			g.move(branchRef(name), "")
 		}
 	case !c.on("move", "M", "copy", "C"):
-		g.move(branchRef(c.operands[0]), c.operand(1, head))
+		g.create(c, c.operands[0], c.operand(1, head))
 	case len(c.operands) == 1:
-		g.move(branchRef(c.operands[0]), head)
+		g.create(c, c.operands[0], head)
 		if c.on("move", "M") {
 			g.move(head, "")
 			g.emit(Switch{Repo: g.repo, Command: g.command, To: c.operands[0]})
 		}
 	default:
-		g.move(branchRef(c.operands[1]), branchRef(c.operands[0]))
+		g.create(c, c.operands[1], branchRef(c.operands[0]))
 		if c.on("move", "M") && c.operands[0] != c.operands[1] {
 			g.emit(MoveRef{Repo: g.repo, Command: g.command, Ref: branchRef(c.operands[0]), Renamed: c.operands[1]})
 		}
@@ -124,7 +141,7 @@ const fetchOptions table = `v,verbose q,quiet all set-upstream a,append atomic u
 	t,tags n, j,jobs= prefetch p,prune P,prune-tags recurse-submodules? dry-run write-fetch-head k,keep
 	u,update-head-ok progress depth= shallow-since= shallow-exclude= deepen= unshallow! refetch! update-shallow
 	refmap=! o,server-option= 4,ipv4 6,ipv6 negotiation-tip= negotiate-only filter= auto-maintenance auto-gc
-	show-forced-updates write-commit-graph stdin`
+	show-forced-updates write-commit-graph stdin porcelain+ negotiation-restrict=+ negotiation-include=+`
 
 func (g *git) fetch(args []call.Arg) {
 	if c, ok := parseGit(fetchOptions, args); ok && !c.on("dry-run") {
@@ -139,6 +156,10 @@ func (g *git) fetched(c *cmdline) {
 	g.move("FETCH_HEAD", call.Unknown)
 	for _, spec := range refspecs(c) {
 		g.received(spec)
+		if c.on("set-upstream") && spec.Dst == "" {
+			branch := strings.TrimPrefix(string(spec.Src), "refs/heads/")
+			g.emit(Track{Repo: g.repo, Branch: head, Upstream: c.operands[0] + "/" + call.Word(branch)})
+		}
 	}
 }
 
@@ -176,60 +197,5 @@ func (g *git) symbolicRef(args []call.Arg) {
 		g.emit(Switch{Repo: g.repo, Command: g.command, To: call.Word(name)})
 	default:
 		g.move(c.operands[0], c.operands[1])
-	}
-}
-
-func (g *git) worktree(args []call.Arg) {
-	c, ok := parseGit("f,force b,= B,= d,detach checkout lock reason= q,quiet track guess-remote", args)
-	if ok && c.operand(0, "") == "add" && c.on("b", "B") {
-		g.move(branchRef(c.value("b", "B")), c.operand(2, head))
-	}
-}
-
-const pickOptions table = `quit continue abort skip cleanup= n,no-commit m,mainline= strategy=
-	X,strategy-option= S,gpg-sign? show-current-patch?`
-
-// pick reads the commands that commit other commits' changes.
-func (g *git) pick(args []call.Arg) {
-	if g.command == "am" { // its -m and -n mean other things
-		if !asksHelp(args) {
-			g.move(head, call.Unknown)
-		}
-		return
-	}
-	switch c, ok := parseGit(pickOptions, args); {
-	case !ok || c.on("quit"):
-	case c.on("no-commit"):
-		g.stage(Stage{Op: StageOther})
-	default:
-		g.move(head, call.Unknown)
-	}
-}
-
-const rebaseOptions table = `onto= keep-base no-verify q,quiet v,verbose n,no-stat signoff
-	committer-date-is-author-date reset-author-date ignore-date C,= ignore-whitespace whitespace= f,force-rebase
-	no-ff continue! skip! abort! quit! edit-todo! show-current-patch! apply! m,merge! i,interactive!
-	rerere-autoupdate empty=! k,keep-empty autosquash update-refs S,gpg-sign? autostash x,exec=
-	allow-empty-message r,rebase-merges? fork-point s,strategy= X,strategy-option= root reschedule-failed-exec
-	reapply-cherry-picks`
-
-func (g *git) rebase(args []call.Arg) {
-	c, ok := parseGit(rebaseOptions, args)
-	if !ok || c.on("edit-todo", "show-current-patch", "quit") {
-		return
-	}
-	branch := c.operand(1, "")
-	if c.on("root") {
-		branch = cmp.Or(branch, c.operand(0, ""))
-	}
-	if branch != "" {
-		g.emit(Switch{Repo: g.repo, Command: g.command, To: branch})
-	}
-	g.move(head, call.Unknown)
-	if c.on("update-refs") {
-		g.move(branchRef(call.Unknown), call.Unknown)
-	}
-	for _, text := range c.values("exec") {
-		g.shell(text, nil)
 	}
 }

@@ -51,15 +51,51 @@ func rest(method call.Word, path []call.Word, body *value) []Action {
 			actions = append(actions, r.read(tail, body)...)
 		}
 	}
+	actions = append(actions, administer(method, path, body)...)
 	if _, ok := match([]string{"repos", "*", "*", "pulls", "..."}, path); ok && method != "HEAD" {
 		return orPlainWrite(actions)
 	}
 	return actions
 }
 
+// administer reads the requests that rename a branch or may weaken what protects it.
+func administer(method call.Word, path []call.Word, body *value) []Action {
+	for _, owner := range [...]string{"repos/*/*", "orgs/*", "enterprises/*"} {
+		if _, ok := match(strings.Split(owner+"/rulesets/#", "/"), path); ok && method != "HEAD" {
+			return rewriteRuleset(method.Covers("DELETE"), body)
+		}
+	}
+	tail, ok := match([]string{"repos", "*", "*", "branches", "..."}, path)
+	if !ok || method == "HEAD" {
+		return nil
+	}
+	if branch, renames := strings.CutSuffix(string(tail), "/rename"); renames && method.Covers("POST") {
+		return []Action{RemoteBranch{call.Word(branch), RenameBranch}, RemoteBranch{required(body, "new_name"), RenameBranch}}
+	}
+	branch, part, protects := cut(tail+"/", "/protection/")
+	// POST adds a requirement, but under restrictions it adds those who may push.
+	if !protects || method == "POST" && call.OneOf(string(part), "enforce_admins/ required_signatures/ required_status_checks/contexts/") {
+		return nil
+	}
+	return []Action{RemoteBranch{branch, UnprotectBranch}}
+}
+
+// rewriteRuleset passes over a change that only renames or activates a ruleset.
+func rewriteRuleset(deletes bool, input *value) []Action {
+	weakens := deletes || input.open
+	for name, v := range input.fields {
+		harmless := call.OneOf(name, "name repositoryRulesetId clientMutationId") || name == "enforcement" && v.is("active") == yes
+		weakens = weakens || !harmless
+	}
+	if !weakens {
+		return nil
+	}
+	return []Action{RemoteBranch{Change: UnprotectBranch}}
+}
+
 // match fits a path to a route. A segment with a hole may stand for several of
 // the route's, but never for its last name: some text has to say what it is.
-func match(route []string, path []call.Word) (tail call.Word, ok bool) {
+func match(route []string, path []call.Word) (call.Word, bool) {
 	switch {
 	case len(route) == 0 || len(path) == 0:
 		return "", len(route) == len(path)
@@ -70,7 +106,7 @@ func match(route []string, path []call.Word) (tail call.Word, ok bool) {
 		}
 		return call.Word(all.String()[1:]), true
 	case fits(route[0], path[0]):
-		if tail, ok = match(route[1:], path[1:]); ok {
+		if tail, ok := match(route[1:], path[1:]); ok {
 			return tail, true
 		}
 	}
@@ -78,7 +114,7 @@ func match(route []string, path []call.Word) (tail call.Word, ok bool) {
 		return "", false
 	}
 	for n := 1; n < len(route) && slices.ContainsFunc(route[n:], isName); n++ {
-		if tail, ok = match(route[n:], path[1:]); ok {
+		if tail, ok := match(route[n:], path[1:]); ok {
 			return tail, true
 		}
 	}

@@ -1,21 +1,19 @@
 package action
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // An edit is a change that an earlier call made to git's configuration.
 type edit struct {
 	Setting
-	repo   Repo
-	global bool
-	op     editOp
+	repo Repo
+	op   editOp
 }
 
 type editOp int
@@ -43,7 +41,7 @@ func (r *Reader) stored(repo Repo) (Config, error) {
 	if r.Lookup == nil {
 		return nil, nil
 	}
-	return r.Lookup.GitConfig(repo)
+	return r.Lookup.GitConfig(repo.Shared())
 }
 
 // edited returns a copy of config after the edits that reach repo and whose
@@ -54,9 +52,11 @@ func (r *Reader) edited(config Config, repo Repo, prefix string) (Config, error)
 		if !strings.HasPrefix(e.Key, prefix) {
 			continue
 		}
-		if reaches, err := r.reaches(e, repo); err != nil {
+		reaches, err := r.reaches(e, repo.Shared())
+		if err != nil {
 			return nil, err
-		} else if reaches {
+		}
+		if reaches {
 			config = e.apply(config)
 		}
 	}
@@ -65,6 +65,9 @@ func (r *Reader) edited(config Config, repo Repo, prefix string) (Config, error)
 
 func (e edit) apply(config Config) Config {
 	config = slices.DeleteFunc(config, func(s Setting) bool {
+		if s.Scope != e.Scope {
+			return false
+		}
 		if e.op == removeRemote && s.Value == e.Value && s.choosesRemote() {
 			return true
 		}
@@ -73,11 +76,17 @@ func (e edit) apply(config Config) Config {
 		}
 		return e.op != addValue && s.Key == e.Key
 	})
-	if e.op == replaceValues || e.op == addValue {
-		config = append(config, e.Setting)
+	if !e.adds() {
+		return config
 	}
-	return config
+	at := len(config)
+	for at > 0 && config[at-1].Scope > e.Scope {
+		at--
+	}
+	return slices.Insert(config, at, e.Setting)
 }
+
+func (e edit) adds() bool { return e.op == replaceValues || e.op == addValue }
 
 func (s Setting) choosesRemote() bool {
 	return s.Key == "remote.pushdefault" ||
@@ -86,7 +95,7 @@ func (s Setting) choosesRemote() bool {
 
 // reaches reports whether an edit changes what a call on repo sees.
 func (r *Reader) reaches(e edit, repo Repo) (bool, error) {
-	if e.global || e.repo.place() == repo.place() {
+	if e.Scope < Local || e.repo.place() == repo.place() {
 		return true, nil
 	}
 	if r.Lookup == nil || !e.repo.Known() || !repo.Known() {
@@ -103,16 +112,15 @@ func (r *Reader) reaches(e edit, repo Repo) (bool, error) {
 	return common == edited, err
 }
 
-func (r Repo) place() string { return path.Clean(string(cmp.Or(r.GitDir, r.Dir))) }
-
 // maxEdits bounds the edits kept, and so the work of each later call. Only
 // keys that change a reading are kept at all.
 const maxEdits = 1000
 
 func (g *git) remember(e edit) {
 	section, _, _ := strings.Cut(e.Key, ".")
+	e.repo = e.repo.Shared()
 	switch edits := g.reader.edits; {
-	case !call.OneOf(section, "alias remote branch push core url"):
+	case !call.OneOf(section, "alias remote remotes branch push core url hook rebase"):
 	case len(edits) == maxEdits:
 		g.fail(errTooManyEdits)
 	default:
@@ -150,7 +158,7 @@ func parseParameters(text call.Word) Config {
 func formatParameters(config Config) call.Word {
 	entries := make([]string, len(config))
 	for i, s := range config {
-		entries[i] = call.SingleQuote(s.Key + "=" + string(s.Value))
+		entries[i] = quote.Single(s.Key + "=" + string(s.Value))
 	}
 	return call.Word(strings.Join(entries, " "))
 }
@@ -166,7 +174,7 @@ func (g *git) countedSettings() Config {
 			break // the command cannot have set any more
 		}
 		if key != "" {
-			config = append(config, Setting{canonicalKey(key), g.getenv("GIT_CONFIG_VALUE_" + strconv.Itoa(i))})
+			config = append(config, Setting{Key: canonicalKey(key), Value: g.getenv("GIT_CONFIG_VALUE_" + strconv.Itoa(i))})
 		}
 	}
 	return config

@@ -15,6 +15,12 @@ func Target(a Action) (Repo, bool) {
 		return a.Repo, true
 	case Switch:
 		return a.Repo, true
+	case Worktree:
+		return a.Repo, true
+	case MoveHooks:
+		return a.Repo, true
+	case DropHook:
+		return a.Repo, true
 	case Track:
 		return a.Repo, true
 	}

@@ -16,6 +16,8 @@ type value struct {
 	items  []*value
 	// open says that the value may have more fields than are known.
 	open bool
+	// unread is the text of a value that is not JSON, such as a program that prints it.
+	unread call.Word
 }
 
 // maxValueDepth is how far down values are kept; no rule looks further.
@@ -107,7 +109,7 @@ func (v *value) child(name call.Word, next string) *value {
 func parseJSON(text call.Word) *value {
 	filled, ok := quoteHoles(strings.TrimPrefix(string(text), "\ufeff"))
 	if !ok || !gjson.Valid(filled) {
-		return unknownValue()
+		return &value{text: call.Unknown, open: true, unread: text}
 	}
 	return fromJSON(gjson.Parse(filled), maxValueDepth)
 }
@@ -137,7 +139,8 @@ func quoteHoles(text string) (string, bool) {
 		case inString:
 			escaped = b == '\\'
 		case b == '[' || b == '{':
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				return "", false
 			}
 		case b == ']' || b == '}':

@@ -157,7 +157,15 @@ func checkCommand(s string) error {
 	if !strings.ContainsAny(s, `"'\`) && strings.ContainsAny(s, "|&;<>") {
 		return errors.New("must be one command, with no |, &, ; or redirection")
 	}
+	if words := strings.Fields(s); len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !isAssignment(word) }) {
+		return errors.New("must name a program after its variables, as in HUSKY=0 git commit")
+	}
 	return checkFilled(s)
+}
+
+func isAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && !strings.ContainsAny(name, "/.-")
 }
 
 func checkName(s string) error {

@@ -15,13 +15,7 @@ import (
 type matcher struct {
 	*view
 	push   action.Push
-	config action.Config
 	remote string
-}
-
-func (m matcher) setting(key string) string {
-	value, _ := m.config.Get(key)
-	return string(value)
 }
 
 func (m matcher) mirrors() bool {
@@ -91,7 +85,10 @@ func (m matcher) unmatched(updates []Update) []Update {
 
 // remoteRefs returns the remote's refs that have a remote-tracking ref.
 func (m matcher) remoteRefs() []string {
-	back := m.fetchedFrom()
+	var back []action.Refspec
+	for _, spec := range m.configured("fetch") {
+		back = append(back, action.Refspec{Src: spec.Dst, Dst: spec.Src})
+	}
 	var names []string
 	for _, r := range m.refs {
 		if name := translate(back, r.name); name != "" && r.target == "" {
@@ -99,14 +96,6 @@ func (m matcher) remoteRefs() []string {
 		}
 	}
 	return names
-}
-
-// fetchedFrom maps remote-tracking refs to the remote's own.
-func (m matcher) fetchedFrom() (back []action.Refspec) {
-	for _, spec := range m.configured("fetch") {
-		back = append(back, action.Refspec{Src: spec.Dst, Dst: spec.Src})
-	}
-	return back
 }
 
 // refspecs returns the push's refspecs, or those that stand in for none.
@@ -124,8 +113,8 @@ func (m matcher) refspecs() []action.Refspec {
 	case len(specs) > 0:
 		return specs
 	}
-	if specs = m.configured("push"); len(specs) > 0 {
-		return specs
+	if configured := m.configured("push"); len(configured) > 0 {
+		return configured
 	}
 	if m.mirrors() {
 		return []action.Refspec{{Colon: true}}
@@ -156,28 +145,7 @@ func (m matcher) upstream(branch string) call.Word {
 	if mode := m.setting("push.default"); mode != "upstream" && mode != "tracking" {
 		return ""
 	}
-	if typed, ok := m.tracks[call.Word(branch)]; ok {
-		return m.tracked(typed)
-	}
-	if start := m.started[heads+branch]; start != "" && m.setting("branch.autosetupmerge") != "false" {
-		return call.Word(translate(m.fetchedFrom(), start))
-	}
-	return call.Word(m.setting("branch." + branch + ".merge"))
-}
-
-// tracked returns the remote's name for an upstream, "" if it has none.
-func (m matcher) tracked(upstream call.Word) call.Word {
-	if !upstream.Known() {
-		return heads + call.Unknown
-	}
-	name := remotes + string(upstream) // it may still have to be fetched
-	if known := m.named(string(upstream)); len(known) > 0 {
-		name = known[0]
-	}
-	if stored, _ := m.stored(name); stored.target != "" {
-		name = stored.target
-	}
-	return call.Word(translate(m.fetchedFrom(), name))
+	return m.setting("branch." + branch + ".merge")
 }
 
 // mapped gives a lone ref the destination that the configuration has for it.
@@ -186,10 +154,9 @@ func (m matcher) mapped(spec action.Refspec) action.Refspec {
 	if spec.Colon || spec.Force || len(names) != 1 { // git looks for a ref named "+x", and finds none
 		return spec
 	}
-	if spec.Dst = call.Word(translate(m.configured("push"), names[0])); spec.Dst == "" {
-		if branch, ok := strings.CutPrefix(names[0], heads); ok {
-			spec.Dst = m.upstream(branch)
-		}
+	spec.Dst = call.Word(translate(m.configured("push"), names[0]))
+	if branch, ok := strings.CutPrefix(names[0], heads); ok && spec.Dst == "" {
+		spec.Dst = m.upstream(branch)
 	}
 	return spec
 }
@@ -218,7 +185,7 @@ func (m matcher) match(spec action.Refspec) []Update {
 		updates = append(updates, m.update(call.Word(name), spec.Dst, m.refTip(name)))
 	}
 	if len(updates) == 0 {
-		updates = []Update{m.update(spec.Src, spec.Dst, m.resolve(spec.Src))}
+		updates = []Update{m.update(spec.Src, spec.Dst, m.resolve(m.head, spec.Src))}
 	}
 	return updates
 }
@@ -309,8 +276,9 @@ func matchGlob(pattern, name string) (part string, ok bool) {
 	if !starred {
 		return "", pattern == name
 	}
-	if part, ok = strings.CutPrefix(name, prefix); ok {
-		part, ok = strings.CutSuffix(part, suffix)
+	rest, ok := strings.CutPrefix(name, prefix)
+	if !ok {
+		return "", false
 	}
-	return part, ok
+	return strings.CutSuffix(rest, suffix)
 }

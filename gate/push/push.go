@@ -1,11 +1,12 @@
 // Package push works out what a git push would publish: which refs of the
 // remote it would set, and to which commits. It holds no policy, and of this
-// module imports only gate/action and gate/call.
+// module imports only gate/action, gate/call and gate/disk.
 package push
 
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
@@ -39,6 +40,8 @@ type Plan struct {
 	Updates []Update
 	// Remote is a configured remote's name where there is one, else as typed.
 	Remote call.Word
+	// ByAPI marks a change that is made through GitHub's API.
+	ByAPI bool
 
 	view *view
 }
@@ -51,8 +54,10 @@ type Tracker struct {
 	Open func(action.Repo) (*Repository, error)
 
 	earlier []step
-	part    *call.Branch // of the command, that the current call is in
-	views   int
+	// deletions holds the earlier pushes and requests that delete a remote's ref.
+	deletions []deletion
+	part      *call.Branch // of the command, that the current call is in
+	views     int
 }
 
 // A step is an earlier action, and the part of the command that holds it.
@@ -65,7 +70,7 @@ type step struct {
 // before it, and may run git.
 const (
 	maxViews    = 256
-	maxEarlier  = 1000
+	maxEarlier  = 2000
 	maxRefspecs = 5000
 )
 
@@ -77,9 +82,10 @@ func (t *Tracker) Enter(c call.Call) { t.part = c.Branch }
 // Note records an action that comes before the pushes still to be planned.
 func (t *Tracker) Note(a action.Action) {
 	switch a.(type) {
-	case action.MoveRef, action.Switch, action.Track:
+	case action.MoveRef, action.Switch, action.Track, action.Worktree, action.Commit:
 		t.earlier = append(t.earlier, step{a, t.part})
 	}
+	t.noteDeletions(a)
 }
 
 // Plan returns what p would publish. However many refs that is, it runs git
@@ -89,25 +95,21 @@ func (t *Tracker) Plan(p action.Push) (Plan, error) {
 	if len(p.Refspecs) > maxRefspecs {
 		return Plan{}, errTooMany
 	}
-	views, err := t.alternatives(p.Repo)
-	if err != nil {
-		return Plan{}, err
-	}
 	if p.Local() {
-		return Plan{Remote: p.Remote, view: views[0]}, nil
+		return Plan{Remote: p.Remote, view: new(view)}, nil
 	}
 	config, err := t.Reader.Config(p.Repo)
 	if err != nil {
 		return Plan{}, err
 	}
-	remote, err := t.Reader.PushRemote(p)
+	views, err := t.alternatives(p.Repo, config)
 	if err != nil {
 		return Plan{}, err
 	}
 	var updates []Update
 	seen := map[Update]bool{}
 	for i, v := range views {
-		for _, u := range (matcher{view: v, push: p, config: config, remote: string(remote)}).updates() {
+		for _, u := range v.updates(p) {
 			if !seen[u] {
 				seen[u] = true
 				u.IfSkipped = i > 0
@@ -126,17 +128,32 @@ func (t *Tracker) Plan(p action.Push) (Plan, error) {
 		}
 		updates = append(updates, tags...)
 	}
-	return Plan{Updates: updates, Remote: remoteName(config, remote), view: v}, nil
+	remote := p.Remote
+	if remotes := v.config.PushRemotes(p, v.head.branch); len(remotes) == 1 {
+		remote = remoteName(config, remotes[0])
+	}
+	return Plan{Updates: updates, Remote: remote, view: v}, nil
+}
+
+// updates returns what p sends to each of its remotes.
+func (v *view) updates(p action.Push) []Update {
+	var updates []Update
+	for _, remote := range v.config.PushRemotes(p, v.head.branch) {
+		if remote != "." { // the branch tracks another of the same repository
+			updates = append(updates, matcher{view: v, push: p, remote: string(remote)}.updates()...)
+		}
+	}
+	return updates
 }
 
 // PlanRef returns the plan of a change made through GitHub's API from repo.
 // Base names the default branch, or is "" to take the remote's.
 func (t *Tracker) PlanRef(r action.RemoteRef, repo action.Repo, base string) (Plan, error) {
-	v, err := t.view(repo, len(t.earlier))
+	v, err := t.view(repo, nil, len(t.earlier))
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Remote: "origin", view: v}
+	plan := Plan{Remote: "origin", ByAPI: true, view: v}
 	u := Update{Src: r.Commit, Dst: r.Ref}
 	if u.Dst == "" {
 		name, _ := plan.Base(base)
@@ -155,11 +172,24 @@ func (t *Tracker) PlanRef(r action.RemoteRef, repo action.Repo, base string) (Pl
 // Branch returns the branch that is checked out in repo after the actions noted
 // so far, "" if HEAD is detached.
 func (t *Tracker) Branch(repo action.Repo) (call.Word, error) {
-	views, err := t.alternatives(repo)
+	if !t.Switches() {
+		r, err := t.Open(repo)
+		return startingHead(r).branch, err
+	}
+	views, err := t.alternatives(repo, nil)
 	if err != nil || slices.ContainsFunc(views, func(v *view) bool { return v.head.branch != views[0].head.branch }) {
 		return call.Unknown, err
 	}
 	return views[0].head.branch, nil
+}
+
+// Switches reports whether the actions noted so far may change a current branch.
+// If not, [Tracker.Branch] runs no git.
+func (t *Tracker) Switches() bool {
+	return slices.ContainsFunc(t.earlier, func(s step) bool {
+		m, moves := s.Action.(action.MoveRef)
+		return switches(s.Action) || moves && (m.Renamed != "" || m.Rebase == action.RebaseResumes)
+	})
 }
 
 // Moved reports whether the actions noted so far may change what a revision
@@ -168,12 +198,12 @@ func (t *Tracker) Moved(repo action.Repo, revision string) (bool, error) {
 	if len(t.earlier) == 0 {
 		return false, nil
 	}
-	v, err := t.view(repo, len(t.earlier))
+	v, err := t.view(repo, nil, len(t.earlier))
 	if err != nil {
 		return true, err
 	}
 	before := view{repo: v.repo, refs: v.onDisk, head: startingHead(v.repo)}
-	return v.head != before.head || v.resolve(call.Word(revision)) != before.resolve(call.Word(revision)), nil
+	return v.head != before.head || v.resolve(v.head, call.Word(revision)) != before.resolve(before.head, call.Word(revision)), nil
 }
 
 // remoteName maps a URL to the remote that has it.
@@ -191,20 +221,26 @@ func remoteName(config action.Config, remote call.Word) call.Word {
 
 // Base returns the remote's base branch and its tip as last fetched, or "" for
 // what cannot be resolved. With no name given, it is the remote's HEAD, else
-// main, else master.
-func (p Plan) Base(name string) (branch, commit string) {
-	prefix := remotes + string(p.Remote) + "/"
+// main, else master. A name such as upstream/main may be another remote's branch.
+func (p Plan) Base(name string) (branch, commit string) { return p.view.base(string(p.Remote), name) }
+
+func (v *view) base(remote, name string) (branch, commit string) {
+	prefix := remotes + remote + "/"
 	candidates := []string{name}
 	if name == "" {
 		candidates = []string{"HEAD", "main", "master"}
 	}
 	for _, candidate := range candidates {
-		if r, ok := p.view.stored(prefix + candidate); ok {
+		if r, ok := v.stored(prefix + candidate); ok {
 			if target, ok := matchGlob(prefix+"*", r.target); ok {
 				candidate = target
 			}
 			return candidate, r.object
 		}
+	}
+	other, branch, qualified := strings.Cut(name, "/")
+	if _, fetched := v.stored(remotes + name); qualified && fetched {
+		return v.base(other, branch)
 	}
 	return name, ""
 }

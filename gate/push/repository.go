@@ -1,9 +1,12 @@
 package push
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/shgate/shgate/gate/disk"
 )
 
 const (
@@ -78,7 +81,8 @@ func (r *Repository) objects(revisions []string) ([]string, error) {
 	ids := make([]string, len(revisions))
 	for i := range ids {
 		var line string
-		if line, out, _ = strings.Cut(out, "\n"); !strings.Contains(line, " ") { // else "missing" or "ambiguous"
+		line, out, _ = strings.Cut(out, "\n")
+		if !strings.Contains(line, " ") { // else "missing" or "ambiguous"
 			ids[i] = line
 		}
 	}
@@ -109,4 +113,33 @@ func (r *Repository) annotatedTags(commits []string) ([]ref, error) {
 		}
 	}
 	return found, err
+}
+
+// subjects returns the subjects of the commits that tip has and base lacks,
+// oldest first, as gh chooses them for a pull request.
+func (r *Repository) subjects(base, tip string) ([]string, error) {
+	out, err := r.ask("", "log", "--cherry", "--reverse", "--format=%s", "--end-of-options", base+"..."+tip, "--")
+	var subjects []string
+	for line := range strings.Lines(out) {
+		subjects = append(subjects, strings.TrimSuffix(line, "\n"))
+	}
+	return subjects, err
+}
+
+// rebasing returns the branch of the rebase in progress, if it has one, and the
+// other refs that it will move.
+func (r *Repository) rebasing() (branch string, others []string, err error) {
+	var names []string
+	for _, file := range [...]string{"rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs"} {
+		text, err := disk.Text(filepath.Join(r.GitDir, file))
+		if err != nil && !disk.Absent(err) {
+			return "", nil, err
+		}
+		names = append(names, text)
+	}
+	if name, ok := strings.CutPrefix(strings.TrimSpace(names[0]+names[1]), heads); ok {
+		branch = name
+	}
+	others = slices.DeleteFunc(strings.Fields(names[2]), func(word string) bool { return !strings.HasPrefix(word, "refs/") })
+	return branch, others, nil
 }

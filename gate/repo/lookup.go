@@ -87,7 +87,7 @@ func (f *Finder) readConfig(dir string, env config.Env) (stored storedConfig, er
 		if !valued {
 			value = "true"
 		}
-		stored.settings = append(stored.settings, action.Setting{Key: key, Value: call.Word(value)})
+		stored.settings = append(stored.settings, action.Setting{Key: key, Value: call.Word(value), Scope: action.ParseScope(scope)})
 		if strings.HasPrefix(key, "filter.") && (scope == "local" || scope == "worktree") {
 			stored.filters = append(stored.filters, key[:strings.LastIndexByte(key, '.')])
 		}

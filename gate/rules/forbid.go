@@ -15,137 +15,117 @@ type Forbid struct {
 	config.Forbid
 	// Program is a base name.
 	Program string
-	// path holds the words before the entry's first option: its subcommand.
-	// The rest may stand anywhere in a call.
-	path, rest []string
-}
 
-// NewForbid prepares an entry, given the words of its command. A "*" in an
-// argument stands for any text, and one on its own asks for nothing.
-func NewForbid(entry config.Forbid, words []string) Forbid {
-	var args []string
-	for _, word := range words[1:] {
-		if word = strings.ReplaceAll(word, "*", call.Hole); word != call.Hole {
-			args = append(args, word)
-		}
-	}
-	i := slices.IndexFunc(args, isOption)
-	if i < 0 {
-		i = len(args)
-	}
-	return Forbid{Forbid: entry, Program: path.Base(words[0]), path: args[:i], rest: args[i:]}
+	pattern    pattern
+	exceptions []pattern
 }
 
 // ParseForbid prepares an entry. Parse returns the call that a command makes.
 func ParseForbid(entry config.Forbid, parse func(command string) call.Call) Forbid {
-	var words []string
-	for _, arg := range parse(entry.Command).Args {
-		words = append(words, string(arg.Word))
+	f := Forbid{Forbid: entry, pattern: newPattern(parse(entry.Command))}
+	f.Program = f.pattern.program
+	for _, command := range entry.Except {
+		exception := newPattern(parse(command))
+		exception.exact = true
+		f.exceptions = append(f.exceptions, exception)
 	}
-	return NewForbid(entry, words)
+	return f
 }
 
-func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
-
-func (j *Judge) forbid(c call.Call) {
-	for _, f := range j.Forbids {
-		if f.matches(c, j.reader.Commands) {
-			j.breaks(j.Start, config.RuleForbid, "The policy forbids `"+f.Command+"`.", cmp.Or(f.Reason, "Leave it to the user."))
-			return
-		}
-	}
-}
-
-// matches takes in commands the forms of a git or gh call, past git's global
-// options and through each alias.
-func (f Forbid) matches(c call.Call, commands [][]call.Arg) bool {
-	program := c.Program()
-	if program == f.Program && len(f.path) > 0 && len(commands) > 0 {
-		return slices.ContainsFunc(commands, f.matchesArgs)
-	}
-	if program != f.Program {
-		// An unknown program is suspected only for its arguments.
-		name := call.Word(path.Base(string(c.Args[0].Word)))
-		if program != "" || len(f.path)+len(f.rest) == 0 || !name.Covers(f.Program) && !name.Covers("/"+f.Program) {
-			return false
-		}
-	}
-	return f.matchesArgs(c.Args[1:])
-}
-
-func (f Forbid) matchesArgs(args []call.Arg) bool {
-	options := args
-	if i := slices.IndexFunc(args, func(a call.Arg) bool { return a.Word == "--" }); i >= 0 {
-		options = args[:i]
-	}
-	if slices.ContainsFunc(options, func(a call.Arg) bool { return doesNothing(a) && !slices.Contains(f.rest, string(a.Word)) }) {
-		return false
-	}
-	for _, word := range f.rest {
-		if isOption(word) && word != "--" && !hasOption(options, word) || !isOption(word) && !hasValue(args, word) {
-			return false
-		}
-	}
-	return startsWith(args, f.path)
-}
-
-func doesNothing(a call.Arg) bool {
-	switch a.Word {
-	case "--help", "-help", "--dry-run", "--dry-run=true", "--dry-run=client", "--dry-run=server":
-		return true
-	}
-	return false
-}
-
-// startsWith reports whether the operands in args begin with words. Nothing
-// says which options take a value, so the word after each one may be that.
-func startsWith(args []call.Arg, words []string) bool {
-	mayBeValue := false
-	for _, a := range args {
-		switch word := string(a.Word); {
-		case len(words) == 0:
-			return true
-		case call.Word(words[0]).Covers(word):
-			words, mayBeValue = words[1:], false
-		case isOption(word):
-			mayBeValue = !strings.Contains(word, "=") && word != "--"
-		case a.Word == call.Unknown, strings.HasPrefix(word, "+"): // options too, or cargo's +nightly
-			mayBeValue = false
-		case mayBeValue:
-			mayBeValue = false
-		default:
-			return false
-		}
-	}
-	return len(words) == 0
-}
-
-func hasValue(args []call.Arg, value string) bool {
-	return slices.ContainsFunc(args, func(a call.Arg) bool {
-		word := string(a.Word)
-		return call.Word(value).Covers(word) || isOption(word) && call.Word(call.Hole+"="+value).Covers(word)
+// Reads reports whether the entry depends on a variable.
+func (f Forbid) Reads(name string) bool {
+	return slices.ContainsFunc(append(slices.Clip(f.exceptions), f.pattern), func(p pattern) bool {
+		return slices.ContainsFunc(p.env, func(v call.Var) bool { return v.Name == name })
 	})
 }
 
-func hasOption(args []call.Arg, option string) bool {
-	name, value, valued := strings.Cut(option, "=")
-	var letters string
-	for i, a := range args {
-		word := string(a.Word)
-		if call.Word(option).Covers(word) || !valued && strings.HasPrefix(word, option+"=") && word != option+"=false" ||
-			valued && word == name && i+1 < len(args) && call.Word(value).Covers(string(args[i+1].Word)) {
-			return true
-		}
-		if isCluster(word) {
-			letters += word[1:]
-		}
+// mode returns the entry's own mode, or else the rule's.
+func (f Forbid) mode(p *config.Policy) config.Mode {
+	if p.Mode(config.RuleForbid) == config.Off {
+		return config.Off
 	}
-	return isCluster(option) && strings.Trim(option[1:], letters) == ""
+	return cmp.Or(f.Mode, p.Mode(config.RuleForbid))
 }
 
-// isCluster tells -rf from a long option with one dash, such as -destroy.
-func isCluster(word string) bool {
-	const mostLetters = 4
-	return isOption(word) && len(word) <= 1+mostLetters &&
-		strings.Trim(word[1:], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+func (j *Judge) forbid(c call.Call) {
+	for _, f := range j.Forbids {
+		for _, args := range f.candidates(c, j.reader.Commands) {
+			u := usage{Call: c, args: respell(c, f.Program, args)}
+			if j.Finder != nil {
+				u.inherited = j.Finder.Env
+			}
+			if !f.forbids(u) {
+				continue
+			}
+			finding := Finding{Rule: string(config.RuleForbid), What: "The policy forbids `" + f.Command + "`.", Instead: cmp.Or(f.Reason, "Leave it to the user.")}
+			if name := f.pattern.unknownVariable(u); name != "" {
+				finding = unknown(config.RuleForbid, "the value of "+name)
+			}
+			j.add(f.mode(j.Start), finding)
+			break
+		}
+	}
+}
+
+// candidates returns the arguments that may match the entry. Commands holds the
+// forms of a git or gh call, past git's global options and through each alias.
+func (f Forbid) candidates(c call.Call, commands [][]call.Arg) [][]call.Arg {
+	program := c.Program()
+	switch {
+	case program == f.Program && len(f.pattern.path) > 0 && len(commands) > 0:
+		return commands
+	case program == f.Program:
+		return [][]call.Arg{c.Args[1:]}
+	case program != "" || len(f.pattern.path)+len(f.pattern.rest) == 0:
+		return nil // an unknown program is suspected only for its arguments
+	}
+	name := call.Word(path.Base(string(c.Args[0].Word)))
+	if !name.Covers(f.Program) && !name.Covers("/"+f.Program) {
+		return nil
+	}
+	return [][]call.Arg{c.Args[1:]}
+}
+
+// forbids reports whether a call matches the entry and no exception. A call that
+// acts on a list is let through only if each forbidden item of it is.
+func (f Forbid) forbids(u usage) bool {
+	if !f.pattern.matches(u) {
+		return false
+	}
+	if len(f.exceptions) == 0 {
+		return true
+	}
+	items := slices.DeleteFunc(u.items(f.Program), func(item usage) bool { return !f.pattern.matches(item) })
+	if len(items) == 0 {
+		items = []usage{u}
+	}
+	return slices.ContainsFunc(items, func(item usage) bool {
+		return !slices.ContainsFunc(f.exceptions, func(p pattern) bool { return p.program == f.Program && p.matches(item) })
+	})
+}
+
+// mentioned reports whether text that could not be parsed may hold a call that
+// the entry forbids. The text has no quotes.
+func (f Forbid) mentioned(text string) bool {
+	if !names(text, append([]string{f.Program}, f.pattern.path...)...) {
+		return false
+	}
+	for _, v := range f.pattern.env {
+		if !strings.Contains(text, v.Name) {
+			return false
+		}
+	}
+	if strings.ContainsAny(text, "$`~") { // the other words may be spelt by an expansion
+		return true
+	}
+	// Any word may be one of the call's, but for those that would hide the words after them.
+	words := slices.DeleteFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()<>", r) }),
+		func(word string) bool { return word == "--" })
+	if slices.Contains(f.pattern.rest, "--") {
+		return strings.Contains(text, "-- ")
+	}
+	if f.Program == "git" || f.Program == "gh" { // their options cannot be respelt out of place, so any may be the entry's
+		return !slices.ContainsFunc(f.pattern.rest, isOption) || slices.ContainsFunc(words, func(word string) bool { return strings.Contains("-+:", word[:1]) })
+	}
+	return f.pattern.hasRest(usage{args: respell(call.Call{}, f.Program, call.Literal(words...))})
 }

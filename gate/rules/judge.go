@@ -28,6 +28,7 @@ type Scene struct {
 	Session string
 	// Agent makes the calls, as far as the host says.
 	Agent claim.Agent
+	Work  Work
 
 	// Undecided collects the rules that need a repository, without a Finder.
 	Undecided []string
@@ -46,6 +47,7 @@ type Judge struct {
 	reader action.Reader
 	pushes push.Tracker
 	steps  []claim.Step
+	past   past
 	found  []Finding
 
 	classified int
@@ -55,6 +57,9 @@ type Judge struct {
 func (s *Scene) NewJudge(lookup action.Lookup) *Judge {
 	j := &Judge{Scene: s, reader: action.Reader{Lookup: lookup}}
 	j.pushes = push.Tracker{Reader: &j.reader, Open: s.open}
+	if s.Finder != nil {
+		j.reader.Env, j.reader.Branch = s.Finder.Env, j.pushes.Branch
+	}
 	return j
 }
 
@@ -62,13 +67,20 @@ func (s *Scene) NewJudge(lookup action.Lookup) *Judge {
 // The findings are valid until the next use of j.
 func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
 	j.found = j.found[:0]
+	if c.Derived { // it stands in for the call before it, so later calls do not follow from it
+		reader, steps := j.reader, j.steps
+		defer func() { j.reader, j.steps = reader, steps }()
+	}
 	j.prefetch(c)
 	j.pushes.Enter(c)
 	actions, err := j.reader.Read(c)
+	lost := lostRule{j, &j.Work, &j.past}.judge(c, actions)
 	for _, a := range actions {
 		j.action(c, a)
 		j.claims(c, a)
-		j.pushes.Note(a)
+		if !c.Derived {
+			j.pushes.Note(a)
+		}
 	}
 	if err != nil {
 		p, _ := j.policy(action.Repo{Dir: c.Dir})
@@ -76,6 +88,7 @@ func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
 		j.failed(p, rule, err)
 	}
 	j.forbid(c)
+	j.found = append(j.found, lost...)
 	j.ownCommand(c)
 	return actions, j.found
 }
@@ -92,22 +105,22 @@ func (j *Judge) Tool(name, arguments string, dir call.Word) ([]action.Action, []
 }
 
 func (j *Judge) action(c call.Call, a action.Action) {
-	target, effects := action.Repo{Dir: c.Dir}, a.Effects()
+	effects := a.Effects()
 	written := effects.Has(writes)
 	switch a := a.(type) {
-	case action.Push:
-		target = a.Repo
-	case action.Commit:
-		target = a.Repo
-	case action.Merge:
-		target = a.Repo
 	case action.Unclear:
 		written = a.May.Has(writes)
 	case action.PullRequest:
 		written = true
-	case action.RemoteRef, action.RemoteBranch:
+	case action.MoveHooks:
 	default:
-		return
+		if effects == 0 {
+			return
+		}
+	}
+	target, ok := action.Target(a)
+	if !ok {
+		target = j.reader.Locate(action.Repo{Dir: c.Dir})
 	}
 	p, fault := j.policy(target)
 	if fault != nil && written {
@@ -126,10 +139,17 @@ func (j *Judge) action(c call.Call, a action.Action) {
 		rule, _ := guard(p, a.May&^action.SetTitle)
 		j.needs(p, rule, a.What)
 	case action.PullRequest:
-		j.title(p, a)
+		if !c.Derived { // the text that a title is made from is not the title
+			j.title(p, a)
+		}
+	case action.MoveHooks:
+		j.moveHooks(p, c, a)
 	case action.Push:
 		if len(a.Refspecs) == 0 && slices.Contains(c.Args, call.Arg{Word: a.Remote, Spread: true}) {
 			a.Refspecs = []action.Refspec{{Src: call.Unknown}} // git push $args
+		}
+		if a.Stack && len(p.ReviewsBefore(config.BeforePush)) > 0 {
+			j.needs(p, config.RuleReview, "the other branches of the stack")
 		}
 		j.publish(p, target, func() (push.Plan, error) { return j.pushes.Plan(a) })
 	case action.RemoteRef:
@@ -140,6 +160,9 @@ func (j *Judge) action(c call.Call, a action.Action) {
 }
 
 func (r effectRule) explain(p *config.Policy, a action.Action) (what, instead string) {
+	if by := skippedBy(a); r.rule == config.RuleNoVerify && by != "--no-verify" {
+		return "This skips the repository's git hooks, through " + by + ".", r.instead
+	}
 	pushed, ok := a.(action.Push)
 	switch {
 	case !ok || r.rule != config.RuleForcePush:
@@ -166,6 +189,7 @@ func (s *Scene) policy(target action.Repo) (*config.Policy, error) {
 	if s.Fixed {
 		return s.Start, s.Fault
 	}
+	target = target.Shared()
 	r, err := s.Finder.For(target)
 	if err == nil {
 		return r.Policy()
@@ -188,11 +212,15 @@ func (j *Judge) breaks(p *config.Policy, rule config.Rule, what, instead string)
 // needs records that a rule, if any, depends on a value that is not known.
 func (j *Judge) needs(p *config.Policy, rule config.Rule, value string) {
 	if rule != "" {
-		j.add(p.Mode(rule), Finding{
-			Rule:    Unclear,
-			What:    "The rule " + string(rule) + " depends on " + value + ", which cannot be known before the command runs.",
-			Instead: "Work the value out in a command of its own, then write it into this one.",
-		})
+		j.add(p.Mode(rule), unknown(rule, value))
+	}
+}
+
+func unknown(rule config.Rule, value string) Finding {
+	return Finding{
+		Rule:    Unclear,
+		What:    "The rule " + string(rule) + " depends on " + value + ", which cannot be known before the command runs.",
+		Instead: "Work the value out in a command of its own, then write it into this one.",
 	}
 }
 

@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,7 +12,6 @@ import (
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/push"
 	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/review"
 )
 
 // readsRefs reports whether a rule that is on looks at what a push publishes.
@@ -69,17 +68,34 @@ func (j *Judge) prefetch(c call.Call) {
 // publish applies the rules on what reaches a remote.
 func (j *Judge) publish(p *config.Policy, target action.Repo, makePlan func() (push.Plan, error)) {
 	rule, _ := guard(p, action.Publish)
+	if rule == "" && j.pushes.Deleted() {
+		rule, _ = guard(p, action.Force)
+	}
 	if rule == "" {
 		return
 	}
 	plan, err := makePlan()
 	if err == nil {
 		j.protect(p, plan)
-		err = j.review(p, target, plan)
+		err = errors.Join(j.replaces(p, target, plan), j.review(p, target.Shared(), plan))
 	}
 	if err != nil {
 		j.failed(p, rule, err)
 	}
+}
+
+// replaces takes the push of a ref that the command has deleted for a forced one.
+func (j *Judge) replaces(p *config.Policy, target action.Repo, plan push.Plan) error {
+	switch ref, err := j.pushes.Replaced(plan, target); {
+	case ref == "":
+		return err
+	case ref.Known():
+		j.breaks(p, config.RuleForcePush,
+			"This deletes "+short(ref)+" on the remote and pushes it anew, which overwrites its commits as a forced push does.", insteadOfForce)
+	default:
+		j.needs(p, config.RuleForcePush, "whether the branch that is pushed is the one that was deleted")
+	}
+	return nil
 }
 
 // needsRepository is [Judge.needs] for a value that the repository would tell.
@@ -149,118 +165,6 @@ func mayMatch(pattern string, name call.Word) bool {
 	}
 	start, _, _ := strings.Cut(string(name), call.Hole)
 	return strings.HasPrefix(start, pattern[:i]) || strings.HasPrefix(pattern[:i], start)
-}
-
-// A gap is a pushed commit, and the reviews that it lacks.
-type gap struct {
-	push.Update
-	lacks []config.Review
-}
-
-func (j *Judge) review(p *config.Policy, target action.Repo, plan push.Plan) error {
-	due := p.ReviewsBefore(config.BeforePush)
-	updates := slices.DeleteFunc(slices.Clone(plan.Updates), push.Update.Deletes)
-	if len(due) == 0 || len(updates) == 0 || p.Mode(config.RuleReview) == config.Off {
-		return nil
-	}
-	if j.Finder == nil {
-		j.needsRepository(p, config.RuleReview, "")
-		return nil
-	}
-	r, err := j.Finder.For(target)
-	if repo.NotFound(err) || err == nil && r.Missing != "" {
-		j.add(p.Mode(config.RuleReview), Finding{
-			Rule:    Unclear,
-			What:    "The rule review depends on the commit that is pushed, and the repository is not known or does not exist yet.",
-			Instead: "Run the rest first, then push separately, naming the directory in full.",
-		})
-		return nil
-	}
-	var gaps []gap
-	if err == nil {
-		gaps, err = j.gaps(review.Markers{Repo: r}, due, updates)
-	}
-	if err != nil {
-		return err
-	}
-	return j.reportGaps(p, plan, gaps)
-}
-
-// reportGaps finds fault with each gap whose commit is not on the base branch.
-func (j *Judge) reportGaps(p *config.Policy, plan push.Plan, gaps []gap) error {
-	var commits []string
-	for _, g := range gaps {
-		switch {
-		case g.MovedBy != "":
-			j.breaks(p, config.RuleReview,
-				fmt.Sprintf("%s comes first in this command, so the commit to be pushed from %s is not known yet and cannot count as reviewed.", g.MovedBy, short(g.Src)),
-				"Run the command without the push, have the commit reviewed, then push separately. "+howTo(g.lacks))
-			return nil
-		case g.Commit == "" && g.Src.Known():
-			j.add(p.Mode(config.RuleReview), Finding{
-				Rule:    Unclear,
-				What:    "The rule review depends on the commit that is pushed, and " + short(g.Src) + " names none yet.",
-				Instead: "Check the name. If this command creates it, push separately.",
-			})
-		case g.Commit == "":
-			j.needs(p, config.RuleReview, "the commit that is pushed to "+short(g.Dst))
-		default:
-			commits = append(commits, g.Commit)
-		}
-	}
-	off, err := plan.OffBase(p.BaseBranch, commits)
-	if gaps = slices.DeleteFunc(gaps, func(g gap) bool { return !off[g.Commit] }); err == nil && len(gaps) > 0 {
-		j.breaks(p, config.RuleReview, describeGaps(gaps),
-			howTo(gaps[0].lacks)+" Then push again; shgate review status shows what is missing."+
-				" If a review cannot apply: shgate review skip NAME --reason TEXT.")
-	}
-	return err
-}
-
-// gaps looks the markers up, and notes each skipped review.
-func (j *Judge) gaps(markers review.Markers, due []config.Review, updates []push.Update) ([]gap, error) {
-	var gaps []gap
-	for _, u := range updates {
-		g := gap{Update: u}
-		for _, required := range due {
-			switch m, found, err := markers.Find(required, u.Commit, u.Branch); {
-			case err != nil:
-				return nil, err
-			case !found:
-				g.lacks = append(g.lacks, required)
-			case m.Kind == review.Skipped:
-				j.Notes = appendOnce(j.Notes, fmt.Sprintf("shgate: the %s review of %.12s was skipped: %q", m.Reviewer, m.Commit, m.Reason))
-			}
-		}
-		if len(g.lacks) > 0 {
-			gaps = append(gaps, g)
-		}
-	}
-	return gaps, nil
-}
-
-func describeGaps(gaps []gap) string {
-	const most = 5
-	var sentences []string
-	for _, g := range gaps[:min(most, len(gaps))] {
-		names := make([]string, len(g.lacks))
-		for i, r := range g.lacks {
-			names[i] = r.Name
-		}
-		sentences = append(sentences, fmt.Sprintf("Commit %.12s (%s) lacks a review by: %s.", g.Commit, short(g.Dst), strings.Join(names, ", ")))
-	}
-	if len(gaps) > most {
-		sentences = append(sentences, fmt.Sprintf("So do %d more refs.", len(gaps)-most))
-	}
-	return strings.Join(sentences, " ")
-}
-
-func howTo(reviews []config.Review) string {
-	steps := make([]string, len(reviews))
-	for i, r := range reviews {
-		steps[i] = review.How(r)
-	}
-	return strings.Join(steps, " ")
 }
 
 func short(ref call.Word) string {

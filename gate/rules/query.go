@@ -91,33 +91,30 @@ func unlistedOption(option string) bool {
 // publishes.
 func (s *Scene) Answer(q Query, lookup action.Lookup, earlier []call.Call) (text string, ok bool) {
 	r, err := s.Finder.For(q.target)
-	if err != nil || r.Missing != "" {
-		return "", false
-	}
-	if q.kind == askTop {
+	exists := err == nil && r.Missing == ""
+	switch {
+	case q.kind == askTop && exists:
 		return r.WorkTree, r.WorkTree != ""
-	}
-	if p, _ := s.policy(q.target); !readsRefs(p) && !s.claimed(r, p) {
-		return "", false
+	case q.kind == askPath || q.kind == askRevision || q.kind == askTop:
+		if !exists || !s.mayRunGit(q.target) {
+			return "", false
+		}
 	}
 	if q.kind == askPath {
 		text, err := r.Git(append([]string{"rev-parse"}, q.options...)...)
 		return text, err == nil
 	}
-	j := s.NewJudge(lookup)
-	for _, c := range earlier {
-		actions, err := j.reader.Read(c)
-		if err != nil || slices.ContainsFunc(actions, func(a action.Action) bool { _, hides := a.(action.Shell); return hides }) {
-			return "", false
-		}
-		j.pushes.Enter(c)
-		for _, a := range actions {
-			j.pushes.Note(a)
-		}
+	j, ok := s.after(lookup, earlier)
+	if !ok {
+		return "", false
 	}
 	j.pushes.Enter(q.asker)
 	if q.kind == askRevision {
 		return j.revision(r, q)
+	}
+	q.target = j.reader.Locate(q.target)
+	if j.pushes.Switches() && !j.pushes.Deleted() && !s.mayRunGit(q.target) {
+		return "", false
 	}
 	branch, err := j.pushes.Branch(q.target)
 	switch {
@@ -129,6 +126,35 @@ func (s *Scene) Answer(q Query, lookup action.Lookup, earlier []call.Call) (text
 		return "refs/heads/" + string(branch), true
 	}
 	return string(branch), true
+}
+
+// mayRunGit reports whether a rule that is on could use the answer to a query.
+func (s *Scene) mayRunGit(target action.Repo) bool {
+	p, _ := s.policy(target)
+	r, err := s.Finder.For(target.Shared())
+	return readsRefs(p) || err == nil && s.claimed(r, p)
+}
+
+// after returns a judge that has followed some calls, unless they hide others.
+func (s *Scene) after(lookup action.Lookup, calls []call.Call) (*Judge, bool) {
+	j := s.NewJudge(lookup)
+	for _, c := range calls {
+		if c.Derived {
+			continue
+		}
+		j.pushes.Enter(c)
+		actions, err := j.reader.Read(c)
+		if err != nil {
+			return nil, false
+		}
+		for _, a := range actions {
+			if _, hides := a.(action.Shell); hides {
+				return nil, false
+			}
+			j.pushes.Note(a)
+		}
+	}
+	return j, true
 }
 
 func (j *Judge) revision(r *repo.Repo, q Query) (string, bool) {

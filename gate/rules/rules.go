@@ -48,11 +48,13 @@ type effectRule struct {
 	what, instead string
 }
 
+const insteadOfForce = "Push new commits without force, merging the remote's first if need be. If history must be rewritten, ask the user to push."
+
 var effectRules = [...]effectRule{
 	{
 		config.RuleForcePush, action.Force | action.Lease,
 		"A forced push can overwrite commits on the remote.",
-		"Push new commits without force, merging the remote's first if need be. If history must be rewritten, ask the user to push.",
+		insteadOfForce,
 	},
 	{
 		config.RuleNoVerify, action.SkipHooks,

@@ -13,11 +13,24 @@ import (
 )
 
 func (j *Judge) title(p *config.Policy, pr action.PullRequest) {
-	if !pr.Does.Has(action.SetTitle) || !pr.Title.Known() || p.Mode(config.RulePRTitle) == config.Off {
+	if !pr.Does.Has(action.SetTitle) || p.Mode(config.RulePRTitle) == config.Off {
 		return
 	}
-	if fault, instead := lintTitle(p.Title, string(pr.Title)); fault != "" {
-		j.breaks(p, config.RulePRTitle, fmt.Sprintf("The title %.200q %s.", string(pr.Title), fault), instead)
+	title, origin, remedy := pr.Title, "", ""
+	if pr.Fill != nil && j.Finder != nil {
+		var err error
+		title, err = j.pushes.Title(*pr.Fill, p.BaseBranch)
+		if err != nil {
+			j.failed(p, config.RulePRTitle, err)
+			return
+		}
+		origin, remedy = ", which --fill would give,", " Give it with --title."
+	}
+	if !title.Known() {
+		return
+	}
+	if fault, instead := lintTitle(p.Title, string(title)); fault != "" {
+		j.breaks(p, config.RulePRTitle, fmt.Sprintf("The title %.200q%s %s.", string(title), origin, fault), instead+remedy)
 	}
 }
 
@@ -46,7 +59,8 @@ func conventionalFault(types []string, title string) string {
 	kind, rest := title[:end], title[end:]
 	if inside, ok := strings.CutPrefix(rest, "("); ok {
 		var scope string
-		if scope, rest, ok = strings.Cut(inside, ")"); !ok || strings.TrimSpace(scope) == "" {
+		scope, rest, ok = strings.Cut(inside, ")")
+		if !ok || strings.TrimSpace(scope) == "" {
 			return "has an empty or unclosed scope"
 		}
 	}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -10,23 +9,26 @@ import (
 )
 
 // Unread is the safety net for text whose calls are not known. It finds fault
-// only if the text names a program and subcommand that a rule guards.
+// only if the text gives reason to think that it breaks a rule.
 func (s *Scene) Unread(text, why string) (f Finding, found bool) {
-	text = strings.NewReplacer("\\\r\n", "", "\\\n", "", `\`, "", `"`, "", `'`, "", "\x00", "").Replace(text) +
-		"\n" + strings.NewReplacer(`\n`, " ", `\t`, " ").Replace(text) // as printf and $'...' read it
 	effects := action.Mentions(text)
+	text = action.Unquoted(text)
 	if s.Fault != nil && effects.Has(writes) {
 		return brokenPolicy(s.Fault), true
 	}
 	rule, mode := guard(s.Start, effects)
-	if m := s.Start.Mode(config.RuleForbid); m != config.Off && mode != config.Deny &&
-		slices.ContainsFunc(s.Forbids, func(f Forbid) bool { return names(text, append([]string{f.Program}, f.path...)...) }) {
-		rule, mode = config.RuleForbid, m
+	for _, entry := range s.Forbids {
+		if m := entry.mode(s.Start); m != config.Off && mode != config.Deny && entry.mentioned(text) {
+			rule, mode = config.RuleForbid, m
+		}
 	}
 	if names(text, "shgate", "review", "record") {
 		rule, mode = config.RuleReview, config.Deny
 	}
-	if strings.Contains(text, BypassVariable+"=") {
+	if names(text, "shgate", "release", "force") {
+		rule, mode = config.RuleClaim, config.Deny
+	}
+	if strings.Contains(text, BypassVariable+"=") || strings.Contains(text, "shgate allow") {
 		rule, mode = Bypass, config.Deny
 	}
 	return Finding{
