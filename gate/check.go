@@ -65,6 +65,7 @@ func (c *check) giveUp() {
 	if c.loaded.Load() {
 		late.scene = rules.Scene{Start: c.scene.Start, Fault: c.scene.Fault, Forbids: c.scene.Forbids}
 	}
+	late.scene.Work.Late = !c.Replay
 	late.unread(shell.Unread{Text: c.text(), Why: "it takes longer than " + c.Timeout.String()})
 	c.Late(late.verdict())
 }
@@ -262,6 +263,7 @@ func (c *check) unread(u shell.Unread) {
 	if f, found := c.scene.Unread(u.Text, u.Why); found {
 		c.blameText(u.Text, f)
 	}
+	c.blameText(u.Text, c.scene.Work.Unread(c.scene.Start, u.Text)...)
 }
 
 func (c *check) blameText(text string, findings ...rules.Finding) {
@@ -276,7 +278,7 @@ func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.O
 
 func (c *check) verdict() Verdict {
 	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
-	v.redactor = c.redactor
+	v.redactor, v.work = c.redactor, c.scene.Work.Survey
 	if c.worst.Rule != "" {
 		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, c.reason()
 		if c.worst.Ask {

@@ -9,9 +9,14 @@ import (
 )
 
 // Enforce returns the verdict that a real command gets, in the hook or the shim.
-// It uses up a person's leave for the command, and carries that on to the shim.
-// A question becomes a denial unless the named caller can ask the user.
+// If the command may run, the work that it would destroy has been saved. A
+// question becomes a denial unless the named caller can ask the user.
 func Enforce(req Request, v Verdict, caller string, canAsk func() bool) Verdict {
+	return settle(req, v.saveOrAsk(req), caller, canAsk).saveAnyway(req)
+}
+
+// settle uses up a person's leave for the command, and carries that on to the shim.
+func settle(req Request, v Verdict, caller string, canAsk func() bool) Verdict {
 	f := v.finderFor(req)
 	passes := allow.Ledger{Store: f.UserState()} // a command may go on in another repository
 	inShim := req.Call != nil

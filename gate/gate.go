@@ -15,6 +15,7 @@ import (
 	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/saved"
 	"github.com/shgate/shgate/gate/shell"
 )
 
@@ -133,6 +134,7 @@ type Verdict struct {
 	unclaimed string
 	granted   bool // a person let the command through
 	redactor  func() Redactor
+	work      *saved.Survey // what the command would destroy
 }
 
 // Redactor returns what makes the verdict's calls fit to be shown. Its Reason is

@@ -50,6 +50,7 @@ func (c *check) load() {
 	c.guard = tamper.Guard{Repos: c.repos, Policy: c.scene.Start, Project: c.Project}
 	if c.Files == nil {
 		c.guard.Finder = c.scene.Finder
+		c.scene.Work = rules.Work{Finder: c.scene.Finder, Dir: c.Dir, Repos: c.repos}
 	}
 	c.loaded.Store(true)
 }

@@ -71,9 +71,9 @@ func allow(argv []string, env config.Env) bool {
 	req := gate.Request{Call: &c, Dir: dir, Env: env}
 	v := gate.Check(req)
 	bypass := env.Get(rules.BypassVariable) == "1"
-	if v.Decision != gate.Pass || bypass {
+	if v.Decision != gate.Pass || bypass || v.AtRisk() != nil {
 		f := repo.NewFinder(env)
-		if !slices.ContainsFunc(v.Repos(f, dir), guarded) {
+		if !slices.ContainsFunc(append(v.Repos(f, dir), v.AtRisk()...), guarded) {
 			return true
 		}
 		if bypass {

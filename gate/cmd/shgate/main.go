@@ -35,6 +35,7 @@ Usage:
   shgate review status|record|skip  review markers
   shgate claim acquire|heartbeat|release|resume|list
                                     path claims between agents
+  shgate saved list|restore|prune   work that was saved before a command destroyed it
   shgate shim install DIR           put a guarded git and gh in DIR
   shgate completion bash|zsh|fish   print a script for the shell's completion
   shgate --version
@@ -92,6 +93,8 @@ func run(args []string) error {
 		return runAllow(args)
 	case "completion":
 		return runCompletion(args)
+	case "saved":
+		return runSaved(args)
 	case "claim":
 		return runClaim(args)
 	case "shim":
