@@ -102,6 +102,7 @@ type check struct {
 
 	steps   []Step
 	skipped []shell.Unread
+	inexact string
 	reading int
 	worst   rules.Finding
 	culprit call.Call // the call that worst is about, if it has arguments
@@ -150,8 +151,16 @@ func (c *check) command() {
 		}
 	}
 	c.writes(result.Writes)
+	c.inexact = cmp.Or(c.inexact, result.Inexact)
 	for _, u := range result.Unread {
 		c.unread(u)
+	}
+	if result.OpenShell && c.InputUnseen {
+		c.blameText(c.Command, rules.Finding{
+			Rule:    rules.Unclear,
+			What:    "This opens a shell, and the host does not show the gate what is typed into it.",
+			Instead: "Run each command in a call of its own.",
+		})
 	}
 	if strings.Contains(c.Command, rules.BypassVariable) {
 		c.findBypass()
@@ -199,7 +208,11 @@ func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 		c.steps = append(c.steps, Step{Call: next, Actions: actions, Depth: depth, Breaks: len(findings) > 0, reading: c.reading})
 	}
 	for _, f := range findings {
-		if next.Guess || next.Program() == "" {
+		switch {
+		case next.Derived:
+			f = f.Doubted("A word of this call cannot be known beforehand, and may come from other text in the command.")
+			f.Instead = "Work the value out in a command of its own, then write it into this one."
+		case next.Guess || next.Program() == "":
 			f = f.Doubted("What runs cannot be known beforehand.")
 		}
 		if (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
@@ -234,6 +247,7 @@ func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, 
 		}
 	}
 	c.writes(result.Writes)
+	c.inexact = cmp.Or(c.inexact, result.Inexact)
 	if parent.Script != "" {
 		return
 	}
@@ -277,7 +291,7 @@ func (c *check) blameText(text string, findings ...rules.Finding) {
 func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.Outranks(c.worst) }
 
 func (c *check) verdict() Verdict {
-	v := Verdict{Calls: c.steps, Unread: c.skipped, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
+	v := Verdict{Calls: c.steps, Unread: c.skipped, Inexact: c.inexact, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
 	v.redactor, v.work = c.redactor, c.scene.Work.Survey
 	if c.worst.Rule != "" {
 		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, c.reason()

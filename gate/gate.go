@@ -35,6 +35,8 @@ type Request struct {
 	Project string
 	// Env is the gate's own environment, as from [os.Environ]. Nil is empty.
 	Env []string
+	// InputUnseen says that the agent can type into a running command unseen.
+	InputUnseen bool
 	// Session is the host's session id.
 	Session string
 	// Agent makes the calls and owns claims, as far as the host says.
@@ -124,6 +126,8 @@ type Verdict struct {
 	Calls []Step
 	// Unread holds the text whose calls may be missing from Calls.
 	Unread []shell.Unread
+	// Inexact says why Calls may hold a call that no shell makes, if it may.
+	Inexact string
 	// Undecided names the rules that a replay could not apply.
 	Undecided []string
 	// Notes are for the user even on a pass, such as a skipped review.

@@ -172,7 +172,9 @@ func explainStep(step gate.Step, redactor gate.Redactor) string {
 	if step.Script != "" {
 		line("from", step.Script)
 	}
-	if step.Guess {
+	if step.Derived {
+		line("only if", "an unknown word is the text that it may come from")
+	} else if step.Guess {
 		line("only if", "an unknown program runs its arguments")
 	}
 	for _, a := range step.Actions {

@@ -141,6 +141,7 @@ func failure(event host.Event, err error) host.Answer {
 func (h *hook) request() gate.Request {
 	e := h.event
 	req := gate.Request{Command: e.Command, Dir: e.Dir, Project: e.Project, Env: h.finder.Env, Session: e.Session, Agent: claim.AgentOf(e), Finder: h.finder}
+	req.InputUnseen = e.Host == host.Codex
 	req.Turn.CallID, req.Turn.Hook = e.CallID, strings.Join(os.Args, " ")
 	if e.Kind != host.Shell {
 		req.Tool = &gate.Tool{Tool: e.Tool, Edits: e.Changes()}
