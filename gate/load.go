@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/action"
@@ -15,7 +16,7 @@ import (
 
 // load finds the policy where the command starts.
 func (c *check) load() {
-	c.scene = rules.Scene{Start: c.Policy, Fixed: true, Session: c.Session, Agent: c.Agent}
+	c.scene = rules.Scene{Start: c.Policy, Fixed: true, Agent: c.Agent}
 	if c.Call != nil && c.Call.Dir.Known() {
 		c.Dir = string(c.Call.Dir)
 	}
@@ -86,14 +87,16 @@ func (c *check) parseCall(command string) call.Call {
 
 func (c *check) prepareShell() {
 	c.options.Budget, c.options.Resolver = &c.budget, &resolver{check: c}
-	c.options.Watch, c.options.WatchVar = c.watches, watchesVariable
+	c.options.Watch, c.options.WatchVar = c.watches, c.watchesVariable
 	c.options.Leaf = func(program string) bool { return action.Watches(program) || program == "shgate" }
 	c.options.NoFile = func(word string) bool { return strings.HasPrefix(strings.TrimPrefix(word, "+"), "refs/") }
 }
 
-// watchesVariable selects the variables that git, gh, hook managers and the shim read.
-func watchesVariable(name string) bool {
-	return strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "GH_") || strings.HasPrefix(name, "SHGATE_") || action.HookVariable(name)
+// watchesVariable selects the variables that git, gh, hook managers, the shim and
+// forbid entries read.
+func (c *check) watchesVariable(name string) bool {
+	return strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "GH_") || strings.HasPrefix(name, "SHGATE_") || action.HookVariable(name) ||
+		slices.ContainsFunc(c.scene.Forbids, func(f rules.Forbid) bool { return f.Reads(name) })
 }
 
 func (c *check) watches(program string) bool { return c.lists(program) || tamper.Watches(program) }

@@ -125,6 +125,18 @@ func (r *Repo) IndexFile() string {
 	return filepath.Join(r.GitDir, "index")
 }
 
+// HooksDir returns the directory that a value of core.hooksPath stands for. No
+// value is "".
+func (r *Repo) HooksDir(value string) string {
+	if value == "" {
+		return r.CommonDir + "/hooks"
+	}
+	if inHome, ok := strings.CutPrefix(value, "~/"); ok {
+		return filepath.Join(r.env.Get("HOME"), inHome)
+	}
+	return filepath.Clean(under(r.Top(), value))
+}
+
 // MainTree returns the top of the main checkout, or "" if it is not known.
 func (r *Repo) MainTree() string {
 	if !r.Linked() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/disk"
@@ -14,10 +15,7 @@ import (
 	"github.com/shgate/shgate/gate/rules"
 )
 
-// hookNames holds the hooks that can stop a commit, a merge, a rebase or a push.
-const hookNames = "pre-commit commit-msg prepare-commit-msg pre-merge-commit pre-push pre-rebase pre-applypatch applypatch-msg"
-
-func isHookName(name string) bool { return call.OneOf(name, hookNames) }
+func isHookName(name string) bool { return call.OneOf(name, action.GuardHooks) }
 
 // A removedHook is the finding on a hook that a later call may yet put back.
 type removedHook struct {
@@ -93,15 +91,9 @@ func activeHooks(r *repo.Repo) ([]hook, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := r.CommonDir + "/hooks"
-	if set, ok := settings.Get("core.hookspath"); ok {
-		if inHome, ok := strings.CutPrefix(string(set), "~/"); ok {
-			set = call.Word(path.Join(r.Finder().Env.Get("HOME"), inHome))
-		}
-		dir = string(files.Abs(call.Word(r.Top()), set))
-	}
+	dir := r.HooksDir(string(settings.HooksPath()))
 	var hooks []hook
-	for name := range strings.FieldsSeq(hookNames) {
+	for name := range strings.FieldsSeq(action.GuardHooks) {
 		file := physical(path.Join(dir, name))
 		if info, err := os.Stat(file); err != nil || info.Mode()&0o100 == 0 {
 			continue

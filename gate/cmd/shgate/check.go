@@ -223,6 +223,12 @@ func describe(a action.Action) string {
 		text = strings.TrimSpace("write a ref through the API " + a.Ref.String())
 	case action.RemoteBranch:
 		text = "change a branch through the API " + a.Name.String()
+	case action.Worktree:
+		text = "add a worktree at " + a.Dir.String()
+	case action.MoveHooks:
+		text = "change the hooks' directory"
+	case action.DropHook:
+		text = "skip hooks through " + a.By
 	case action.Shell:
 		text = "run in sh: " + a.Text.String()
 	case action.Unclear:
