@@ -25,6 +25,13 @@ func (s *run) hasRemote(name string) bool {
 // fetchAndMerge brings a clean branch up to date, and returns the base as it
 // then is.
 func (s *run) fetchAndMerge(base repo.Base) repo.Base {
+	// A host runs two hooks at once if both the user's and the project's settings have one.
+	unlock, err := s.repo.State().LockWithin("stop/merge", networkTimeout)
+	if err != nil {
+		s.fail("Cannot merge %s: %v.", base, err)
+		return base
+	}
+	defer unlock()
 	from := cmp.Or(base.RemoteName(), remote)
 	switch {
 	case len(s.tree.dirty) > 0 || s.tree.operation != "":
