@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/disk"
@@ -60,9 +61,6 @@ func announceCommand(f *repo.Finder, a Agent, c call.Call, start string) {
 	if a.Mark == "" || strings.HasPrefix(a.Mark, AgentVariable) {
 		return
 	}
-	if c.Dir.Known() {
-		start = string(c.Dir)
-	}
 	var words strings.Builder
 	for _, arg := range c.Args[2:] {
 		if arg.Spread {
@@ -71,8 +69,12 @@ func announceCommand(f *repo.Finder, a Agent, c call.Call, start string) {
 			words.WriteString(" " + string(arg.Word))
 		}
 	}
-	if r, err := f.Find(start); err == nil {
-		announce(r, a, call.Word(words.String()), start)
+	r, err := f.For(action.Repo{Dir: c.Dir})
+	if err != nil || r.Missing != "" { // most often it is a worktree that the command adds
+		r, err = f.Find(start)
+	}
+	if err == nil {
+		announce(r, a, call.Word(words.String()), r.Dir)
 	}
 }
 

@@ -115,10 +115,16 @@ func (ms Markers) Find(r config.Review, commit, branch string) (m Marker, ok boo
 		return m, err == nil, err
 	}
 	written, exists := ms.foreign(r, commit, branch)
+	if exists && m.Kind == "" && !strings.Contains(r.Marker, "{sha}") { // the file is for the branch, and so is its rejection
+		m, err = ms.ofBranch(r.Name, branch)
+	}
+	if err != nil {
+		return m, false, err
+	}
 	if exists && (m.Rejection == nil || written.After(m.Time)) {
 		return Marker{Reviewer: r.Name, Commit: commit, Branch: branch, Kind: Foreign}, true, nil
 	}
-	if m.Rejection != nil || r.Per != config.PerBranch {
+	if m.Rejection != nil && !m.meets(r) || r.Per != config.PerBranch {
 		return m, false, nil
 	}
 	earlier, err := ms.ofBranch(r.Name, branch)
