@@ -35,6 +35,8 @@ type Change struct {
 	Pattern string
 	// Recursive says that what is below Path changes too.
 	Recursive bool
+	// Mirrors says that a recursive Write also deletes what From lacks.
+	Mirrors bool
 	// Names, if not nil, limits a recursive change to what has a base name that
 	// matches one of these patterns, as with find -name.
 	Names []string
@@ -85,7 +87,8 @@ func (c Change) Reaches(file string) bool {
 		return matchesAny(c.Names, path.Base(file))
 	case rest != "" && c.Op == Write:
 		_, err := os.Lstat(path.Join(string(c.From), rest))
-		return err == nil
+		_, absent := os.Lstat(file)
+		return err == nil || c.Mirrors && absent == nil
 	}
 	return true
 }

@@ -46,6 +46,8 @@ func readerOf(program string) func(tool) []Change {
 		return tool.truncate
 	case "sed", "gsed", "perl", "yq", "awk", "gawk", "sd":
 		return tool.editInPlace
+	case "patch":
+		return tool.patch
 	case "dd":
 		return tool.dd
 	case "curl":
@@ -103,6 +105,7 @@ func (t tool) copy() []Change {
 			written := Change{Op: Write, Path: target, From: source.Path, Text: call.Unknown}
 			written.Recursive = program == "mv" || line.has("r R a recursive archive")
 			contents := strings.HasSuffix("/"+string(arg.Word), "/.") || program == "rsync" && strings.HasSuffix(string(arg.Word), "/")
+			written.Mirrors = program == "rsync" && line.has("delete delete-before delete-after") && !line.has("f filter exclude exclude-from")
 			if into && !contents {
 				written.Path = Abs(target, call.Word(path.Base(string(source.Path))))
 			}

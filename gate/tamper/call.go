@@ -26,6 +26,8 @@ func (g *Guard) Call(c call.Call) []rules.Finding {
 		return g.finding(ownCommand(c.Args[1:]))
 	case program == "apply_patch":
 		changes = Edits(host.PatchChanges(string(patchOf(c)), string(c.Dir)), g.Finder != nil)
+	case program == "git" && len(c.Args) > 1 && c.Args[1].Word == "apply":
+		changes = files.Applied(c, c.Args[2:], g.top(c.Dir))
 	case g.Finder == nil:
 		changes = files.Read(c, func(string) bool { return false })
 	case call.OneOf(program, hookManagers):
@@ -38,6 +40,16 @@ func (g *Guard) Call(c call.Call) []rules.Finding {
 		found = append(found, g.Change(change)...)
 	}
 	return found
+}
+
+// top returns the top of the work tree around dir, or else dir.
+func (g *Guard) top(dir call.Word) call.Word {
+	if g.Finder != nil {
+		if r, err := g.Finder.Find(string(dir)); err == nil {
+			return call.Word(r.Top())
+		}
+	}
+	return dir
 }
 
 func patchOf(c call.Call) call.Word {

@@ -35,6 +35,9 @@ func (g *Guard) Git(actions []action.Action, discards []action.Discard) []rules.
 		found = append(found, more...)
 	}
 	for _, a := range actions {
+		if w, ok := a.(action.Worktree); ok && w.Dir.Known() {
+			g.added = append(g.added, physical(path.Clean(string(w.Dir))))
+		}
 		if s, ok := a.(action.Stage); ok && (s.Op == action.StageMove || s.Op == action.StageRemove && s.Worktree) {
 			in(s.Repo, func(k checkout) ([]rules.Finding, error) { return k.removeOrMove(s) })
 		}

@@ -33,10 +33,12 @@ func (g *Guard) policyFiles(repos []*repo.Repo) []string {
 	if file := config.UserFile(g.Finder.Env); file != "" {
 		list = append(list, file)
 	}
+	tops := slices.Clip(g.added)
 	for _, r := range repos {
-		for _, tree := range trees(r) {
-			list = append(list, path.Join(tree, config.SharedFile), path.Join(tree, config.LocalFile))
-		}
+		tops = append(tops, trees(r)...)
+	}
+	for _, top := range tops {
+		list = append(list, path.Join(top, config.SharedFile), path.Join(top, config.LocalFile))
 	}
 	return list
 }

@@ -27,6 +27,8 @@ type Guard struct {
 	// Project is the directory that the host was started in, or "".
 	Project string
 
+	// added holds the worktrees that the command makes.
+	added []string
 	// removed holds the git hooks that are gone and may still be put back.
 	removed []removedHook
 }
