@@ -181,6 +181,8 @@ func discardReader(command string) func(*discarder, []call.Arg) {
 		return (*discarder).readReadTree
 	case "checkout-index":
 		return (*discarder).readCheckoutIndex
+	case "filter-repo":
+		return (*discarder).readFilterRepo
 	case "apply":
 		return (*discarder).readApply
 	case "merge", "pull", "rebase", "cherry-pick", "revert", "am":

@@ -204,6 +204,13 @@ func (d *discarder) readApply(args []call.Arg) {
 	}
 }
 
+// readFilterRepo notes the reset that ends a run, which only --force allows on changes.
+func (d *discarder) readFilterRepo(args []call.Arg) {
+	if slices.ContainsFunc(args, func(a call.Arg) bool { return a.Word == "--force" || a.Word == "-f" }) {
+		d.overwrite(hardReset(head))
+	}
+}
+
 // readMerge reads the commands that bring in other commits. They replace ignored
 // files, and giving one up resets the work tree.
 func (d *discarder) readMerge(args []call.Arg) {

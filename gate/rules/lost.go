@@ -156,13 +156,14 @@ func lost(mode config.Mode, what, instead string) Finding {
 }
 
 func (j lostRule) claimedWorktree(c call.Call, mode config.Mode, worktree *repo.Repo) []Finding {
-	claims, err := claim.Registry{Repo: worktree}.Live()
+	registry := claim.Registry{Repo: worktree}
+	claims, err := registry.Live()
 	if err != nil {
 		return []Finding{lost(mode, "The gate cannot tell whether another agent has claimed this worktree: "+err.Error(), "Mend that and try again, or ask the user to.")}
 	}
 	agent := j.Agent.For(c, j.Work.Finder.Env)
 	i := slices.IndexFunc(claims, func(held claim.Claim) bool {
-		return held.WorktreeID == worktree.WorktreeID() && held.Name != agent.Name && (held.Session == "" || held.Session != agent.Name)
+		return held.WorktreeID == worktree.WorktreeID() && !registry.Controls(agent, held)
 	})
 	if i < 0 {
 		return nil

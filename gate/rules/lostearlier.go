@@ -176,7 +176,7 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	leavesCommit := e.committed && o.Source != head && o.Source != "" && len(e.keeps) == 0 && len(e.switches) == 0
 	safe := e.putAway && !leavesCommit || len(e.adds) > 0 && !o.Index
 	taken := e.look.Maybe(safe || e.committed && !leavesCommit).Overwrite(o, fresh)
-	if taken.Files < action.StagedFiles {
+	if taken.Files < action.StagedFiles && len(e.moved) == 0 {
 		return taken
 	}
 	if e.committed && !safe && taken.Source == head { // what was staged is safe, and the rest is not
@@ -347,6 +347,9 @@ func (e *earlier) rewritten() {
 }
 
 func (e *earlier) stash(s action.Stash) {
+	if s.Op == action.StashPush {
+		e.look.Stashing(s.Paths)
+	}
 	if s.Op == action.StashPush || s.Op == action.StashApply {
 		return
 	}

@@ -15,11 +15,14 @@ import (
 // remote's refs.
 func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) {
 	target, deletes := action.Repo{Dir: c.Dir}, false
+	var makePlan func(base string) (push.Plan, error)
 	switch a := a.(type) {
 	case action.Push:
 		target = a.Repo
+		makePlan = func(string) (push.Plan, error) { return j.pushes.Plan(a) }
 		deletes = a.Prune || a.Mirror || slices.ContainsFunc(a.Refspecs, func(s action.Refspec) bool { return s.Src == "" && s.Dst != "" })
 	case action.RemoteRef:
+		makePlan = func(base string) (push.Plan, error) { return j.pushes.PlanRef(a, target, base) }
 		deletes = a.Commit == ""
 	default:
 		return nil
@@ -35,7 +38,7 @@ func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) 
 		return nil
 	}
 	loss := j.Work.begin()
-	plan, url, err := j.remotePlan(p, target, a)
+	plan, err := makePlan(p.BaseBranch)
 	loss.Err = err
 	r, err := j.Work.Finder.For(target)
 	for _, u := range plan.Updates {
@@ -50,28 +53,9 @@ func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) 
 			drop.Keeps = []call.Word{call.Word(u.Commit)}
 		}
 		// Whether history may be rewritten is for the rule force-push to say.
-		loss.In(r).Maybe(!u.Deletes() || c.Guess).DropRemoteRef(string(plan.Remote), url, drop)
+		loss.In(r).Maybe(!u.Deletes() || c.Guess).DropRemoteRef(string(plan.Remote), drop)
 	}
 	return append(findings, j.weigh(c, mode, loss)...)
-}
-
-// remotePlan returns what an action does to a remote, and that remote's URL.
-func (j lostRule) remotePlan(p *config.Policy, target action.Repo, a action.Action) (plan push.Plan, url string, err error) {
-	pushed, ok := a.(action.Push)
-	if !ok {
-		plan, err = j.pushes.PlanRef(a.(action.RemoteRef), target, p.BaseBranch)
-		return plan, "", err
-	}
-	if plan, err = j.pushes.Plan(pushed); err != nil {
-		return plan, "", err
-	}
-	settings, err := j.reader.Config(target)
-	for _, key := range []string{".pushurl", ".url"} {
-		if value, ok := settings.Get("remote." + string(plan.Remote) + key); ok {
-			return plan, string(value), err
-		}
-	}
-	return plan, string(plan.Remote), err
 }
 
 // isBase reports whether a ref is the remote's base branch. Where nothing says which

@@ -69,6 +69,10 @@ func deletions(c call.Call) []files.Change {
 			changes = []files.Change{{Op: files.Remove, Path: c.Dir + "/" + call.Unknown}}
 		}
 	}
+	// A list of names, as from xargs, is probably of files below the directory.
+	if c.Program() == "rm" && slices.ContainsFunc(c.Args, func(a call.Arg) bool { return a == call.Arg{Word: call.Unknown, Spread: true} }) {
+		changes = append(changes, files.Change{Op: files.Remove, Path: c.Dir + "/" + call.Unknown})
+	}
 	return slices.DeleteFunc(changes, func(change files.Change) bool {
 		return change.Op != files.Remove && (change.Op != files.Write || c.Program() != "mv")
 	})

@@ -17,18 +17,22 @@ func (k Look) Overwrite(o action.Overwrite, fresh bool) action.Overwrite {
 	k.source = k.resolve(o.Source)
 	switch {
 	case k.source != "" || o.Source == "" || o.Source == "HEAD":
-	case o.OrPath && o.Source.Known() && (!fresh || k.tracks(o.Source)):
+	case !o.Source.Known():
+		if o.OrPath {
+			k.unsure, o.Paths = true, nil
+		}
+		if o.OrPath && o.Files == action.IgnoredFiles {
+			o.Files = action.AllFiles
+		}
+	case o.OrPath && k.tracks(o.Source):
 		o.Paths = append([]call.Word{o.Source}, o.Paths...)
-		if o.Source, o.Index = "", o.Files == action.NoFiles; !o.Index {
+		o.Source, o.Index = "", o.Files == action.NoFiles
+		if !o.Index {
 			o.Files = action.AllFiles
 		}
-	case o.OrPath && !o.Source.Known():
-		k.unsure, o.Paths = true, nil
-		if o.Files == action.IgnoredFiles {
-			o.Files = action.AllFiles
-		}
-	case o.Source.Known() && !fresh: // git will probably refuse
-		k.unsure = true
+	default:
+		k.source = k.guess(string(o.Source))
+		k.unsure = k.unsure || k.source == "" && !fresh // git will probably refuse
 	}
 	s, exact := scopeOf(o.Paths)
 	k = k.Maybe(!exact || o.Partly)
@@ -47,6 +51,26 @@ func (k Look) Overwrite(o action.Overwrite, fresh bool) action.Overwrite {
 		k.Submodules(o.Paths, false)
 	}
 	return o
+}
+
+// Stashing adds what git stash overwrites and does not record: files that are marked
+// assume-unchanged, and untracked ones that stand where tracked ones were.
+func (k Look) Stashing(pathspecs []call.Word) {
+	s, _ := scopeOf(pathspecs)
+	changes := k.status(s, false)
+	if len(changes) == 0 {
+		return
+	}
+	var gone []string
+	for _, c := range changes {
+		if info, err := os.Lstat(filepath.Join(k.repo.Top(), c.path)); err != nil || info.IsDir() {
+			gone = append(gone, c.path)
+		}
+	}
+	k.unsure = true
+	k.inTheWay(s, gone, true)
+	marked, _ := k.unwatched(s)
+	k.marked(slices.DeleteFunc(marked, func(e entry) bool { return e.skipped }))
 }
 
 // tracks reports whether a pathspec matches anything in the index.
@@ -105,6 +129,10 @@ func (k Look) automatic(changes []change) map[string]bool {
 	}) {
 		return nil
 	}
+	tree := k.object("AUTO_MERGE") // git gc does not keep it
+	if tree == "" {
+		return nil
+	}
 	var paths []string
 	for _, c := range changes {
 		if c.conflict || c.staged && !c.edited {
@@ -112,7 +140,7 @@ func (k Look) automatic(changes []change) map[string]bool {
 		}
 	}
 	same := map[string]bool{}
-	merged := k.blobsAt("AUTO_MERGE", paths)
+	merged := k.blobsAt(tree, paths)
 	for path, blob := range k.hash(paths, false) {
 		same[path] = merged[path] == blob
 	}

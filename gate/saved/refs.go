@@ -181,11 +181,11 @@ func ancestry(graph map[string][]string, tips ...string) map[string]bool {
 
 // DropRemoteRef adds the commits that only a ref of a remote leads to. A remote on
 // this disk is looked at. Of any other, only what was last fetched is known.
-func (k Look) DropRemoteRef(remote, url string, d Drop) {
+func (k Look) DropRemoteRef(remote string, d Drop) {
 	branch, isBranch := strings.CutPrefix(string(d.Ref), "refs/heads/")
 	prefix := "refs/remotes/" + remote + "/"
 	h := k.history()
-	if there := k.onDisk(url); there != nil {
+	if there := k.onDisk(remote); there != nil {
 		theirs := k.within(there).history()
 		var tips []ref
 		var kept []string
@@ -212,14 +212,21 @@ func (k Look) DropRemoteRef(remote, url string, d Drop) {
 	}
 	deleted := len(d.Keeps) == 0
 	if deleted && d.Ref.Known() && !has(d.Ref) && !has(call.Word("refs/heads/"+branch)) && has(call.Word(prefix)+call.Unknown) {
-		k.fail(fmt.Errorf("the branch %s of %s has not been fetched", branch, remote))
+		k.fail(fmt.Errorf("the branch %s of %s has not been fetched, so its commits are not here", branch, remote))
 	}
 	k.DropRef(d)
 }
 
-// onDisk returns the repository of a URL that is a path, or nil.
-func (k Look) onDisk(url string) *repo.Repo {
-	url = strings.TrimPrefix(url, "file://")
+// onDisk returns the repository of a remote whose URL is a path, or nil.
+func (k Look) onDisk(remote string) *repo.Repo {
+	if !call.Word(remote).Known() {
+		return nil
+	}
+	url, err := k.ask(repo.Command{Args: []string{"remote", "get-url", "--push", "--", remote}})
+	if err != nil { // it has no name, and is the URL itself
+		url = remote
+	}
+	url = strings.TrimPrefix(strings.TrimSuffix(url, "\n"), "file://")
 	if url == "" || strings.Contains(url, ":") {
 		return nil
 	}

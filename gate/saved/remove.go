@@ -234,7 +234,7 @@ func (k Look) RemoveWorktree(w action.RemoveWorktree) {
 		named = physical
 	}
 	for _, top := range Worktrees(k.repo) {
-		matches := top == named || ("/" + call.Unknown + "/" + w.Name).Covers("/"+top) || !w.Name.Known() && w.Name.Covers(top)
+		matches := top == named || (call.Unknown + "/" + w.Name).Covers(top) || w.Name.Covers(top)
 		if !matches || !k.isCheckout(top) {
 			continue
 		}

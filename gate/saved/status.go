@@ -16,6 +16,12 @@ const (
 	gitlinkMode = "160000"
 )
 
+// The names of the empty blob.
+const (
+	emptyBlobSHA1   = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+	emptyBlobSHA256 = "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813"
+)
+
 // A change is one line of git status.
 type change struct {
 	// path is from the top. That of a directory has no slash at its end.
@@ -79,6 +85,9 @@ func (k Look) status(s scope, others bool) []change {
 				changes = append(changes, change{
 					path: f[8], staged: f[1][0] != '.', edited: f[1][1] != '.', mode: f[4], head: f[6], blob: f[7], blobs: f[6:8],
 				})
+				if f[1][1] == 'A' { // after git add --intent-to-add the index has an empty file
+					changes[len(changes)-1].blobs = []string{emptyBlobSHA1, emptyBlobSHA256}
+				}
 			}
 		case 'u':
 			if f := strings.SplitN(line, " ", 11); len(f) == 11 {
@@ -160,19 +169,21 @@ func (k Look) blobsAt(object string, paths []string) map[string]string {
 	return blobs
 }
 
-// resolve returns the commit or tree that a revision names, or "". A name that
-// only remotes have stands for the first of their branches, as for git checkout.
+// resolve returns the commit or tree that a revision names, or "".
 func (k Look) resolve(revision call.Word) string {
 	if revision == "" || !revision.Known() {
 		return ""
 	}
-	if id := k.object(string(revision)); id != "" {
-		return id
-	}
-	if strings.ContainsAny(string(revision), `*?[\`) {
+	return k.object(string(revision))
+}
+
+// guess returns the tip of a remote's branch of that name, from which git checkout
+// would make a local one, or "".
+func (k Look) guess(branch string) string {
+	if strings.ContainsAny(branch, `*?[\@`) {
 		return ""
 	}
-	return strings.TrimSpace(k.query(repo.Command{Args: []string{"for-each-ref", "--count=1", "--format=%(objectname)", "refs/remotes/*/" + string(revision)}}))
+	return strings.TrimSpace(k.query(repo.Command{Args: []string{"for-each-ref", "--count=1", "--format=%(objectname)", "refs/remotes/*/" + branch}}))
 }
 
 // object returns the object that a name stands for, tags peeled, or "". Git has

@@ -163,6 +163,8 @@ func (k Look) ignored(path string, swept bool) {
 		w := k.walk(path, bound{2000, 16 << 20}, skip)
 		if !w.whole {
 			w.files = nil
+		}
+		if !w.whole && !k.unsure {
 			k.Skipped = append(k.Skipped, path)
 		}
 		k.Maybe(true).addWalk(w)
