@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/repo/repotest"
 	"github.com/shgate/shgate/gate/saved"
 )
@@ -230,8 +231,9 @@ done
 `
 
 type scratch struct {
-	*repotest.Scratch
-	t *testing.T
+	Root, Dir string
+	Env       []string
+	t         *testing.T
 }
 
 func (s scratch) sh(script string) string {
@@ -252,7 +254,11 @@ func (s scratch) work(script string) []string {
 }
 
 func (s scratch) setMode(mode string) {
-	s.Write("../home/.config/shgate/config.toml", fmt.Sprintf("[rules]\nlost-work = %q\n", mode))
+	s.t.Helper()
+	dir := filepath.Join(s.Root, "home/.config/shgate")
+	if err := cmp.Or(os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/config.toml", fmt.Appendf(nil, "[rules]\nlost-work = %q\n", mode), 0o600)); err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 func (s scratch) request(command string) gate.Request {
@@ -267,7 +273,7 @@ func (s scratch) hook(command string) gate.Verdict {
 
 func (s scratch) shelf() saved.Shelf {
 	s.t.Helper()
-	shelf, err := saved.Open(s.Finder(), s.Dir)
+	shelf, err := saved.Open(repo.NewFinder(s.Env), s.Dir)
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -284,7 +290,8 @@ func (s scratch) saves() []*saved.Save {
 }
 
 func newTemplate(t *testing.T) scratch {
-	s := scratch{repotest.New(t), t}
+	made := repotest.New(t)
+	s := scratch{made.Root, made.Dir, made.Env, t}
 	s.sh(`mkdir sub; echo a >a; echo b >b; echo c >sub/c; printf '.env\n*.log\nbuild/\n' >.gitignore
 		git add .; git commit -qm first
 		git init -q --bare --template= -b main ../remote; git remote add origin ../remote; git push -qu origin main`)
@@ -297,7 +304,7 @@ func (s scratch) clone(t *testing.T) scratch {
 	if err = cmp.Or(err, os.CopyFS(root, os.DirFS(s.Root))); err != nil {
 		t.Fatal(err)
 	}
-	c := scratch{&repotest.Scratch{Root: root, Dir: filepath.Join(root, "repo")}, t}
+	c := scratch{Root: root, Dir: filepath.Join(root, "repo"), t: t}
 	for _, v := range s.Env {
 		c.Env = append(c.Env, strings.ReplaceAll(v, s.Root, root))
 	}
@@ -339,7 +346,7 @@ func TestEffects(t *testing.T) {
 				if strings.HasSuffix(c.setUp, "# displaced") {
 					to = filepath.Join(s.Root, "restored")
 				}
-				outcomes, err := save.Restore(s.Finder(), to)
+				outcomes, err := save.Restore(repo.NewFinder(s.Env), to)
 				for _, o := range outcomes {
 					err = cmp.Or(err, o.Err)
 				}

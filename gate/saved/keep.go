@@ -100,6 +100,9 @@ func (s *Survey) covering(p place, items []Item) *Save {
 	if err != nil || time.Since(latest.Time) > recent {
 		return nil
 	}
+	if _, err := os.Stat(latest.path(restoredFile)); err == nil {
+		return nil
+	}
 	digests, sources := map[itemKey]string{}, map[string]bool{"": true}
 	var size int64
 	for _, part := range latest.Parts {

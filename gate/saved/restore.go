@@ -41,6 +41,7 @@ func (s *Save) Restore(f *repo.Finder, to string) ([]Outcome, error) {
 		return nil, fmt.Errorf("the save %s is %w: %w", s.ID, repo.ErrDamaged, err)
 	}
 	defer content.Close()
+	_ = os.WriteFile(s.path(restoredFile), nil, 0o600) // without the mark, a later save may share this one
 	var outcomes []Outcome
 	// A work tree comes before those that lie in it.
 	order := make([]int, len(s.Parts))
@@ -223,7 +224,15 @@ func (r *restorer) put(file string, mode fs.FileMode, data []byte, replace bool)
 	case mode&fs.ModeSymlink != 0:
 		return renameio.Symlink(string(data), file)
 	}
-	return renameio.WriteFile(file, data, mode.Perm(), renameio.WithTempDir(filepath.Dir(file)), renameio.WithStaticPermissions(mode.Perm()))
+	f, err := renameio.NewPendingFile(file, renameio.WithTempDir(filepath.Dir(file)), renameio.WithStaticPermissions(mode.Perm()))
+	if err != nil {
+		return err
+	}
+	defer f.Cleanup() //nolint:errcheck // it has nothing to do after a success
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return f.CloseAtomicallyReplace()
 }
 
 // contentOf returns a file's bytes or a link's target, or nil.

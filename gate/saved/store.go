@@ -29,6 +29,8 @@ const (
 	folder       = "saved"
 	manifestFile = "save.json"
 	contentFile  = "content"
+	// restoredFile marks a save that has been restored, and stands for no later command.
+	restoredFile = "restored"
 	// scratchPrefix starts the name of a save that is being written or deleted.
 	scratchPrefix = ".tmp-"
 )
