@@ -53,11 +53,7 @@ func (d *discarder) readReset(args []call.Arg) {
 }
 
 func (d *discarder) readCheckout(args []call.Arg) {
-	options := checkoutOptions
-	if d.command == "switch" {
-		options = switchOptions
-	}
-	c, ok := parseGit(options, args)
+	c, ok := parseGit(gitOptions(d.command), args)
 	if !ok {
 		return
 	}
@@ -124,7 +120,7 @@ func (d *discarder) readRestore(args []call.Arg) {
 }
 
 func (d *discarder) readClean(args []call.Arg) {
-	c, ok := parseGit("q,quiet n,dry-run f,force i,interactive d, e,exclude=! x, X,", args)
+	c, ok := parseGit(gitOptions("clean"), args)
 	if !ok || c.on("dry-run") || c.on("x") && c.on("X") {
 		return
 	}
@@ -214,17 +210,7 @@ func (d *discarder) readFilterRepo(args []call.Arg) {
 // readMerge reads the commands that bring in other commits. They replace ignored
 // files, and giving one up resets the work tree.
 func (d *discarder) readMerge(args []call.Arg) {
-	options := table(`abort! skip! continue! quit! m,message= F,file= s,strategy= X,strategy-option= into-name= cleanup=
-		S,gpg-sign? log? r,rebase? depth= j,jobs?`)
-	switch d.command {
-	case "rebase":
-		options = rebaseOptions
-	case "cherry-pick", "revert":
-		options = pickOptions
-	case "am":
-		options = "abort! skip! continue! quit!"
-	}
-	c, ok := parseGit(options, args)
+	c, ok := parseGit(gitOptions(d.command), args)
 	switch {
 	case !ok || c.on("continue", "quit", "edit-todo", "show-current-patch"):
 	case c.on("abort", "skip"):
@@ -259,7 +245,7 @@ func (d *discarder) readSubmodule(args []call.Arg) {
 }
 
 func (d *discarder) readWorktree(args []call.Arg) {
-	c, ok := parseGit("f,force b,= B,= d,detach checkout lock reason= q,quiet track guess-remote", args)
+	c, ok := parseGit(worktreeOptions, args)
 	switch {
 	case !ok || len(c.operands) < 2:
 	case c.operands[0] == "remove":

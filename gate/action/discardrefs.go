@@ -11,8 +11,7 @@ func (d *discarder) readStash(args []call.Arg) {
 	if len(args) > 0 && !hasPrefix(args[0].Word, "-") {
 		verb, args = args[0].Word, args[1:]
 	}
-	c, ok := parseGit(`k,keep-index S,staged p,patch q,quiet u,include-untracked a,all m,message= index
-		pathspec-from-file= pathspec-file-nul`, args)
+	c, ok := parseGit(gitOptions("stash")+" pathspec-from-file= pathspec-file-nul", args)
 	if !ok {
 		return
 	}

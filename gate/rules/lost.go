@@ -74,7 +74,7 @@ func (j lostRule) discard(c call.Call, d action.Discard) []Finding {
 		return nil
 	}
 	loss := j.Work.begin()
-	r, err := j.Work.Finder.For(d.Target())
+	r, err := j.Work.Finder.For(onDisk(d))
 	switch {
 	case len(j.past.discards) >= maxDiscards:
 		loss.Err = errTooManyDiscards
@@ -88,6 +88,17 @@ func (j lostRule) discard(c call.Call, d action.Discard) []Finding {
 		j.past.discards = append(j.past.discards, pastDiscard{e.survey(d), r, c.Branch})
 	}
 	return j.weigh(c, mode, loss)
+}
+
+// onDisk returns the repository that has a discard's work now. A worktree that the
+// command adds has no files yet, but shares the refs and the stash.
+func onDisk(d action.Discard) action.Repo {
+	ref, isRef := d.(action.DropRef)
+	stash, isStash := d.(action.Stash)
+	if isRef && ref.Ref != head || isStash && stash.Op != action.StashPush {
+		return d.Target().Shared()
+	}
+	return d.Target()
 }
 
 // anywhere looks where a call in a directory that is not known most probably runs:

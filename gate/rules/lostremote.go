@@ -40,7 +40,7 @@ func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) 
 	loss := j.Work.begin()
 	plan, err := makePlan(p.BaseBranch)
 	loss.Err = err
-	r, err := j.Work.Finder.For(target)
+	r, err := j.Work.Finder.For(target.Shared())
 	for _, u := range plan.Updates {
 		if u.Deletes() && isBase(p, plan, u.Dst) {
 			findings = append(findings, lost(mode, "This deletes "+short(u.Dst)+", the remote's base branch. No save can make up for that.", "Leave that to a person."))

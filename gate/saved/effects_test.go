@@ -198,6 +198,8 @@ var cases = []struct {
 	{"topic", "git checkout topic && git reset --hard main", destroys},
 	{"topic", "git branch -m topic old && git branch -D old", probably},
 	{"echo secret >>.gitignore; w secret", "git checkout . && git clean -f", destroys},
+	{"topic", "git worktree add ../tree && git -C ../tree branch -D topic", destroys},
+	{"w a", "git worktree add -d tree && git -C tree reset --hard", harmless},
 	{"w a", "mv a moved && rm moved", probably},
 	{"w a", "git mv a moved && git rm -f moved", probably},
 }
@@ -216,7 +218,6 @@ submodule() { git -c protocol.file.allow=always submodule -q add "$PWD/../remote
 const forget = `
 rm -rf .git/logs/HEAD .git/logs/refs/heads .git/logs/refs/remotes
 git prune
-test -e ../remote/refs/heads/topic || git -C ../remote prune
 `
 
 // findWork prints the work that files, links and git's objects hold.
@@ -225,7 +226,7 @@ cd ..
 grep -rahos 'work-[0-9]*' --exclude-dir=.git --exclude-dir=remote --exclude-dir=home . || true
 test ! -L repo/work-link || readlink repo/work-link
 for dir in repo remote nested repo/nested; do
-	test -d $dir/.git/objects || test -d $dir/objects || continue
+	test -d $dir/.git/objects || test -e $dir/refs/heads/topic || continue
 	git -C $dir cat-file --batch-all-objects --batch | grep -ao 'work-[0-9]*' || true
 done
 `
