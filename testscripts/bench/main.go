@@ -71,7 +71,7 @@ type goal struct {
 const columns = "%-20s %10s %10s %8s %8s %10s  %-26s %s\n"
 
 func bench(bin string, spend time.Duration, prefixes []string) error {
-	chosen := slices.DeleteFunc(slices.Concat(gateRows, mcpRows, harnessRows), func(r row) bool {
+	chosen := slices.DeleteFunc(slices.Concat(gateRows, savedRows, mcpRows, harnessRows), func(r row) bool {
 		return len(prefixes) > 0 && !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(r.name, p) })
 	})
 	if len(chosen) == 0 {
