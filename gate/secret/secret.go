@@ -47,7 +47,8 @@ func From(command string, env ...string) func(text string) string {
 	}
 	scan(command, found)
 	for _, v := range env {
-		if name, value, _ := strings.Cut(v, "="); isSecretName(name) && !strings.HasPrefix(value, "/") {
+		name, value, _ := strings.Cut(v, "=")
+		if isSecretName(name) && !strings.HasPrefix(value, "/") && !strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
 			found(value)
 		}
 	}

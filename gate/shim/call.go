@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,13 +12,14 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/shell"
 )
 
 // describe returns the call that the shim holds.
 func describe(argv []string, dir string, env []string) call.Call {
 	c := call.Call{Args: call.Literal(argv...), Dir: call.Word(dir), Stdin: call.Unknown}
-	for _, v := range env {
+	for _, v := range withoutHostSettings(env) {
 		name, value, _ := strings.Cut(v, "=")
 		if strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "GH_") || action.HookVariable(name) {
 			c.Env = append(c.Env, call.Var{Name: name, Value: call.Word(value)})
@@ -43,6 +45,23 @@ func describe(argv []string, dir string, env []string) call.Call {
 		return call.Word(text)
 	}
 	return c
+}
+
+// withoutHostSettings hides the empty core.hooksPath that Gemini CLI gives every
+// command, which is not the agent's doing.
+func withoutHostSettings(env config.Env) config.Env {
+	if env.Get("GEMINI_CLI") == "" {
+		return env
+	}
+	count, _ := strconv.Atoi(env.Get("GIT_CONFIG_COUNT")) // git refuses anything else
+	for n := range min(count, len(env)) {
+		key := "GIT_CONFIG_KEY_" + strconv.Itoa(n)
+		i := slices.Index(env, key+"=core.hooksPath")
+		if i >= 0 && env.Get("GIT_CONFIG_VALUE_"+strconv.Itoa(n)) == "" {
+			return slices.Replace(slices.Clone(env), i, i+1, key+"=shgate.unused")
+		}
+	}
+	return env
 }
 
 // readsStdin reports whether the call takes from its input something that a rule
