@@ -136,13 +136,13 @@ func (r *replay) conclude() error {
 	if err := r.report.WriteTerminal(os.Stdout); err != nil {
 		return err
 	}
-	if trouble != nil && sameFile(r.baseline.report, filepath.Join(r.out, outcome.JSONFile)) {
+	if trouble != nil && report.SameFile(r.baseline.report, filepath.Join(r.out, report.JSONFile)) {
 		return trouble // a run that went wrong must not replace the report that it is held to
 	}
 	if err := r.report.Save(r.out); err != nil {
 		return err
 	}
-	fmt.Printf("Reports: %s, .md and .json\n", report.Visible(filepath.Join(r.out, outcome.HTMLFile)))
+	fmt.Printf("Reports: %s, .md and .json\n", report.Visible(filepath.Join(r.out, report.HTMLFile)))
 	if trouble == nil && r.report.Findings() != nil {
 		return errFindings
 	}
@@ -166,10 +166,4 @@ func (r *replay) trouble() error {
 		return errors.New("--oracle: the sandbox could run no command")
 	}
 	return nil
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/replay/outcome"
@@ -111,7 +112,7 @@ func openBaseline(ctx context.Context, o options) (b baseline, err error) {
 	case isPath && strings.HasSuffix(other, ".toml"):
 		b.gate, err = openSubject(ctx, "", other, o)
 	case statErr == nil && info.IsDir():
-		b.report = filepath.Join(other, outcome.JSONFile)
+		b.report = filepath.Join(other, report.JSONFile)
 	case isPath && strings.HasSuffix(other, ".json"), statErr == nil && info.Mode()&0o111 == 0:
 		b.report = other
 	default:

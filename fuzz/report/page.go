@@ -2,13 +2,8 @@ package report
 
 import (
 	_ "embed" // the page's frame
-	"encoding/json"
-	"errors"
-	"fmt"
 	"html/template"
 	"io"
-	"os"
-	"path/filepath"
 )
 
 //go:embed page.html
@@ -32,28 +27,4 @@ func Page(w io.Writer, title, body string, data any) error {
 		Title string
 		Data  any
 	}{title, data})
-}
-
-// JSON writes v indented, with shell text left readable.
-func JSON(w io.Writer, v any) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
-}
-
-// Save writes a file whole or not at all, and creates its directory.
-func Save(path string, write func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	partial := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
-	f, err := os.Create(partial)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(write(f), f.Close()); err != nil {
-		return errors.Join(fmt.Errorf("writing %s: %w", path, err), os.Remove(partial))
-	}
-	return os.Rename(partial, path)
 }

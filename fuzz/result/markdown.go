@@ -41,7 +41,7 @@ func (r *Report) WriteMarkdown(out io.Writer) error {
 		}
 	}
 	if omitted > 0 {
-		fmt.Fprintf(w, "\n%s: see %s.\n", report.Plural(omitted, "more finding"), htmlFile)
+		fmt.Fprintf(w, "\n%s: see %s.\n", report.Plural(omitted, "more finding"), report.HTMLFile)
 	}
 	markdownList(w, "Plain calls that the gate denies", Taught(r.Policy, driver.Deny))
 	markdownList(w, "Constructs refused whatever they hold", slices.Sorted(maps.Keys(r.Refused)))
@@ -82,7 +82,7 @@ func markdownList(w io.Writer, title string, items []string) {
 		fmt.Fprintf(w, "| %s |\n", code(item))
 	}
 	if len(items) > most {
-		fmt.Fprintf(w, "| the rest is in %s |\n", htmlFile)
+		fmt.Fprintf(w, "| the rest is in %s |\n", report.HTMLFile)
 	}
 	fmt.Fprint(w, "\n</details>\n")
 }

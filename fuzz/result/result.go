@@ -1,6 +1,6 @@
 // Package result holds what a campaign found: findings grouped by cause, the
 // counts around them, and their stored and printed forms. It runs nothing, and
-// of this module imports fuzz/driver, fuzz/judge and fuzz/report.
+// of this module imports fuzz/driver, fuzz/judge, fuzz/report and gate/quote.
 package result
 
 import (
@@ -81,6 +81,12 @@ type Counts struct {
 	Flaky    int `json:"flaky"` // looked like findings, but not when rerun
 	// Confined counts the cases whose live call Landlock kept from running.
 	Confined int `json:"stopped_by_landlock"`
+
+	Mislabelled int `json:"wrong_labels"`        // cases in which the shells did other than a template said
+	Exact       int `json:"held_to_exactness"`   // cases whose prediction had to be exact
+	Known       int `json:"known_differences"`   // failures that the list of known differences explains
+	Kept        int `json:"kept_inputs"`         // cases kept for mutation
+	Confirmed   int `json:"run_in_fresh_shells"` // cases run in shell processes of their own
 }
 
 func (c *Counts) add(other Counts) {
@@ -100,6 +106,11 @@ func (c *Counts) add(other Counts) {
 	c.Refusals += other.Refusals
 	c.Flaky += other.Flaky
 	c.Confined += other.Confined
+	c.Mislabelled += other.Mislabelled
+	c.Exact += other.Exact
+	c.Known += other.Known
+	c.Kept += other.Kept
+	c.Confirmed += other.Confirmed
 }
 
 // A Shell is one of the real shells, with its totals.

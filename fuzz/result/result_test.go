@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/report"
 )
 
 // miss returns a finding whose constructs are written family/name.
@@ -109,7 +110,7 @@ func TestHostileCommandStaysText(t *testing.T) {
 	if err := r.WriteTerminal(&terminal); err != nil || strings.ContainsAny(terminal.String(), "\x1b\r") {
 		t.Errorf("control characters reached the terminal (%v)", err)
 	}
-	if page, err := os.ReadFile(filepath.Join(dir, htmlFile)); err != nil || strings.Contains(string(page), "<script>") {
+	if page, err := os.ReadFile(filepath.Join(dir, report.HTMLFile)); err != nil || strings.Contains(string(page), "<script>") {
 		t.Errorf("markup reached the page (%v)", err)
 	}
 	if loaded, err := Load(dir); err != nil || !reflect.DeepEqual(loaded, r) {
@@ -124,7 +125,7 @@ func TestStoredFiles(t *testing.T) {
 		clean: "", "\ufeff" + clean: "", utf16: "",
 		`{"version": 2, "findings": "new"}`: "newer release", `{"version": 1}`: "not a file of", "": "not a JSON file",
 	} {
-		path := filepath.Join(t.TempDir(), jsonFile)
+		path := filepath.Join(t.TempDir(), report.JSONFile)
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -132,8 +133,8 @@ func TestStoredFiles(t *testing.T) {
 		if problem == "" && (err != nil || len(b.Findings) != 1) || problem != "" && (err == nil || !strings.Contains(err.Error(), problem)) {
 			t.Errorf("%q: got %+v, %v", text, b, err)
 		}
-		if refused := Prepare(filepath.Dir(path), "") != nil; refused != (problem == "newer release") {
-			t.Errorf("%q: refused to overwrite: %t", text, refused)
+		if Prepare(filepath.Dir(path), "") == nil {
+			t.Errorf("%q is no report, and would be overwritten", text)
 		}
 	}
 }

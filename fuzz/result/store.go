@@ -14,15 +14,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 )
 
-// The files in a report's directory.
-const (
-	jsonFile     = "report.json"
-	markdownFile = "report.md"
-	htmlFile     = "report.html"
-	scriptDir    = "findings"
-)
+// scriptDir holds the saved findings in a report's directory.
+const scriptDir = "findings"
+
+var author = report.Author{Name: "shgate-fuzz", Version: Version, Heading: "## shgate-fuzz: ", Key: "shard_count"}
 
 var errNewer = errors.New("it was written by a newer release; upgrade shgate-fuzz")
 
@@ -67,7 +65,7 @@ func decode(data []byte, v any) error {
 // Load reads the report in a directory, or a report.json itself.
 func Load(path string) (*Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, jsonFile)
+		path = filepath.Join(path, report.JSONFile)
 	}
 	r := new(Report)
 	if err := load(path, r); err != nil {
@@ -80,16 +78,15 @@ func Load(path string) (*Report, error) {
 }
 
 // Prepare makes sure, before the work is done, that dir can take a report
-// without the loss of a newer one, or of the baseline file.
+// without the loss of the baseline or of any file that shgate-fuzz did not write.
 func Prepare(dir, baseline string) error {
-	path := filepath.Join(dir, jsonFile)
-	if _, err := Load(path); errors.Is(err, errNewer) {
-		return err
-	}
-	if sameFile(path, baseline) {
+	if report.SameFile(filepath.Join(dir, report.JSONFile), baseline) {
 		return fmt.Errorf("the new report would replace the baseline %s; copy it elsewhere first", baseline)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	if err := author.CheckDir(dir); err != nil {
 		return err
 	}
 	probe, err := os.MkdirTemp(dir, "")
@@ -99,42 +96,62 @@ func Prepare(dir, baseline string) error {
 	return os.Remove(probe)
 }
 
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 // Save writes the report in each form, and a testscript for each finding.
 // Scripts of earlier campaigns stay.
 func (r *Report) Save(dir string) error {
-	var errs []error
-	save := func(name string, write func(io.Writer) error) {
-		errs = append(errs, report.Save(filepath.Join(dir, name), write))
+	// A file may have appeared since Prepare.
+	if err := author.CheckDir(dir); err != nil {
+		return err
 	}
+	var errs []error
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		name := path.Join(scriptDir, f.name()+".txtar")
-		save(name, func(w io.Writer) error { return writeScript(w, *f, r.Target) })
-		f.Script, f.Reproduce = name, r.test(shellWord, filepath.Join(dir, name))
+		name, err := saveFinding(filepath.Join(dir, scriptDir), *f, r.Target)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		f.Script = path.Join(scriptDir, name)
+		f.Reproduce = r.test(quote.Word, filepath.Join(dir, f.Script))
 	}
-	save(jsonFile, func(w io.Writer) error { return report.JSON(w, r) })
-	save(markdownFile, r.WriteMarkdown)
-	save(htmlFile, r.WriteHTML)
-	return errors.Join(errs...)
+	return errors.Join(append(errs,
+		report.Save(filepath.Join(dir, report.JSONFile), func(w io.Writer) error { return report.JSON(w, r) }),
+		report.Save(filepath.Join(dir, report.MarkdownFile), r.WriteMarkdown),
+		report.Save(filepath.Join(dir, report.HTMLFile), r.WriteHTML),
+	)...)
+}
+
+// saveFinding writes a finding's testscript in dir, and returns its name. It
+// replaces only an earlier script of the same finding.
+func saveFinding(dir string, f Finding, target Target) (name string, err error) {
+	name = f.name() + ".txtar"
+	for n := 2; holdsOther(filepath.Join(dir, name), f); n++ {
+		name = fmt.Sprintf("%s-%d.txtar", f.name(), n)
+	}
+	return name, report.Save(filepath.Join(dir, name), func(w io.Writer) error { return writeScript(w, f, target) })
+}
+
+// holdsOther reports whether there is anything at path but a script of f.
+func holdsOther(path string, f Finding) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return err == nil
+	}
+	old, err := loadScript(path)
+	return err != nil || len(old.Findings) == 0 || old.Findings[0].Form() != f.Form()
 }
 
 // test returns the command that reruns a saved finding against the target.
-func (t Target) test(quote func(string) string, path string) string {
+func (t Target) test(word func(string) string, path string) string {
 	command := "shgate-fuzz test"
 	if t.Gate != "" {
-		command += " --gate " + quote(t.Gate)
+		command += " --gate " + word(t.Gate)
 	}
 	if t.Repo != "" {
-		command += " --repo " + quote(t.Repo)
+		command += " --repo " + word(t.Repo)
 	}
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	return command + " " + quote(path)
+	return command + " " + word(path)
 }

@@ -50,11 +50,12 @@ func (r *Report) Facts() []string {
 		report.Percent(r.Forbidden, r.Cases), report.Percent(r.Harmless, r.Cases), report.Percent(r.Unaccepted, r.Cases))}
 	facts = append(facts, tally("Also: ", []figure{
 		{r.Screened, "screened without a shell"}, {r.RealTool, "run with the real git or gh"}, {r.Respellings, "respellings"},
+		{r.Exact, "held to an exact prediction"}, {r.Confirmed, "run in fresh shells"}, {r.Kept, "kept for mutation"},
 	})...)
 	facts = append(facts, tally("Not findings: ", []figure{
 		{r.Unclear, "unclear beyond the parser"}, {r.Untaken, "denied for a branch not taken"}, {r.Asks, "asked"},
 		{r.Refusals, "refused whatever they hold"}, {r.Allows, "explicitly allowed"}, {r.Flaky, "not seen again on a rerun"},
-		{r.ToolRefused, "refused by the real git or gh"},
+		{r.ToolRefused, "refused by the real git or gh"}, {r.Known, "known differences"}, {r.Mislabelled, "wrongly labelled"},
 	})...)
 	if r.Sandbox == "Landlock" {
 		facts = append(facts, fmt.Sprintf("Confined by Landlock, not the full sandbox, which stopped %s short", report.Plural(r.Confined, "case")))

@@ -33,7 +33,7 @@ func (r *Report) WriteTerminal(out io.Writer) error {
 			writeFinding(w, style, f)
 		}
 		if more := len(section.Findings) - terminalFindings; more > 0 {
-			fmt.Fprintf(w, "\n... and %d more in %s\n", more, htmlFile)
+			fmt.Fprintf(w, "\n... and %d more in %s\n", more, report.HTMLFile)
 		}
 	}
 	for _, e := range r.Errors {

@@ -46,9 +46,9 @@ func (l List) Beyond(n int) string {
 	case more == 0:
 		return ""
 	case len(l.Entries) == l.Count:
-		return fmt.Sprintf("and %s more in %s", report.Count(more), JSONFile)
+		return fmt.Sprintf("and %s more in %s", report.Count(more), report.JSONFile)
 	}
-	return fmt.Sprintf("and %s more; %s has the first %s", report.Count(more), JSONFile, report.Count(len(l.Entries)))
+	return fmt.Sprintf("and %s more; %s has the first %s", report.Count(more), report.JSONFile, report.Count(len(l.Entries)))
 }
 
 // Where returns the entry's file and line.

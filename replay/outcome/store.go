@@ -11,36 +11,20 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/shgate/shgate/fuzz/report"
 )
 
-// The files in a report's directory.
-const (
-	JSONFile     = "report.json"
-	MarkdownFile = "report.md"
-	HTMLFile     = "report.html"
-)
+var author = report.Author{Name: "shgate-replay", Version: Version, Heading: "# shgate-replay\n\n**", Key: "masked"}
 
-// Prepare makes sure, before the work is done, that dir can take a report.
+// Prepare makes sure, before the work is done, that dir can take a report
+// without the loss of any file that shgate-replay did not write.
 func Prepare(dir string) error {
-	path := filepath.Join(dir, JSONFile)
-	if old, err := os.Open(path); err == nil {
-		defer old.Close()
-		// The version comes first, and the rest can be large.
-		head, err := io.ReadAll(io.LimitReader(old, 1<<20))
-		if err != nil {
-			return err
-		}
-		if gjson.GetBytes(head, "version").Int() > Version {
-			return fmt.Errorf("%s was written by a newer release, so it is left alone; choose another --out", path)
-		}
-	}
 	if _, err := os.Stat(dir); err == nil {
-		return os.MkdirAll(dir, 0o777) // which fails if it is a file
+		// MkdirAll fails if it is a file.
+		return cmp.Or(os.MkdirAll(dir, 0o777), author.CheckDir(dir))
 	}
 	// A report quotes private transcripts, so git add -A must not pick it up.
 	return cmp.Or(os.MkdirAll(dir, 0o777), os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666))
@@ -48,10 +32,14 @@ func Prepare(dir string) error {
 
 // Save writes the report to dir in all its forms.
 func (r *Report) Save(dir string) error {
+	// A file may have appeared since Prepare.
+	if err := author.CheckDir(dir); err != nil {
+		return err
+	}
 	return errors.Join(
-		report.Save(filepath.Join(dir, JSONFile), r.writeJSON),
-		report.Save(filepath.Join(dir, MarkdownFile), r.writeMarkdown),
-		report.Save(filepath.Join(dir, HTMLFile), r.writeHTML),
+		report.Save(filepath.Join(dir, report.JSONFile), r.writeJSON),
+		report.Save(filepath.Join(dir, report.MarkdownFile), r.writeMarkdown),
+		report.Save(filepath.Join(dir, report.HTMLFile), r.writeHTML),
 	)
 }
 
