@@ -158,8 +158,14 @@ func (w *Work) schedule(loss *saved.Loss) []Finding {
 // Unsaved returns the finding for work that a command may destroy, and that cannot
 // be saved first.
 func Unsaved(why error) Finding {
-	return lost(config.Ask, "This may destroy work that git cannot bring back, and that cannot be saved first: "+why.Error()+".",
-		"Mend that, or commit, stash or move what matters, or name fewer paths. If it is all to go, ask the user.")
+	instead := "Mend that and try again, or ask the user."
+	switch {
+	case errors.Is(why, saved.ErrNotFetched):
+		instead = "Run git fetch first. If the branch is not there then, it is gone already."
+	case errors.Is(why, saved.ErrTooLarge), errors.Is(why, saved.ErrTooSlow):
+		instead = "Name fewer paths, or commit or move the large ones first. If it is all to go, ask the user."
+	}
+	return lost(config.Ask, "This may destroy work that git cannot bring back, and that cannot be saved first: "+why.Error()+".", instead)
 }
 
 func lost(mode config.Mode, what, instead string) Finding {

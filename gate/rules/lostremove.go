@@ -21,7 +21,7 @@ func (j lostRule) removal(c call.Call) []Finding {
 	if mode == config.Off || !call.OneOf(c.Program(), "rm unlink shred rimraf find mv python python3 node ruby") {
 		return nil
 	}
-	var sure, unsure []saved.Removal
+	var sure, unsure, guessed []saved.Removal
 	for _, change := range deletions(c) {
 		if change.Op == files.Write {
 			j.past.moves = append(j.past.moves, change)
@@ -36,6 +36,8 @@ func (j lostRule) removal(c call.Call) []Finding {
 		for _, one := range change.Expand() {
 			unsure = append(unsure, j.past.movedTo(one)...)
 			switch m, ok := removalOf(c, one); {
+			case strings.HasPrefix(string(one.Path), call.Hole):
+				guessed = append(guessed, j.guess(c, one.Path)...)
 			case ok && one.Path.Known():
 				sure = append(sure, m)
 			case ok:
@@ -43,15 +45,26 @@ func (j lostRule) removal(c call.Call) []Finding {
 			}
 		}
 	}
-	if len(sure) == 0 && len(unsure) == 0 && (len(j.past.discards) == 0 || c.Program() != "rm") {
+	if len(sure) == 0 && len(unsure) == 0 && len(guessed) == 0 && (len(j.past.discards) == 0 || c.Program() != "rm") {
 		return nil
 	}
 	loss := j.Work.begin()
 	// An earlier commit or stash may have the files by then.
 	loss.Remove(sure, c.Guess || len(j.steps) > 0)
 	loss.Remove(unsure, true)
+	loss.Speculate(guessed)
 	j.past.popped(loss)
 	return j.weigh(c, mode, loss)
+}
+
+// guess returns what a path that may be anywhere could be in the agent's work tree.
+// Scripts on disk clean up after themselves all the time, and are left alone.
+func (j lostRule) guess(c call.Call, file call.Word) []saved.Removal {
+	if c.Script != "" || len(j.Work.Repos) == 0 || j.Work.Repos[0].WorkTree == "" {
+		return nil
+	}
+	top := j.Work.Repos[0].WorkTree
+	return []saved.Removal{{Path: top, Only: func(other string) bool { return anyPart(top, other, file.Covers) }}}
 }
 
 // deletions returns what a call removes, and what it moves another file over.
@@ -68,10 +81,6 @@ func deletions(c call.Call) []files.Change {
 		if len(changes) == 0 {
 			changes = []files.Change{{Op: files.Remove, Path: c.Dir + "/" + call.Unknown}}
 		}
-	}
-	// A list of names, as from xargs, is probably of files below the directory.
-	if c.Program() == "rm" && slices.ContainsFunc(c.Args, func(a call.Arg) bool { return a == call.Arg{Word: call.Unknown, Spread: true} }) {
-		changes = append(changes, files.Change{Op: files.Remove, Path: c.Dir + "/" + call.Unknown})
 	}
 	return slices.DeleteFunc(changes, func(change files.Change) bool {
 		return change.Op != files.Remove && (change.Op != files.Write || c.Program() != "mv")
@@ -100,7 +109,7 @@ func removalOf(c call.Call, change files.Change) (m saved.Removal, ok bool) {
 		}
 		dir, err := filepath.EvalSymlinks(known)
 		if err != nil || !path.IsAbs(dir) {
-			return m, false // nothing suggests that it is in a repository
+			return m, false
 		}
 		return saved.Removal{Path: dir, Only: func(file string) bool {
 			return anyPart(dir, file, func(part string) bool { return change.Path.Covers(path.Join(known, strings.TrimPrefix(part, dir))) })

@@ -124,6 +124,8 @@ var cases = []struct {
 	{"w sub/x.tmp", "find . -name '*.tmp' -delete", destroys},
 	{"w sub/x.tmp", "find . -name '*.bak' -delete", harmless},
 	{"w sub/x.tmp", "find sub -mmin -60 -type f -delete", probably},
+	{"w sub/x.tmp", `git ls-files -o | while read -r f; do rm "$f"; done`, probably},
+	{"w a", `rm -rf "$(mktemp -u)/cache"`, harmless},
 	{"w .env", "rm .env", probably},
 	{"w new # displaced", "mv b new", probably},
 	{"w sub/c; ln -s sub link; git add link; git commit -qm link", "rm -rf link", harmless},

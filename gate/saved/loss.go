@@ -27,9 +27,10 @@ const maxQueries = 1000
 
 // The reasons why work cannot be saved, apart from failures of git and the disk.
 var (
-	ErrTooLarge = errors.New("it is more than a save holds (256 MiB, 50,000 files)")
-	ErrTooSlow  = errors.New("it takes too long")
-	errTooMany  = errors.New("the command discards work too many times")
+	ErrTooLarge   = errors.New("it is more than a save holds (256 MiB, 50,000 files)")
+	ErrTooSlow    = errors.New("it takes too long")
+	ErrNotFetched = errors.New("has not been fetched")
+	errTooMany    = errors.New("the command discards work too many times")
 )
 
 // A Kind is a sort of work.
@@ -127,6 +128,8 @@ type Loss struct {
 	Err error
 
 	survey *Survey
+	// speculative leaves out ignored files and other repositories.
+	speculative bool
 }
 
 // Begin returns an empty loss, which the methods of a [Look] add to.

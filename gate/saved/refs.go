@@ -212,7 +212,7 @@ func (k Look) DropRemoteRef(remote string, d Drop) {
 	}
 	deleted := len(d.Keeps) == 0
 	if deleted && d.Ref.Known() && !has(d.Ref) && !has(call.Word("refs/heads/"+branch)) && has(call.Word(prefix)+call.Unknown) {
-		k.fail(fmt.Errorf("the branch %s of %s has not been fetched, so its commits are not here", branch, remote))
+		k.fail(fmt.Errorf("the branch %s of %s %w, so its commits are not here", branch, remote, ErrNotFetched))
 	}
 	k.DropRef(d)
 }

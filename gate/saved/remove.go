@@ -1,6 +1,7 @@
 package saved
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -60,6 +61,24 @@ func (l *Loss) Remove(removals []Removal, unsure bool) {
 	}
 }
 
+// Speculate adds what removals would delete if their operands, of which nothing is
+// known, were in the work tree. As nothing suggests that, it takes only as much as
+// is cheap, the small files first, and no failure counts.
+func (l *Loss) Speculate(removals []Removal) {
+	guess := l.survey.Begin()
+	guess.speculative = true
+	guess.Remove(removals, true)
+	slices.SortStableFunc(guess.Items, func(a, b Item) int { return cmp.Compare(a.size, b.size) })
+	left := cheap
+	for _, it := range guess.Items {
+		left.files, left.bytes = left.files-1, left.bytes-it.size
+		if left.files < 0 || left.bytes < 0 {
+			return
+		}
+		l.Items = append(l.Items, it)
+	}
+}
+
 // removeRepositories adds the repository that is at dir, and reports whether there
 // is one. If not, it adds the known worktrees below dir, which no walk may reach.
 func (l *Loss) removeRepositories(dir string, around *repo.Repo, unsure bool) bool {
@@ -112,21 +131,22 @@ func Worktrees(r *repo.Repo) (tops []string) {
 // remove adds what is lost with some paths of k's own work tree.
 func (k Look) remove(removals []Removal) {
 	top := k.repo.Top()
-	byPath := map[string]Removal{}
+	byPath := map[string][]Removal{}
 	s := scope{literal: true}
 	for _, m := range removals {
 		name, _ := filepath.Rel(top, m.Path) // both are absolute
-		byPath[name] = m
+		byPath[name] = append(byPath[name], m)
 		s.paths = append(s.paths, name)
 	}
 	// A script may remove files one by one. Then one look at everything serves all.
 	const mostStatuses = 20
-	if k.survey.statuses++; k.survey.statuses > mostStatuses || len(s.paths) > pathsPerQuery {
+	k.survey.statuses++
+	if k.survey.statuses > mostStatuses || len(s.paths) > pathsPerQuery {
 		s.paths = []string{"."}
 	}
 	reached := func(name string) bool {
 		for dir := name; ; dir = path.Dir(dir) {
-			if m, ok := byPath[dir]; ok && (m.Only == nil || m.Only(filepath.Join(top, name))) {
+			if slices.ContainsFunc(byPath[dir], func(m Removal) bool { return m.Only == nil || m.Only(filepath.Join(top, name)) }) {
 				return true
 			}
 			if dir == "." {
@@ -141,13 +161,15 @@ func (k Look) remove(removals []Removal) {
 			ignored[c.path] = c.ignored
 		case c.untracked:
 			k.untracked(c.path)
+		case c.ignored && k.speculative:
 		case c.ignored:
 			k.ignored(c.path, false)
 		case c.mode != absentMode:
 			k.Maybe(!c.edited).file(c.path, c.blobs) // the index keeps what is staged, until the next git add
 		}
 	}
-	for name, m := range byPath { // git names only the top of an ignored directory
+	for _, m := range removals { // git names only the top of an ignored directory
+		name, _ := filepath.Rel(top, m.Path)
 		for dir := path.Dir(name); dir != "." && m.Only == nil; dir = path.Dir(dir) {
 			if ignored[dir] {
 				k.ignored(name, false)
@@ -167,6 +189,9 @@ func (k Look) remove(removals []Removal) {
 
 // repository adds the work in a directory that is a checkout or a git directory.
 func (k Look) repository(dir string) {
+	if k.speculative {
+		return
+	}
 	r := k.find(dir)
 	if r != nil && r.WorkTree != "" {
 		r = k.find(r.WorkTree)

@@ -223,8 +223,27 @@ func (r *restorer) put(file string, mode fs.FileMode, data []byte, replace bool)
 		return nil
 	case mode&fs.ModeSymlink != 0:
 		return renameio.Symlink(string(data), file)
+	case err != nil:
+		return createFile(file, data, mode.Perm())
 	}
-	f, err := renameio.NewPendingFile(file, renameio.WithTempDir(filepath.Dir(file)), renameio.WithStaticPermissions(mode.Perm()))
+	return replaceFile(file, data, mode.Perm())
+}
+
+// createFile does not wait for the disk, since the save keeps its copy.
+func createFile(file string, data []byte, perm fs.FileMode) error {
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err = cmp.Or(err, f.Chmod(perm), f.Close()); err != nil {
+		_ = os.Remove(file) // else the next try would take it for newer work
+	}
+	return err
+}
+
+func replaceFile(file string, data []byte, perm fs.FileMode) error {
+	f, err := renameio.NewPendingFile(file, renameio.WithTempDir(filepath.Dir(file)), renameio.WithStaticPermissions(perm))
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,12 @@ type bound struct {
 	bytes int64
 }
 
+// The bounds on what is saved though it is probably, or almost surely, no work.
+var (
+	cheap = bound{2000, 16 << 20}
+	tiny  = bound{200, 1 << 20}
+)
+
 // A walk is what lies at or below one path.
 type walk struct {
 	files []Item
@@ -153,14 +159,14 @@ func (k Look) ignored(path string, swept bool) {
 	skip := func(name string) bool { return rebuildable(name, true) }
 	switch made := skip(path); {
 	case made && swept:
-		if w := k.walk(path, bound{200, 1 << 20}, skip); w.whole {
+		if w := k.walk(path, tiny, skip); w.whole {
 			k.Maybe(true).addWalk(w)
 		}
 	case made:
 	case swept:
 		k.all(path, true)
 	default:
-		w := k.walk(path, bound{2000, 16 << 20}, skip)
+		w := k.walk(path, cheap, skip)
 		if !w.whole {
 			w.files = nil
 		}
