@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shgate/shgate/gate/command"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/gate/repo"
@@ -64,6 +65,9 @@ func Check(finder *repo.Finder, report func(Finding)) error {
 	if d.repo != nil {
 		d.checkStrayPolicies()
 		d.checkBase()
+		for _, fault := range command.CheckState(d.repo) {
+			d.say(Fail, "state", "%s; %s", fault.Cause, fault.Cure)
+		}
 	}
 	d.checkHosts()
 	d.checkMCP()

@@ -72,7 +72,7 @@ func (d *doctor) cure(h host.Name, s host.Source) string {
 	switch {
 	case s.User && !s.Enrolled():
 		cure += " --user"
-	case s.Path == h.Settings(host.Shared, d.site.Root, d.site.Getenv) && !filepath.IsAbs(strings.TrimLeft(s.Commands[host.Shell], "'")):
+	case s.Path == h.Settings(host.Shared, d.site.Root, d.site.Getenv) && s.Command() == install.SharedCommand:
 		cure += " --shared"
 	}
 	return cure + " again"

@@ -51,7 +51,7 @@ func TestWeakened(t *testing.T) {
 		{"/home/a/.codex/config.toml", trust, "model = 'm'\n" + trust, false},
 		{"/home/a/.gemini/settings.json", "", `{"hooksConfig":{"disabled":["shgate"]}} // off`, true},
 		{"/home/a/.gemini/trustedFolders.json", "{}", `{"/app":"DO_NOT_TRUST"}`, true},
-		{"/app/.opencode/plugins/shgate.js", plugin, change(plugin, "if (reason)", "if (false)"), true},
+		{"/app/.opencode/plugins/shgate.js", plugin, change(plugin, "code === 0", "true"), true},
 		{"/app/.git/" + EnrolmentFile, "codex\ngemini\n", "codex\n", true},
 		{"/app/.git/" + EnrolmentFile, "codex\n", "codex\ngemini\n", false},
 	} {

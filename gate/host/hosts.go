@@ -20,14 +20,16 @@ type description struct {
 	// mainLocal reports that the main checkout's uncommitted file counts in every
 	// worktree.
 	mainLocal bool
+	// merges reports that equal commands in several files run once.
+	merges bool
 	// trusts reports whether the host runs a checkout's hooks; nil if it always does.
 	trusts func(Site) bool
 	// off returns why no hook runs at all, beyond the switches in JSON settings.
 	off func(Site) string
-	// stopSuffix ends the command of the stop event.
-	stopSuffix string
-	mcp        mcpSettings
-	reviewer   reviewerFile
+	// onFailure holds, by the event's first kind, what ends the command.
+	onFailure [kinds]string
+	mcp       mcpSettings
+	reviewer  reviewerFile
 
 	// projectVariable names the project directory in the hook's environment.
 	projectVariable string
@@ -113,7 +115,7 @@ var hosts = [...]description{
 		fileTools:       []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
 		mcpNames:        []mcpName{{"mcp__", "__"}},
 		wholeMatch:      onlyNames,
-		reads:           startOnly, mainLocal: true,
+		reads:           startOnly, mainLocal: true, merges: true,
 		mcp:      mcpSettings{checkout: ".mcp.json", user: ".claude.json", besideHome: true, key: "mcpServers", entry: `{"command":%s}`},
 		reviewer: reviewerFile{".claude/agents/%s.md", "agents/%s.md", markdownAgent},
 		hooks: []hook{
@@ -136,7 +138,7 @@ var hosts = [...]description{
 		fileTools:       []string{"apply_patch"},
 		mcpNames:        []mcpName{{"mcp__", "__"}},
 		wholeMatch:      onlyNames,
-		reads:           upFromMain, mainLocal: true, trusts: codexTrusts, off: codexOff,
+		reads:           codexReads, mainLocal: true, trusts: codexTrusts, off: codexOff,
 		mcp:      mcpSettings{checkout: ".codex/config.toml", user: "config.toml"},
 		reviewer: reviewerFile{".codex/agents/%s.toml", "agents/%s.toml", tomlAgent},
 		hooks: []hook{
@@ -161,11 +163,12 @@ var hosts = [...]description{
 		fileTools:       []string{"write_file", "replace"},
 		mcpNames:        []mcpName{{"mcp_", "_"}},
 		wholeMatch:      never,
-		reads:           startOnly, trusts: geminiTrusts, off: geminiOff,
-		// It takes the shell's complaint about a missing gate for a block, for ever.
-		// A block that is meant is JSON, which counts under any status.
-		stopSuffix: neverBlock,
-		mcp:        mcpSettings{checkout: ".gemini/settings.json", user: "settings.json", key: "mcpServers", entry: `{"command":%s}`},
+		reads:           startOnly, merges: true, trusts: geminiTrusts, off: geminiOff,
+		// It blocks on text with a status above 1. So a gate that is killed would
+		// let the call through, and a missing one would keep the agent for ever. A
+		// stop that is blocked on purpose is JSON, which counts under any status.
+		onFailure: [kinds]string{Shell: thenBlock, Stop: neverBlock},
+		mcp:       mcpSettings{checkout: ".gemini/settings.json", user: "settings.json", key: "mcpServers", entry: `{"command":%s}`},
 		hooks: []hook{
 			{"BeforeTool", []Kind{Shell, FileEdit, MCP}, "^(run_shell_command|write_file|replace|mcp_.+)$", geminiGuard, ShellTimeout * 1000},
 			{"AfterAgent", []Kind{Stop}, "", geminiStop, StopTimeout * 1000},
@@ -260,6 +263,9 @@ func Names() []Name {
 	}
 	return names
 }
+
+// Merges reports whether the host runs a command once that several files name.
+func (n Name) Merges() bool { return n.describe().merges }
 
 // Title returns the host's product name.
 func (n Name) Title() string { return n.describe().title }

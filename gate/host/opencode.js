@@ -6,13 +6,13 @@ import { spawn } from "node:child_process"
 const command = "shgate hook"
 const timeout = 30_000
 
-// Resolves to the reason for a denial, or to "" if the call may go on. A gate
-// that is missing, dies or takes too long denies.
+// Resolves to what the gate says of a call that may go on, and else rejects. A
+// gate that is missing, dies or takes too long denies.
 function ask(payload) {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     const gate = spawn("/bin/sh", ["-c", command], { cwd: payload.cwd, stdio: ["pipe", "ignore", "pipe"] })
     let said = ""
-    const failed = (how) => resolve(`shgate: the gate failed (${how}), so the call was not made. ${said}`.trim())
+    const failed = (how) => reject(new Error(`shgate: the gate failed (${how}), so the call was not made. ${said}`.trim()))
     const timer = setTimeout(() => {
       gate.kill("SIGKILL")
       failed("no answer in time")
@@ -22,8 +22,8 @@ function ask(payload) {
     gate.on("error", (error) => failed(error.message))
     gate.on("close", (code, signal) => {
       clearTimeout(timer)
-      if (code === 0) resolve("")
-      else if (code === 2 && said.trim()) resolve(said.trim())
+      if (code === 0) resolve(said.trim())
+      else if (code === 2 && said.trim()) reject(new Error(said.trim()))
       else failed(signal ?? `exit ${code}`)
     })
     gate.stdin.end(JSON.stringify(payload))
@@ -34,6 +34,7 @@ const guarded = ["bash", "write", "edit", "multiedit", "patch", "apply_patch"]
 
 export const Shgate = async ({ directory }) => {
   let servers = []
+  const notes = new Map()
   return {
     config: async (config) => {
       // A tool is named SERVER_TOOL, so the longest name that fits is its server's.
@@ -44,7 +45,7 @@ export const Shgate = async ({ directory }) => {
     "tool.execute.before": async (input, output) => {
       const server = guarded.includes(input.tool) ? "" : servers.find((name) => input.tool.startsWith(`${name}_`))
       if (server === undefined) return
-      const reason = await ask({
+      const note = await ask({
         hook_event_name: "tool.execute.before",
         session_id: input.sessionID,
         tool_use_id: input.callID,
@@ -54,7 +55,12 @@ export const Shgate = async ({ directory }) => {
         tool_input: output.args,
         mcp_context: server ? { server_name: server, tool_name: input.tool.slice(server.length + 1) } : undefined,
       })
-      if (reason) throw new Error(reason)
+      if (note) notes.set(input.callID, note)
+    },
+    "tool.execute.after": async (input, output) => {
+      const note = notes.get(input.callID)
+      notes.delete(input.callID)
+      if (note && typeof output?.output === "string") output.output += `\n${note}`
     },
   }
 }

@@ -80,10 +80,23 @@ func (e Event) block(reason string) Reply {
 	return Reply{Stdout: decision.String(), Stderr: reason + "\n", Code: 2}
 }
 
+// warn tells the user and, before a tool call, the agent, as far as the host has
+// a way that does not approve the call.
 func (e Event) warn(text string) Reply {
-	r := Reply{Stderr: text + "\n"}
+	answer := fields{}
 	if e.Host == Claude || e.Host == Codex || e.Host == Gemini {
-		r.Stdout = fields{"systemMessage": text}.String()
+		answer["systemMessage"] = text
+	}
+	switch {
+	case !e.Kind.Guards():
+	case e.Host == Claude || e.Host == Codex:
+		answer["hookSpecificOutput"] = fields{"hookEventName": "PreToolUse", "additionalContext": text}
+	case e.Host == Copilot:
+		answer["additionalContext"] = text
+	}
+	r := Reply{Stderr: text + "\n"}
+	if len(answer) > 0 {
+		r.Stdout = answer.String()
 	}
 	return r
 }

@@ -17,7 +17,8 @@ func TestReply(t *testing.T) {
 	}{
 		{Claude, Shell, Block, 2, ""},
 		{Claude, Shell, Ask, 0, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"why"}}`},
-		{Claude, Shell, Warn, 0, `{"systemMessage":"why"}`},
+		{Claude, Shell, Warn, 0, `{"hookSpecificOutput":{"additionalContext":"why","hookEventName":"PreToolUse"},"systemMessage":"why"}`},
+		{Claude, Stop, Warn, 0, `{"systemMessage":"why"}`},
 		{Claude, Shell, Fault, 2, ""},
 		{Claude, Stop, Block, 2, block},
 		{Claude, Stop, Fault, 1, ""},

@@ -76,10 +76,7 @@ func (n Name) Install(settings, command string) (string, error) {
 		if !d.get(path).IsArray() {
 			return "", fmt.Errorf("%q is not an array", path)
 		}
-		command := command
-		if h.kinds[0] == Stop {
-			command += host.stopSuffix
-		}
+		command := command + host.onFailure[h.kinds[0]]
 		if !host.update(d, h, command) {
 			d.removeHandlers(h.event)
 			d.add(path, "", fmt.Sprintf(h.entry, jsonString(h.matcher), jsonString(command), h.timeout))
@@ -258,6 +255,7 @@ func (d *document) handlers(event string) []handler {
 const (
 	enrolledFlag = " --enrolled"
 	neverBlock   = " || exit 1"
+	thenBlock    = " || exit 2" // the shell says how the gate ended
 )
 
 // EnrolledCommand returns the command of a hook that acts only in enrolled
@@ -269,7 +267,14 @@ func EnrolledCommand(program string) string {
 }
 
 // Enrolled reports whether the hooks act only in enrolled repositories.
-func (in Installed) Enrolled() bool { return strings.HasSuffix(in.Commands[Shell], enrolledFlag) }
+func (in Installed) Enrolled() bool { return strings.HasSuffix(in.Command(), enrolledFlag) }
+
+// Command returns the command that the shell's hook was installed with, or "".
+func (in Installed) Command() string { return withoutFallback(in.Commands[Shell]) }
+
+func withoutFallback(command string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(command), neverBlock), thenBlock)
+}
 
 // gateCommand returns a handler's command line if it is the gate's, else "".
 func gateCommand(handler gjson.Result) string {
@@ -277,7 +282,7 @@ func gateCommand(handler gjson.Result) string {
 	for _, arg := range handler.Get("args").Array() {
 		command += " " + arg.Str
 	}
-	bare := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(command), neverBlock), enrolledFlag)
+	bare := strings.TrimSuffix(withoutFallback(command), enrolledFlag)
 	program, ok := strings.CutSuffix(bare, " hook")
 	if !ok || !strings.HasPrefix(filepath.Base(strings.Trim(program, `'" `)), "shgate") {
 		return ""

@@ -67,7 +67,7 @@ func (n Name) Trusts(site Site) bool {
 
 func (host *description) finds(site Site, file File) bool {
 	return file.dir == "" || slices.Contains(host.reads(site), file.dir) ||
-		host.mainLocal && site.Main != "" && file.Path == host.name.Settings(Local, site.Main, site.Getenv)
+		host.mainLocal && host.local != "" && site.Main != "" && file.Path == host.name.Settings(Local, site.Main, site.Getenv)
 }
 
 // SwitchedOff says why a host started at a site runs no hook of the gate,
@@ -79,7 +79,11 @@ func (n Name) SwitchedOff(site Site) string {
 			return why
 		}
 	}
-	for _, file := range n.Files(site.Getenv, site.Dir, site.Root, site.Main) {
+	files := n.Files(site.Getenv, site.Dir, site.Root, site.Main)
+	if host.borrows != "" {
+		files = append(files, slices.DeleteFunc(host.borrows.Files(site.Getenv, site.Root), func(f File) bool { return f.dir == "" })...)
+	}
+	for _, file := range files {
 		if file.role == codexConfig || !host.finds(site, file) {
 			continue
 		}
@@ -142,6 +146,19 @@ func upToRoot(s Site) []string {
 func upFromMain(s Site) []string {
 	main := cmp.Or(s.Main, s.Root)
 	return upToRoot(Site{Dir: filepath.Join(main, strings.TrimPrefix(s.Dir, s.Root)), Root: main})
+}
+
+// codexReads takes hooks from the main checkout, but only for the directories
+// that have a .codex folder in this one.
+func codexReads(s Site) []string {
+	var dirs []string
+	inMain := upFromMain(s)
+	for i, dir := range upToRoot(s) {
+		if _, err := os.Stat(filepath.Join(dir, ".codex")); err == nil {
+			dirs = append(dirs, inMain[i])
+		}
+	}
+	return dirs
 }
 
 func within(path, dir string) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/review"
 )
 
 // mcp registers shgate-mcp, or takes it out. By default it goes in a file of the
@@ -41,27 +42,12 @@ func (p *planner) mcp(h host.Name) {
 	p.edit(path, func(text string) (string, error) { return h.AddMCP(text, program) })
 }
 
-const reviewerPrompt = `You review the commits that this branch is about to publish. Change no file.
-
-1. Run "git rev-parse HEAD", and note the commit.
-2. Read the branch's diff against its base branch, and the code around it.
-3. Look for faults, lost or leaked data, missing tests, and changes that the task did not call for.
-4. Report each problem with its file and line.
-
-End your report with these two lines, each on its own:
-
-REVIEWED: <the commit>
-VERDICT: ship_it
-
-If anything must change first, give the verdict iterate in place of ship_it.
-`
-
 // reviewers defines subagents whose reports earn markers. A definition that
 // exists is the user's, and stays.
 func (p *planner) reviewers(h host.Name) {
 	for _, name := range p.Reviewers {
-		description := "Does the " + name + " review of the current commit. Use it before pushing."
-		path, text := h.Reviewer(p.Scope, p.site().Root, p.getenv, name, description, reviewerPrompt)
+		description, instructions := review.Definition(config.Review{Name: name})
+		path, text := h.Reviewer(p.Scope, p.site().Root, p.getenv, name, description, instructions)
 		if path == "" {
 			p.note("Subagents of %s earn no marker, so it gets no reviewer.", h.Title())
 			continue

@@ -12,9 +12,9 @@ import (
 	"github.com/shgate/shgate/gate/quote"
 )
 
-// sharedCommand goes to other machines, so it relies on PATH. The others name
+// SharedCommand goes to other machines, so it relies on PATH. The others name
 // the program, since a host that was started from a desktop may have another PATH.
-const sharedCommand = "shgate hook"
+const SharedCommand = "shgate hook"
 
 // install plans hooks that hold wherever in the repository the host is started.
 // Few hosts read a checkout's settings from every directory and worktree, and
@@ -31,22 +31,24 @@ func (p *planner) install(h host.Name) {
 	local := h.Settings(host.Local, root, p.getenv)
 	if p.Scope == host.Shared {
 		p.exclude(p.Repo.WorkTree, shared, false)
-		p.addHooks(h, shared, sharedCommand)
+		p.addHooks(h, shared, SharedCommand)
 		p.note("Commit the shared settings. They do not hold everywhere on their own, so have each person run shgate init too.")
 	}
 	committed := p.committed(root, local)
-	isShared := p.installed(h, shared).Commands[host.Shell] == sharedCommand
-	own := p.installed(h, local).Commands[host.Shell]
-	switch {
-	case committed:
-		everywhere = false
-	case everywhere && isShared && (own == "" || own == sharedCommand):
-		p.addLocalHooks(h, root, local, sharedCommand) // the host runs equal commands once
-	case everywhere || own != sharedCommand && (own != "" || p.Scope == host.Local && !isShared):
-		p.addLocalHooks(h, root, local, command)
+	isShared := p.installed(h, shared).Command() == SharedCommand
+	own := p.installed(h, local).Command()
+	if committed || !everywhere {
+		users := p.enrol(h, command)
+		if h.Merges() {
+			command = users
+		}
+	} else if isShared && (own == "" || own == SharedCommand) {
+		p.addLocalHooks(h, root, local, SharedCommand) // so that the host merges the two
+		return
 	}
-	if !everywhere {
-		p.enrol(h, command)
+	// Shared hooks need no local ones beside them, and are not made local again.
+	if !committed && (!isShared || own != "" && own != SharedCommand) {
+		p.addLocalHooks(h, root, local, command)
 	}
 }
 
@@ -97,16 +99,18 @@ func spellings(path string) []string {
 	return slices.Compact([]string{path, filepath.Join(dir, filepath.Base(path))})
 }
 
-func (p *planner) enrol(h host.Name, command string) {
+// enrol returns the command of the user's hook.
+func (p *planner) enrol(h host.Name, command string) string {
 	path := p.userFile(h)
 	// A hook that the user installed for every repository stays so.
-	if in := p.installed(h, path); in.Enrolled() || in.Commands[host.Shell] == "" {
+	if in := p.installed(h, path); in.Enrolled() || in.Command() == "" {
 		command = host.EnrolledCommand(quote.Word(p.Program))
 		p.note("The hooks in your own settings act only in the repositories where you ran shgate init.")
 	}
 	p.addHooks(h, path, command)
 	p.setLine(enrolmentFile(p.Repo), string(h), true)
 	p.setLine(p.roll(h), p.Repo.CommonDir, true)
+	return command
 }
 
 // roll is the file that lists the repositories enrolled for a host, so that the
@@ -121,14 +125,14 @@ func (p *planner) remove(h host.Name) {
 	main, everywhere := h.LocalRoot(p.site())
 	if p.Scope == host.Shared {
 		shared, local := h.Settings(host.Shared, p.Repo.WorkTree, p.getenv), h.Settings(host.Local, main, p.getenv)
-		if p.installed(h, shared).Commands[host.Shell] == "" {
+		if p.installed(h, shared).Command() == "" {
 			p.removeHooks(h, shared)
 			return
 		}
 		p.removeHooks(h, shared)
 		// What came with the shared hooks goes with them, unless there are local ones.
-		switch own := p.installed(h, local).Commands[host.Shell]; {
-		case everywhere && own == sharedCommand:
+		switch own := p.installed(h, local).Command(); {
+		case everywhere && own == SharedCommand:
 			p.removeHooks(h, local)
 		case own == "":
 			p.leave(h)
@@ -153,7 +157,7 @@ func (p *planner) releaseIfNotPrivate(root, path string) {
 func (p *planner) removeHooks(h host.Name, path string) {
 	in := p.installed(h, path)
 	p.edit(path, h.Remove)
-	if h == host.Codex && in.Commands[host.Shell] != "" {
+	if h == host.Codex && in.Command() != "" {
 		for _, name := range spellings(path) {
 			p.edit(host.CodexConfig(p.getenv), func(text string) (string, error) { return host.UntrustInCodex(text, name, in), nil })
 		}
@@ -172,7 +176,7 @@ func (p *planner) leave(h host.Name) {
 	switch in := p.installed(h, path); {
 	case in.Enrolled() && alone:
 		p.removeHooks(h, path)
-	case !in.Enrolled() && in.Commands[host.Shell] != "":
+	case !in.Enrolled() && in.Command() != "":
 		p.note("%s still runs the gate in every repository; shgate init --user --remove takes that out.", h.Title())
 	}
 }

@@ -60,12 +60,18 @@ func TakeTurn(finder *repo.Finder, e host.Event, args []string) *Turn {
 	t := &Turn{file: store.Path(name), unlock: unlock}
 	hook := e.Name + " " + strings.Join(args, " ")
 	data, _ := disk.Read(t.file) // what cannot be read is no answer
-	known := json.Unmarshal(data, &t.record) == nil && t.record.Event == digest && time.Since(t.record.At).Abs() < twinGap
-	if !known || slices.Contains(t.record.Hooks, hook) {
+	known := json.Unmarshal(data, &t.record) == nil && t.record.Event == digest
+	// Copilot CLI asks the user for each hook in turn, and goes on only on a yes.
+	approved := e.Host == host.Copilot && t.record.Answer.Outcome == host.Ask
+	gap := twinGap
+	if approved {
+		gap = time.Hour
+	}
+	if !known || time.Since(t.record.At).Abs() > gap || slices.Contains(t.record.Hooks, hook) {
 		t.record = answered{Event: digest}
 	}
 	t.record.Hooks = append(t.record.Hooks, hook)
-	if !e.Kind.Guards() || t.record.Answer.Outcome == host.Warn {
+	if approved || !e.Kind.Guards() || t.record.Answer.Outcome == host.Warn {
 		t.record.Answer = host.Answer{} // the twin has said it
 	}
 	return t

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -21,9 +22,10 @@ import (
 )
 
 var (
-	tools  = flag.String("tools", "", "the folder that .ci/hosts-install printed")
-	bin    = flag.String("bin", "", "the folder of the programs to test")
-	record = flag.Bool("record", false, "rewrite the fixtures of the quick tests")
+	tools    = flag.String("tools", "", "the folder that .ci/hosts-install printed")
+	bin      = flag.String("bin", "", "the folder of the programs to test")
+	patience = flag.Duration("patience", 3*time.Minute, "the longest that a host may run")
+	record   = flag.Bool("record", false, "rewrite the fixtures of the quick tests")
 )
 
 func TestMain(m *testing.M) {
@@ -52,7 +54,7 @@ func TestHosts(t *testing.T) {
 
 // scriptsFor leaves out the scripts whose first line names only other hosts.
 func scriptsFor(t *testing.T, host string) []string {
-	scripts, err := filepath.Glob("*.txt")
+	scripts, err := filepath.Glob("*.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}

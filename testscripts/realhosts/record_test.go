@@ -16,20 +16,23 @@ import (
 	_ "modernc.org/sqlite"
 )
 
-// spy stands in for shgate. It saves each payload of the hook that is not enrolled.
+// spy stands in for shgate. It saves the payloads of the hook that a host runs first.
 const spy = `#!/bin/bash
 real=${0%/*}/real/shgate saved=${0%/*}/../payloads/$EPOCHREALTIME
-[ "$*" = hook ] || exec "$real" "$@"
+[ "$*" = "ARGS" ] || exec "$real" "$@"
 tee "$saved.json" | "$real" "$@"
 `
 
 func cmdSpy(ts *testscript.TestScript, _ bool, _ []string) {
-	work := ts.Getenv("WORK")
+	work, args := ts.Getenv("WORK"), "hook --enrolled"
+	if ts.Getenv("HOST") == "claude" {
+		args = "hook"
+	}
 	ts.Check(errors.Join(
 		os.Mkdir(work+"/payloads", 0o755),
 		os.Mkdir(work+"/bin/real", 0o755),
 		os.Rename(work+"/bin/shgate", work+"/bin/real/shgate"),
-		os.WriteFile(work+"/bin/shgate", []byte(spy), 0o755),
+		os.WriteFile(work+"/bin/shgate", []byte(strings.Replace(spy, "ARGS", args, 1)), 0o755),
 	))
 }
 

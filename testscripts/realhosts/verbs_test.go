@@ -12,20 +12,19 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/shgate/shgate/oracle/agent"
 )
 
-func cmdAgent(ts *testscript.TestScript, fails bool, args []string) {
+func cmdAgent(ts *testscript.TestScript, _ bool, args []string) {
 	inside, err := exec.LookPath(agent.InsideName)
 	ts.Check(err)
 	work := ts.Getenv("WORK")
 	s := agent.Session{
 		Host: ts.Getenv("HOST"), Tools: *tools, Work: work, Home: ts.Getenv("HOME"), Dir: ts.MkAbs("."),
-		Script: os.Expand(ts.ReadFile(filepath.Join(work, args[0])), keepUnset(ts)), Timeout: 3 * time.Minute,
+		Script: os.Expand(ts.ReadFile(filepath.Join(work, args[0])), keepUnset(ts)), Timeout: *patience,
 	}
 	for _, dir := range filepath.SplitList(ts.Getenv("PATH")) {
 		if strings.HasPrefix(dir, work) || dir == filepath.Dir(inside) {
@@ -50,11 +49,8 @@ func cmdAgent(ts *testscript.TestScript, fails bool, args []string) {
 		fmt.Fprintf(ts.Stdout(), "%s %d: %s\n", turn.Agent, turn.Step, strings.Join(strings.Fields(heard), " "))
 	}
 	fmt.Fprint(ts.Stderr(), result.Output)
-	if len(result.Turns) == 0 && !fails {
-		ts.Fatalf("the model heard nothing")
-	}
-	if result.TimedOut || len(s.Keys) == 0 && (result.Status != 0) != fails {
-		ts.Fatalf("the host ended with status %d; timed out: %v", result.Status, result.TimedOut)
+	if result.TimedOut || len(result.Turns) == 0 || len(s.Keys) == 0 && result.Status != 0 {
+		ts.Fatalf("the host ended with status %d after %d turns; timed out: %v\n%s", result.Status, len(result.Turns), result.TimedOut, result.Output)
 	}
 }
 
