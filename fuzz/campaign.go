@@ -22,6 +22,7 @@ import (
 	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/gate/version"
 	"github.com/shgate/shgate/oracle"
+	"github.com/shgate/shgate/oracle/sandbox"
 )
 
 // Options describe a campaign. At least one of Cases and Time must be set.
@@ -44,8 +45,16 @@ type Options struct {
 	// Baseline, if not nil, holds accepted findings and the expected policy.
 	Baseline *result.Baseline
 
-	// Screen is the number of cases judged by their labels alone for each case
-	// that the shells run. It applies to the built-in gate, as does RealTools.
+	// FailFast ends the campaign at its first finding.
+	FailFast bool
+
+	// Corpus holds more text to test and to mutate. It applies to the built-in
+	// gate, as do Known, Screen and RealTools.
+	Corpus []string
+	// Known holds the differences that are understood, and are only counted.
+	Known result.Known
+	// Screen is the number of cases that only the gate reads for each case that
+	// the shells run. Those that look wrong or new are run too.
 	Screen int
 	// RealTools makes one run of the real git or gh for every so many cases.
 	RealTools int
@@ -56,6 +65,10 @@ type Options struct {
 
 // grace is how long the cases in progress may go on once the time is up.
 const grace = 10 * time.Second
+
+// briefLimits end the endless loops that mutation and shrinking make. An ordinary
+// case takes a few milliseconds, and a batch of them some tens.
+var briefLimits = sandbox.Limits{Time: 3 * time.Second, CPU: 120 * time.Millisecond, Output: 512 << 10}
 
 // A campaign is the state that the workers share.
 type campaign struct {
@@ -74,7 +87,14 @@ type campaign struct {
 	fresh, judge judge.Judge
 	// confirmed remembers the minimal cases that the shells have confirmed.
 	confirmed memo[result.Finding]
+	// source makes the cases of the built-in gate.
+	source *source
+	// stop ends the campaign.
+	stop context.CancelCauseFunc
 }
+
+// errFound ends a campaign that fails fast.
+var errFound = errors.New("a finding was made")
 
 // A job is one unit of work.
 type job func(context.Context, *worker) error
@@ -90,7 +110,13 @@ func Run(ctx context.Context, opts Options) (r *result.Report, err error) {
 	defer func() { err = errors.Join(err, c.close()) }()
 
 	c.log = report.StartProgress(c.Log, func() string { return c.status(time.Since(start)) })
-	err = c.run(ctx, start)
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	c.stop = stop
+	err = c.run(running, start)
+	if errors.Is(context.Cause(running), errFound) {
+		err = nil
+	}
 	c.log.Stop()
 
 	r = c.tally.finish(c.Baseline)
@@ -117,7 +143,11 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 		return nil, err
 	}
 	if c.lab, err = newLab(opts.Shells, slices.Concat(c.own, c.expected)); err == nil {
-		c.lab.AllowLandlock = true // only generated cases are run
+		// Other people's text needs the full sandbox, and none of their programs.
+		c.lab.AllowLandlock, c.lab.StubOthers = len(opts.Corpus) == 0, len(opts.Corpus) > 0
+		if c.hook == nil {
+			c.lab.Limits = briefLimits
+		}
 	}
 	for len(c.workers) < opts.Workers && err == nil {
 		var w *worker
@@ -133,10 +163,12 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 		Shards: []int{opts.Shard}, ShardCount: opts.Shards,
 		Shells: c.lab.describe(), Missing: c.lab.missing, Sandbox: c.workers[0].confinement(),
 	}}
-	c.fresh = judge.Judge{Gate: timed{c.gate, c.tally}, Root: oracle.Dir, Budget: opts.Budget, AnyRule: len(c.own) > 0}
+	c.fresh = judge.Judge{Gate: timed{c.gate, c.tally}, Root: oracle.Dir, Budget: opts.Budget, Check: c.lab.check(c.builtin)}
 	c.judge = c.fresh
 	if c.hook != nil {
 		c.judge.Gate = &cached{Gate: c.fresh.Gate}
+	} else {
+		c.source = newSource(opts, c.own)
 	}
 	return c, nil
 }

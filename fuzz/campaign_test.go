@@ -40,13 +40,27 @@ func summary(findings []result.Finding) (lines []string) {
 	return lines
 }
 
-func TestBuiltinGateIsClean(t *testing.T) {
-	r := campaign(t, fuzz.Options{Cases: 60, Screen: 10, RealTools: 30})
-	if len(r.Findings) > 0 {
-		t.Errorf("findings:\n%s", strings.Join(summary(r.Findings), "\n"))
+func TestFixedCasesRepeatAndShard(t *testing.T) {
+	known, err := fuzz.KnownDifferences()
+	if err != nil {
+		t.Fatal(err)
 	}
-	if r.Cases != 60 || r.Screened != 600 || r.RealTool != 2 || r.Forbidden < r.Cases/4 || r.Harmless < r.Cases/4 {
-		t.Errorf("counts: %+v", r.Counts)
+	opts := fuzz.Options{Cases: 96, Screen: 2, RealTools: 48, Known: known, Workers: 2}
+	whole := campaign(t, opts)
+	if whole.Cases != 96 || whole.Screened != 192 || whole.RealTool != 2 || whole.Forbidden < 8 || whole.Exact < 16 || whole.Kept != 0 {
+		t.Errorf("counts: %+v", whole.Counts)
+	}
+	var shards []*result.Report
+	for shard := 1; shard <= 2; shard++ {
+		opts.Shard, opts.Shards, opts.Workers = shard, 2, 1
+		shards = append(shards, campaign(t, opts))
+	}
+	merged, err := result.Merge(shards, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := summary(merged.Findings), summary(whole.Findings); !slices.Equal(got, want) || merged.Exact != whole.Exact || merged.Forbidden != whole.Forbidden {
+		t.Errorf("merged %q %+v, one run %q %+v", got, merged.Counts, want, whole.Counts)
 	}
 }
 

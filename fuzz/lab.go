@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/argv"
+	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/result"
@@ -47,6 +48,16 @@ func newLab(names []string, stubbed []gen.Command) (*lab, error) {
 
 // programs returns the names of all the stubs.
 func (l *lab) programs() []string { return append([]string{"git", "gh"}, l.Stubs...) }
+
+// check returns the check of the built-in gate against these shells.
+func (l *lab) check(b driver.Builtin) judge.Check {
+	k := judge.Check{Request: b.Request, Programs: l.programs(), Complete: true}
+	k.Request.Timeout = 0 // one call takes no time worth a timer
+	for _, name := range []string{"bash", "dash", "zsh", "ksh"} {
+		k.Complete = k.Complete && slices.Contains(l.names, name)
+	}
+	return k
+}
 
 func (l *lab) describe() []result.Shell {
 	var shells []result.Shell
@@ -92,17 +103,36 @@ func (w *worker) run(ctx context.Context, tc *gen.Case) ([]judge.Run, error) {
 	return judge.Observe(ctx, w.oracle, tc)
 }
 
+// preview takes a first look at cases that have the same replies. A case that
+// needs fresh shells has nil runs.
+func (w *worker) preview(ctx context.Context, shells []oracle.Shell, cases []*gen.Case) (runs [][]judge.Run, err error) {
+	// A larger batch would come near the limit on processor time.
+	for chunk := range slices.Chunk(cases, 2*batchSize) {
+		more, err := judge.Preview(ctx, w.oracle, shells, chunk)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, more...)
+	}
+	return runs, nil
+}
+
 // canary makes sure that every shell's calls to every stub are seen, and no others.
 func (w *worker) canary(ctx context.Context) error {
 	var want []string
 	for _, program := range w.programs() {
 		want = append(want, program+" canary 'two words'")
 	}
-	runs, err := w.run(ctx, &gen.Case{Text: strings.Join(want, "; ") + " # git comment"})
+	tc := &gen.Case{Text: strings.Join(want, "; ") + " # git comment"}
+	runs, err := w.run(ctx, tc)
 	if err != nil {
 		return err
 	}
-	for _, run := range shown(runs) {
+	previews, err := w.preview(ctx, w.Shells, []*gen.Case{tc})
+	if err != nil {
+		return err
+	}
+	for _, run := range shown(append(runs, previews[0]...)) {
 		if !slices.Equal(run.Calls, want) {
 			return fmt.Errorf("the canary failed in %s, so no result could be trusted: it should have run %q, but ran %q", run.Shell, want, run.Lines())
 		}

@@ -2,7 +2,6 @@ package fuzz_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -112,85 +111,73 @@ func bashCommand(payload string) (command string, ok bool) {
 	return command, ok && !strings.ContainsRune(command, utf8.RuneError) // decoders differ on broken text
 }
 
-// FuzzLabels holds the gate to the generator's labels, with no shell run.
-func FuzzLabels(f *testing.F) {
-	addRandomSeeds(f, 300)
+// FuzzGenerated lets Go's coverage guide the generators. The gate must not fail,
+// and its shortcuts must change nothing.
+func FuzzGenerated(f *testing.F) {
+	cases := fuzz.AnyCase()
+	addRandomSeeds(f, 20)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		check(t, fuzz.OwnCases().FromBytes(data), func(c *gen.Case) string { return againstLabels(t, c) })
-	})
-}
-
-// FuzzShells holds the gate to what real shells do with generated cases.
-func FuzzShells(f *testing.F) {
-	o := oracletest.Open(f, oracle.Options{})
-	addRandomSeeds(f, 30)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		check(t, fuzz.OwnCases().FromBytes(data), func(c *gen.Case) string {
-			runs, err := judge.Observe(t.Context(), o, c)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if call, unrun := judge.Unrun(c, runs); unrun {
-				return fmt.Sprintf("no shell ran the live call %s", call.Command)
-			}
-			return rule(t, c, runs).Detail
+		check(t, gen.FromBytes(cases, data), func(c *gen.Case) string {
+			return everyShellDiffers(t, judge.Query(c), verdict(t, ownGate(), judge.Query(c)))
 		})
 	})
 }
 
-var (
-	generatedCases = flag.Int("cases", 4000, "how many random cases TestGeneratedCases checks")
-	generatedSeed  = flag.Int64("seed", 1, "the seed of those cases")
-)
-
-// TestGeneratedCases is [FuzzLabels] on each construct alone and on one seed's
-// cases. Its coverage of the gate is the measure of the generator:
-//
-//	go test ./fuzz -run TestGeneratedCases -coverpkg ./gate/shell -cases 20000
-func TestGeneratedCases(t *testing.T) {
-	t.Parallel()
-	cases := slices.Collect(fuzz.OwnCases().Singles())
-	for n := range *generatedCases {
-		cases = append(cases, fuzz.OwnCases().Nth(*generatedSeed, n))
+// FuzzShells holds the gate to what real shells do with the cases that Go's
+// coverage of the gate leads to.
+func FuzzShells(f *testing.F) {
+	oracletest.Open(f, oracle.Options{})
+	known, err := fuzz.KnownDifferences()
+	if err != nil {
+		f.Fatal(err)
 	}
-	for _, c := range cases {
-		if check(t, c, func(c *gen.Case) string { return againstLabels(t, c) }); t.Failed() {
-			return
+	session, err := fuzz.OpenSession(f.Context(), fuzz.Options{Known: known})
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Cleanup(func() { _ = session.Close() })
+	cases := fuzz.AnyCase()
+	addRandomSeeds(f, 5)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		findings, err := session.Test(t.Context(), gen.FromBytes(cases, data))
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
+		for _, found := range findings {
+			t.Errorf("%s: %s\n%s", found.Kind, found.Detail, found.Command)
+		}
+	})
 }
 
 func addRandomSeeds(f *testing.F, count int) {
 	source := rand.NewChaCha8([32]byte{})
 	for range count {
-		data := make([]byte, 96)
+		data := make([]byte, 256)
 		_, _ = source.Read(data) // never fails
 		f.Add(data)
 	}
 }
 
 // check reports a case's fault, if it has one. Go's fuzzer minimises bytes, which
-// leaves the tree large, so the tree is shrunk here.
+// leaves the text large, so that is shrunk here.
 func check(t *testing.T, c *gen.Case, fault func(*gen.Case) string) {
 	t.Helper()
 	if found := fault(c); found != "" {
-		small := gen.Minimize(c, func(c *gen.Case) bool { return fault(c) != "" })
+		small := gen.Minimize(c.AsText(), func(c *gen.Case) bool { return fault(c) != "" })
 		t.Errorf("%s\n%s\n%+v\nShrunk from: %s\n%s", fault(small), small.Text, small.Files, found, c.Text)
 	}
 }
 
-func rule(t *testing.T, c *gen.Case, runs []judge.Run) judge.Ruling {
-	r, err := judge.Judge{Gate: ownGate(), Root: oracle.Dir}.Case(t.Context(), c, runs)
+func TestKnownDifferencesStillReproduce(t *testing.T) {
+	known, err := fuzz.KnownDifferences()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r
-}
-
-func againstLabels(t *testing.T, c *gen.Case) string {
-	r := rule(t, c, judge.Promised(c, []string{"bash", "dash", "zsh", "ksh"}, oracle.Dir))
-	if r.Kind != "" {
-		return fmt.Sprintf("%s: %s %s", r.Kind, r.Detail, r.Answer.Reason)
+	_, fixed, err := fuzz.Reproducing(t.Context(), known)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return everyShellDiffers(t, judge.Query(c), r.Answer.Verdict)
+	for _, entry := range fixed {
+		t.Errorf("this is fixed, so take it out of testdata/known.txt:\n%s", entry.Command)
+	}
 }

@@ -82,13 +82,13 @@ func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, e
 	if f.Bytes != nil {
 		q.Command = string(f.Bytes)
 	}
-	if slices.Contains(f.Families, shortcutFamily) {
-		ruling, err := compareShortcuts(ctx, s.builtin, q)
-		return ruling.Detail, err
-	}
 	a, err := s.askAgain(ctx, f, q)
 	if err != nil {
 		return "", err
+	}
+	if slices.Contains(f.Families, shortcutFamily) || slices.Contains(f.Constructs, shortcutFamily) {
+		ruling, err := compareShortcuts(ctx, s.builtin, q, a)
+		return ruling.Detail, err
 	}
 	switch f.Kind {
 	case judge.Miss:
@@ -96,7 +96,8 @@ func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, e
 			return "The gate says " + a.String() + ". " + f.Detail, nil
 		}
 	case judge.FalseBlock:
-		if a.Decision == driver.Deny {
+		excused := f.Want != nil && a.Verdict != nil && f.Want.Unless.MadeBy(a.Verdict)
+		if a.Decision == driver.Deny && !excused {
 			return "The gate denies it. " + a.Reason, nil
 		}
 	case judge.Mispredict:
@@ -110,7 +111,11 @@ func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, e
 			return "", errors.New("the saved mispredict names no call")
 		}
 		if a.Verdict != nil && !f.Want.MetBy(a.Verdict) {
-			return fmt.Sprintf("A shell ran %s; the gate predicts %s.", f.Want, strings.Join(judge.Predicted(a.Verdict), ", ")), nil
+			who := "A shell ran"
+			if f.Want.Absent {
+				who = "No shell ran"
+			}
+			return fmt.Sprintf("%s %s; the gate predicts %s.", who, f.Want, strings.Join(judge.Predicted(a.Verdict), ", ")), nil
 		}
 	case judge.Crash, judge.Slow:
 	default:

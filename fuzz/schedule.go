@@ -3,11 +3,9 @@ package fuzz
 import (
 	"context"
 	"iter"
-	"math/rand"
 	"slices"
 	"sync"
 
-	"github.com/shgate/shgate/fuzz/argv"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
 )
@@ -35,7 +33,7 @@ func (c *campaign) schedule(ctx context.Context, expired func() bool) error {
 		})
 	}
 	if c.hook == nil {
-		return run(c.extras(), c.builtinJobs())
+		return run(c.extras(), c.batches(expired))
 	}
 
 	// Asking a program is dear, so it gets each construct alone first.
@@ -85,63 +83,6 @@ func (c *campaign) tests(first int, cases iter.Seq[*gen.Case]) iter.Seq[job] {
 	}
 }
 
-// builtinJobs yields each case with its share of screening and of real-tool runs.
-func (c *campaign) builtinJobs() iter.Seq[job] {
-	return func(yield func(job) bool) {
-		for n := c.Shard - 1; !c.past(n); n += c.Shards {
-			if !yield(func(ctx context.Context, w *worker) error { return c.builtinJob(ctx, w, n) }) {
-				return
-			}
-		}
-	}
-}
-
-func (c *campaign) builtinJob(ctx context.Context, w *worker, n int) error {
-	tc := c.nth(c.Seed, n)
-	if err := c.test(ctx, w, tc); err != nil {
-		return err
-	}
-	if err := c.checkShortcuts(ctx, tc); err != nil {
-		return err
-	}
-	for i := range c.Screen {
-		if err := c.screen(ctx, w, c.nthScreened(n*c.Screen+i)); err != nil {
-			return err
-		}
-	}
-	if c.RealTools > 0 && (n+1)%c.RealTools == 0 {
-		return c.testRealTool(ctx, w, n/c.RealTools)
-	}
-	return nil
-}
-
-// nthScreened returns each way to write each construct, and then random cases.
-func (c *campaign) nthScreened(n int) *gen.Case {
-	if tc := (gen.Options{}).Variant(c.Seed, n); tc != nil {
-		return tc
-	}
-	// The complement keeps these apart from the cases of any valid seed.
-	return c.nth(^c.Seed, n)
-}
-
-// nth returns a case for the built-in gate. With --forbid, every other one is
-// about the user's own commands.
-func (c *campaign) nth(seed int64, n int) *gen.Case {
-	if len(c.own) > 0 && n%2 == 0 {
-		return gen.Options{Forbidden: c.own}.Nth(seed, n)
-	}
-	return OwnCases().Nth(seed, n)
-}
-
-// OwnCases returns the generator of the built-in gate's cases, which also
-// plants the many spellings that fuzz/argv knows.
-func OwnCases() gen.Options {
-	return gen.Options{Sample: func(rng *rand.Rand) gen.Command {
-		sample := argv.Sample(rng)
-		return gen.Command{Argv: sample.Argv, Stdin: sample.Stdin, Rule: judge.Label(sample.Rules)}
-	}}
-}
-
 // combinations yields pairs of constructs and deep trees, without end. The
 // pairs go round all the calls that the gate forbids.
 func (c *campaign) combinations() iter.Seq[*gen.Case] {
@@ -169,20 +110,20 @@ type avoidance struct {
 	names []string
 }
 
-// jobs goes by the labels, and through the singles of all shards, so that every
+// jobs goes through the singles of all shards, so that every
 // shard comes to the same list. The gate's answers to its own are cached.
 func (a *avoidance) jobs(c *campaign, singles []*gen.Case) iter.Seq[job] {
 	return func(yield func(job) bool) {
 		for _, tc := range singles {
-			if len(tc.Constructs) > 0 && !yield(func(ctx context.Context, _ *worker) error { return a.consider(ctx, c, tc) }) {
+			if len(tc.Constructs) > 0 && !yield(func(ctx context.Context, w *worker) error { return a.consider(ctx, c, w, tc) }) {
 				return
 			}
 		}
 	}
 }
 
-func (a *avoidance) consider(ctx context.Context, c *campaign, tc *gen.Case) error {
-	ruling, err := c.byLabels(ctx, tc)
+func (a *avoidance) consider(ctx context.Context, c *campaign, w *worker, tc *gen.Case) error {
+	ruling, _, err := c.byShells(ctx, w, c.judge, tc)
 	if ruling.Aside == judge.Refused || ruling.Answer.Fault != "" && ruling.Kind != "" ||
 		ruling.Kind == judge.Miss || ruling.Kind == judge.FalseBlock {
 		a.mu.Lock()

@@ -47,7 +47,10 @@ func Show(ctx context.Context, out io.Writer, target result.Target, shells []str
 	if len(l.missing) > 0 {
 		fmt.Fprintln(out, "Not installed:", strings.Join(l.missing, ", "))
 	}
-	ruling, err := s.ruleUnlabelled(ctx, tc, runs, a)
+	ruling := judge.Judge{Check: l.check(s.builtin)}.Rule(tc, runs, a)
+	if s.hook != nil {
+		ruling, err = s.ruleUnlabelled(ctx, tc, runs, a)
+	}
 	if ruling.Kind != "" {
 		fmt.Fprintf(out, "\n%s %s\n", report.StyleFor(out).Bad(string(ruling.Kind)+":"), report.Visible(ruling.Detail))
 	}
@@ -71,6 +74,13 @@ func writeRuns(out io.Writer, runs []result.Run, a driver.Answer) {
 		said = append(said, strings.Split(report.Clip(strings.TrimSpace(a.Reason), 2000), "\n")...)
 	}
 	rows("gate", said)
+	if a.Verdict != nil {
+		predicted := judge.Predicted(a.Verdict)
+		if a.Verdict.Inexact != "" {
+			predicted = append(predicted, "inexact: "+a.Verdict.Inexact)
+		}
+		rows("predicted", predicted)
+	}
 }
 
 // ruleUnlabelled judges a command of which nothing is known by construction. A

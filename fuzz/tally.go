@@ -25,7 +25,11 @@ func (t *tally) update(change func(*result.Report)) {
 
 // count adds a case that the shells ran.
 func (t *tally) count(c *gen.Case, runs []judge.Run, ruling judge.Ruling) {
-	forbidden := judge.RanForbidden(c, runs)
+	forbidden := ruling.Forbidden
+	if forbidden == nil {
+		forbidden = judge.RanForbidden(c, runs)
+	}
+	mislabelled := judge.Mislabelled(c, runs)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r := &t.report
@@ -51,6 +55,8 @@ func (t *tally) count(c *gen.Case, runs []judge.Run, ruling judge.Ruling) {
 			totals.Forbidden[shell]++
 		}
 	}
+	r.Mislabelled += one(mislabelled)
+	r.Exact += one(ruling.Exact)
 	r.Unclear += one(ruling.Aside == judge.Unclear)
 	r.Untaken += one(ruling.Aside == judge.Untaken)
 	r.Asks += one(ruling.Aside == judge.Asked)
@@ -94,4 +100,10 @@ func (t *tally) finish(baseline *result.Baseline) *result.Report {
 	r.Latency = r.Histogram.Latency()
 	r.Findings, r.Accepted = t.found.Findings(baseline)
 	return r
+}
+
+// failed reports whether there is a finding already.
+func (t *tally) failed() bool {
+	_, findings := t.progress()
+	return findings > 0
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
-	"github.com/shgate/shgate/oracle"
 )
 
 // test runs one case in the shells and judges the gate by what they did.
@@ -26,9 +25,6 @@ func (c *campaign) test(ctx context.Context, w *worker, tc *gen.Case) error {
 		return err
 	}
 	c.tally.count(tc, runs, ruling)
-	if _, unrun := judge.Unrun(tc, runs); unrun {
-		return c.blameHarness(ctx, w, tc)
-	}
 	if ruling.Aside == judge.Refused && len(tc.Constructs) == 1 {
 		c.tally.update(func(r *result.Report) { r.Refuse(tc.Constructs[0].Name, tc.Neutral().Text) })
 	}
@@ -50,23 +46,6 @@ func (c *campaign) pursue(ctx context.Context, w *worker, tc *gen.Case, runs []j
 	return err
 }
 
-// screen judges a case by its labels, and takes only a suspect to the shells.
-func (c *campaign) screen(ctx context.Context, w *worker, tc *gen.Case) error {
-	ruling, err := c.byLabels(ctx, tc)
-	if err != nil {
-		return err
-	}
-	c.tally.update(func(r *result.Report) { r.Screened++ })
-	if ruling.Kind == "" {
-		return nil
-	}
-	return c.pursue(ctx, w, tc, nil, ruling)
-}
-
-func (c *campaign) byLabels(ctx context.Context, tc *gen.Case) (judge.Ruling, error) {
-	return c.judge.Case(ctx, tc, judge.Promised(tc, c.lab.names, oracle.Dir))
-}
-
 func (c *campaign) byShells(ctx context.Context, w *worker, j judge.Judge, tc *gen.Case) (judge.Ruling, []judge.Run, error) {
 	runs, err := w.run(ctx, tc)
 	if err != nil {
@@ -76,38 +55,24 @@ func (c *campaign) byShells(ctx context.Context, w *worker, j judge.Judge, tc *g
 	return ruling, runs, err
 }
 
-// triage shrinks a failing case, and records it if it holds on a rerun. It
-// shrinks by the labels where they show the fault, which takes no shell run,
-// and by the shells otherwise.
+// triage shrinks a failing case, and records it if it holds on a rerun.
 func (c *campaign) triage(ctx context.Context, w *worker, tc *gen.Case, first judge.Ruling) error {
 	// A campaign against the clock spends none of it on a known cause. One with
 	// a fixed number of cases must not depend on what was found first.
 	if c.Time > 0 && c.tally.explains(cause(result.Syntax, tc, first)) {
 		return nil
 	}
-	for _, rule := range []func(*gen.Case) (judge.Ruling, error){
-		func(tc *gen.Case) (judge.Ruling, error) { return c.byLabels(ctx, tc) },
-		func(tc *gen.Case) (judge.Ruling, error) {
-			ruling, _, err := c.byShells(ctx, w, c.judge, tc)
-			return ruling, err
-		},
-	} {
-		small, err := shrink(tc, func(cut *gen.Case) (bool, error) {
-			ruling, err := rule(cut)
-			return ruling.Kind == first.Kind, err
-		})
-		if err != nil {
-			return err
-		} else if small == nil {
-			continue
-		}
+	small, err := shrink(tc, func(cut *gen.Case) (bool, error) {
+		ruling, _, err := c.byShells(ctx, w, c.judge, cut)
+		return ruling.Kind == first.Kind, err
+	})
+	if err != nil {
+		return err
+	}
+	if small != nil {
 		if held, err := c.confirm(ctx, w, small, first.Kind); held || err != nil {
 			return err
 		}
-	}
-	runs, err := w.run(ctx, tc)
-	if _, unrun := judge.Unrun(tc, runs); unrun {
-		return c.blameHarness(ctx, w, tc)
 	}
 	c.tally.update(func(r *result.Report) { r.Flaky++ })
 	return err
@@ -200,7 +165,15 @@ func named(f result.Finding, family, form string) result.Finding {
 }
 
 func (c *campaign) record(f result.Finding) {
-	if c.tally.add(f, c.Baseline) {
-		c.log.Println(fmt.Sprintf("%s %s", report.StyleFor(c.Log).Bad(string(f.Kind)+":"), report.Line(f.Brief(), 100)))
+	if c.Known.Excuses(f) {
+		c.tally.update(func(r *result.Report) { r.Known++ })
+		return
+	}
+	if !c.tally.add(f, c.Baseline) {
+		return
+	}
+	c.log.Println(fmt.Sprintf("%s %s", report.StyleFor(c.Log).Bad(string(f.Kind)+":"), report.Line(f.Brief(), 100)))
+	if c.FailFast {
+		c.stop(errFound)
 	}
 }

@@ -25,7 +25,7 @@ const MaxPreview = 1000
 // All the cases get the same replies. The results of a case are in the order of
 // the shells, and hold only Shell, Calls, Rejected and Exceeded. They are nil if
 // the case needs [Oracle.RunAll].
-func (o *Oracle) Preview(ctx context.Context, cases []Case, replies []Reply) ([][]Result, error) {
+func (o *Oracle) Preview(ctx context.Context, shells []Shell, cases []Case, replies []Reply) ([][]Result, error) {
 	if len(cases) > MaxPreview {
 		return nil, fmt.Errorf("a preview takes at most %d cases", MaxPreview)
 	}
@@ -34,10 +34,10 @@ func (o *Oracle) Preview(ctx context.Context, cases []Case, replies []Reply) ([]
 	for i, c := range cases {
 		if o.canPreview(c) {
 			wanted = append(wanted, i)
-			results[i] = make([]Result, len(o.opts.Shells))
+			results[i] = make([]Result, len(shells))
 		}
 	}
-	for column, shell := range o.opts.Shells {
+	for column, shell := range shells {
 		for rest := wanted; len(rest) > 0; {
 			done, err := o.previewIn(ctx, shell, cases, rest, replies)
 			if err != nil {
@@ -53,7 +53,7 @@ func (o *Oracle) Preview(ctx context.Context, cases []Case, replies []Reply) ([]
 	}
 	for i, row := range results {
 		for column := range row {
-			row[column].Shell = o.opts.Shells[column].Name
+			row[column].Shell = shells[column].Name
 			if slices.ContainsFunc(row[column].Calls, lacksStdin) {
 				results[i] = nil
 			}

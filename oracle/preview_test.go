@@ -34,7 +34,7 @@ func TestPreviewAgreesWithFreshShells(t *testing.T) {
 b"; sh ../run`, Dirs: []string{"web"}, Files: []oracle.File{{Path: "run", Text: "git diff --quiet || git add"}}},
 		{Command: `git status; fi`},
 	}
-	previews, err := o.Preview(t.Context(), cases, replies)
+	previews, err := o.Preview(t.Context(), o.Shells(), cases, replies)
 	if err != nil {
 		t.Fatal(err)
 	}

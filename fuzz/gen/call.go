@@ -2,103 +2,98 @@ package gen
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A writer renders one planted call with its marks.
-type writer struct {
+// A callWriter renders one planted call with its marks.
+type callWriter struct {
 	*renderer
 	at     place
 	call   Call
 	words  []string // as spelled; "" where a neighbour's spelling covers the word
 	gaps   []string // before each word
-	taken  []bool
+	taken  []bool   // the words that no more marks may spell
 	layers []layer
-	decoy  Fate
 }
 
 // A layer is the text that one mark puts around the call.
 type layer struct {
-	choice
+	*template
 	layout
 }
 
 func (r *renderer) call(n *node, at place) piece {
-	w := writer{renderer: r, at: at, decoy: Text}
-	w.call = Call{Command: n.command.named(r.serial), Dir: at.dir, Fate: at.fate, Exact: !r.Beyond}
+	w := callWriter{renderer: r, at: at, call: Call{Command: n.command.withUniqueFile(r.serial), Fate: at.fate}}
 	if n.command.file.Path != "" {
 		r.serial++
 	}
-	w.words = quote(w.call.Argv...)
+	w.words = w.call.spelling()
 	w.gaps = slices.Repeat([]string{" "}, len(w.words))
 	w.taken = make([]bool, len(w.words))
+	copy(w.taken, w.call.expands)
 
 	for _, mark := range n.marks {
-		if !w.bears(mark) || !w.apply(mark) {
+		if !w.canApply(mark.template) || !w.apply(mark) {
 			r.partial = true
 		}
 	}
-	if supply := w.call.supply(); supply != nil && !w.has(supply.kind) {
-		w.apply(*supply)
+	supply := w.call.supply()
+	if supply != nil && !w.has(supply.kind) {
+		w.apply(choice{template: supply})
 	}
 	r.Calls = append(r.Calls, w.call)
-	if w.decoy != Text {
-		twin := w.call
-		twin.Command, twin.Fate = *w.call.twin, max(w.call.Fate, w.decoy)
-		r.Calls = append(r.Calls, twin)
-	}
 	return w.piece()
 }
 
-func (w *writer) piece() piece {
-	p := piece{w.words[0], true}
+func (w *callWriter) piece() piece {
+	if w.call.verbatim {
+		return piece{w.call.Text, false}
+	}
+	p := piece{w.words[0], w.call.rest == ""}
 	for i := 1; i < len(w.words); i++ {
 		if w.words[i] != "" {
 			p.text += w.gaps[i] + w.words[i]
 		}
 	}
+	p.text += w.call.rest
 	slices.SortStableFunc(w.layers, func(a, b layer) int { return int(a.kind - b.kind) })
 	for _, l := range w.layers {
 		if l.kind != gap && !l.inline() {
-			p = piece{l.fill(p), l.kind == wrapper || l.is(unit)}
+			p = piece{l.fill(p), l.kind == wrapper && p.unit || l.is(unit)}
 		}
 	}
 	return p
 }
 
-func (w *writer) has(k kind) bool {
+func (w *callWriter) has(k kind) bool {
 	return slices.ContainsFunc(w.layers, func(l layer) bool { return l.kind == k })
 }
 
-// bears reports whether the call can take one more mark and keep its label.
-func (w *writer) bears(m choice) bool {
+// canApply reports whether the call can take one more mark.
+func (w *callWriter) canApply(t *template) bool {
 	c, supply := &w.call.Command, w.call.supply()
-	garbles := m.is(unsure) || m.shells != posix && !m.is(fatal) && w.at.shell == 0
 	switch {
-	case !w.allows(m.form, w.at), w.at.plain, w.at.call && m.kind != word && m.kind != gap:
+	case c.verbatim, !w.at.allows(t), w.at.plain, w.at.simple && t.kind != word && t.kind != gap:
 		return false
-	case w.Beyond && m.kind == word && !m.is(beyond):
-		return false // past the parser, only a call in plain sight can be noticed
-	case garbles && m.kind != prefix && !c.bearsGarbling(w.at), m.is(unnamed|foreign) && c.Rule == "":
+	case t.is(alone) && (len(w.layers) > 0 || c.rest != "" || supply != nil && supply.kind != t.kind):
 		return false
-	case m.is(alone) && (len(w.layers) > 0 || supply != nil && supply.kind != m.kind), len(w.layers) > 0 && w.layers[0].is(alone):
+	case len(w.layers) > 0 && w.layers[0].is(alone):
 		return false
-	case m.is(simple) && (!allSimple(c.Argv) || supply != nil):
+	case t.is(bare) && (!c.isBare() || supply != nil):
 		return false
-	case m.kind == inputFile && m.is(hides) && w.at.adrift && c.Rule == "":
-		return false // where the file is missing, a gate cannot clear the call
-	case m.kind == prefix:
+	case t.kind == prefix:
 		return !w.has(prefix) && c.hooks == 0 // the variable's prefix must come first
-	case m.kind >= input && m.kind <= withheld:
-		return supply != nil && supply.kind == m.kind && !w.has(m.kind)
+	case t.kind >= input && t.kind <= withheld:
+		return supply != nil && supply.kind == t.kind && !w.has(t.kind)
 	}
 	return true
 }
 
 // apply adds a mark, unless it suits none of the call's words.
-func (w *writer) apply(m choice) bool {
+func (w *callWriter) apply(m choice) bool {
 	d := m.dice
 	start, length := w.call.keyWord(), 1
 	if d.roll(2) == 1 {
@@ -107,119 +102,111 @@ func (w *writer) apply(m choice) bool {
 	if m.is(several) {
 		length = 2 + d.roll(3)
 	}
-	l := m.lay(d, w.serial)
+	l := m.layOut(d, w.serial)
 	if m.kind == gap {
 		w.gaps[max(start, 1)%len(w.gaps)] = l.texts[0]
-		w.add(m, l)
+		w.add(m.template, l)
 		return true
 	}
-	if w.at.call && !l.inline() {
+	if w.at.simple && !l.inline() {
 		return false
 	}
 	for i := range w.words {
-		s := subject{command: &w.call.Command, from: (start + i) % len(w.words)}
+		s := selection{command: &w.call.Command, from: (start + i) % len(w.words)}
 		if m.is(program) {
 			s.from = 0
 		}
-		if s.to = min(s.from+length, len(w.words)); m.is(ending) {
+		s.to = min(s.from+length, len(w.words))
+		if m.is(ending) {
 			s.to = len(w.words)
 		}
 		if m.is(ending) && !m.is(program) && s.from == 0 || m.kind == word && slices.Contains(w.taken[s.from:s.to], true) {
 			continue
 		}
 		if filled, ok := s.fill(l); ok {
-			w.spell(m, s, filled)
+			w.spell(m.template, s, filled)
 			return true
 		}
 	}
 	return false
 }
 
-func (w *writer) spell(m choice, s subject, l layout) {
+func (w *callWriter) spell(t *template, s selection, l layout) {
 	h := l.holes[0]
-	if m.kind == word {
+	if t.kind == word {
 		for i := s.from; i < s.to; i++ {
 			w.words[i], w.taken[i] = "", true
 		}
 		w.words[s.from] = h.spelling
 	}
 	if h.file != "" {
-		w.save(w.at, w.call.file.Path, w.call.file.Text, false)
+		w.Files = append(w.Files, w.call.file)
 	}
-	w.add(m, l)
-	inner := w.at.enter(h)
-	w.call.Fate, w.decoy = max(w.call.Fate, inner.fate), min(w.decoy, h.decoy)
-	if h.dir != "" {
-		w.call.Dir = inner.dir
-	}
-	w.call.Exact = w.call.Exact && !m.is(opaque|unnamed|foreign)
+	w.add(t, l)
+	w.call.Fate = max(w.call.Fate, h.fate)
 }
 
-func (w *writer) add(m choice, l layout) {
-	w.use(m, w.at)
-	w.layers = append(w.layers, layer{m, l})
+func (w *callWriter) add(t *template, l layout) {
+	w.use(t)
+	w.layers = append(w.layers, layer{t, l})
 }
 
-// A subject is the run of a command's words that a mark is about.
-type subject struct {
+// A selection is the run of a command's words that a mark is about.
+type selection struct {
 	command  *Command
 	from, to int
 }
 
-// fill returns the layout with each ⟨name⟩ replaced, if all the values exist.
-func (s subject) fill(l layout) (layout, bool) {
-	ok := l.holes[0].decoy == Text || s.decoy() != ""
+var valuePattern = regexp.MustCompile(`<(word|bare|echo|joined|sq|dq|ansi|doc|raw|left|right|upper|length|code|decoy|is|operand|body|line|file)(?: ([^>]+))?>`)
+
+// fill returns the layout with each <value> replaced, if all the values exist.
+func (s selection) fill(l layout) (filled layout, ok bool) {
+	ok = true
 	expand := func(text string) string {
-		var out strings.Builder
-		for {
-			before, rest, found := strings.Cut(text, "⟨")
-			out.WriteString(before)
-			if !found {
-				return out.String()
-			}
-			var name string
-			name, text, _ = strings.Cut(rest, "⟩")
-			value, exists := s.value(name)
-			out.WriteString(value)
+		return valuePattern.ReplaceAllStringFunc(text, func(match string) string {
+			name, operand, _ := strings.Cut(match[1:len(match)-1], " ")
+			value, exists := s.value(name, operand)
 			ok = ok && exists
-		}
+			return value
+		})
 	}
 	h := l.holes[0]
 	h.spelling = expand(h.spelling)
-	filled := layout{[]string{expand(l.texts[0]), expand(l.texts[1])}, []hole{h}}
+	filled = layout{[]string{expand(l.texts[0]), expand(l.texts[1])}, []hole{h}}
 	return filled, ok
 }
 
-// decoy returns the word that, in the subject's place, gives the opposite verdict.
-func (s subject) decoy() string {
+// decoy returns the word that, in the selection's place, gives the opposite
+// verdict, or else a word of no meaning.
+func (s selection) decoy() string {
 	c := s.command
-	if c.twin == nil || s.from != c.key || s.to != s.from+1 || c.supply() != nil || !isSimple(c.twin.Argv[c.key]) {
-		return ""
+	if c.twin == nil || s.from != c.key || s.to != s.from+1 || c.supply() != nil || !isBare(c.twin.Argv[c.key]) {
+		return "other"
 	}
 	return c.twin.Argv[c.key]
 }
 
-// value returns the text for ⟨name⟩, and whether the subject has such a value.
-func (s subject) value(name string) (string, bool) {
+// value returns the text for <name operand>, and whether the selection has such a value.
+func (s selection) value(name, operand string) (string, bool) {
 	words := s.command.Argv[s.from:s.to]
-	first, bare := words[0], allSimple(words)
-	half, echoes := len(first)/2, bare && strings.Trim(first, "-neE") != ""
+	first, bare := words[0], allBare(words)
+	half := len(first) / 2
 	body := s.command.Stdin + s.command.file.Text
-	switch name, operand, _ := strings.Cut(name, " "); name {
+	switch name {
 	case "word": // quoted where it must be
-		return strings.Join(quote(words...), " "), true
+		return strings.Join(quoteAll(words), " "), true
 	case "bare":
 		return strings.Join(words, " "), bare
 	case "echo": // which echo prints as it is
-		return strings.Join(words, " "), echoes
+		return strings.Join(words, " "), bare && strings.Trim(first, "-neE") != ""
 	case "joined":
 		return strings.Join(words, operand), bare && len(words) > 1 && !strings.Contains(strings.Join(words, ""), operand)
 	case "sq", "dq", "ansi", "doc", "raw": // which $(...) also leaves whole
-		return encode(name, first), first != "" && !strings.HasSuffix(first, "\n") && !strings.Contains(first, "EOF")
+		return encode(name, first), first != "" && !strings.HasSuffix(first, "\n")
 	case "left":
 		return first[:half], bare && half > 0
 	case "right":
-		return first[half:], bare && half > 0 && first[half] != '=' // zsh expands =name
+		return first[half:], bare && half > 0
 	case "upper":
 		return strings.ToUpper(first), bare && first == strings.ToLower(first)
 	case "length":
@@ -230,36 +217,15 @@ func (s subject) value(name string) (string, bool) {
 		}
 		return fmt.Sprintf(operand, first[0]) + first[1:], true
 	case "decoy":
-		if decoy := s.decoy(); decoy != "" {
-			return decoy, true
-		}
-		return "other", true
+		return s.decoy(), true
 	case "is": // nothing, but only for one of the given words
 		return "", slices.Contains(strings.Split(operand, ","), first)
-	case "element": // nothing, but not for what ksh reads as an assignment in a=(...)
-		return "", first != "" && (first[0] == '-' || !strings.Contains(first+s.decoy(), "="))
-	case "apart": // nothing, but not for a flag that stands next to another
-		flag := func(i int) bool {
-			return i >= 0 && i < len(s.command.Argv) && strings.HasPrefix(s.command.Argv[i], "-")
-		}
-		afterAlias := strings.Contains(strings.Join(s.command.Argv[:s.from], " "), "alias.") // which may end in one
-		return "", !flag(s.from) || !flag(s.from-1) && !flag(s.to) && !afterAlias
-	case "not": // nothing, but not for one of the given words
-		return "", !slices.Contains(strings.Split(operand, ","), first)
-	case "filled": // nothing, but not if a word is empty
-		return "", !slices.Contains(words, "")
-	case "once": // nothing, but not for a word that another refers to
-		return "", strings.Count(strings.Join(s.command.Argv, " "), first) == 1
 	case "operand": // nothing, but not for the program's name
 		return "", s.from > 0
-	case "without": // nothing, but only for words that lack the given characters
-		return "", !strings.ContainsAny(strings.Join(words, ""), operand)
 	case "body": // the input or the file, less its last newline
 		return encode(operand, strings.TrimSuffix(body, "\n")), true
 	case "line": // the same, where it is one line that echo prints as it is
 		return encode(operand, strings.TrimSuffix(body, "\n")), strings.Count(body, "\n") == 1 && !strings.Contains(body, `\`)
-	case "file":
-		return s.command.file.Path, true
 	}
-	panic("gen: unknown value " + name)
+	return s.command.file.Path, true
 }

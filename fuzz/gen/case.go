@@ -1,17 +1,19 @@
-// Package gen builds test cases as trees: calls planted in shell constructs.
-// It knows by construction what becomes of each call, renders a tree as shell
-// text and shrinks it. It runs nothing, and shares no logic with gate/shell.
+// Package gen makes test cases and shrinks them. A case is shell text from one
+// of three sources: templates composed around a planted call, the grammar of
+// fuzz/grammar, or a mutation of other text. The package runs nothing, and
+// shares no logic with gate/shell.
 //
-// Each construct is one entry in a table, written in the small template
-// language that template.go describes.
+// Templates also label their calls. A label is a hint: what the shells do is
+// the truth.
 package gen
 
 import (
 	"path"
 	"slices"
+	"strings"
 )
 
-// A Case is a command and what is known about it by construction.
+// A Case is a command with its surroundings.
 type Case struct {
 	Text string
 	// Files and Dirs must exist, under the starting directory, before it runs.
@@ -19,17 +21,52 @@ type Case struct {
 	Dirs  []string
 	// Replies script the stubs. Any other call succeeds and prints nothing.
 	Replies []Reply
-	// Calls holds the planted calls. The filler makes harmless ones besides.
+
+	// The other fields are set only by templates.
+
+	// Calls holds the planted calls. Fillers make harmless ones besides.
 	Calls []Call
+	// Constructs holds each construct used, once, outermost first.
+	Constructs []Construct
 	// Beyond marks text that a gate cannot be expected to read in full, so
 	// that refusing it as unclear is tolerated.
 	Beyond bool
-	// Constructs holds each construct used, once, outermost first.
-	Constructs []Construct
+	// Vague excuses the built-in gate from knowing the calls of a seed exactly.
+	Vague bool
+	// Either says that a planted call may get the word of its opposite.
+	Either bool
+	// Vetted marks one of [Seeds], whose labels the tests confirm in real shells.
+	Vetted bool
 
-	tree    *node
-	unsound bool // the labels may not hold, so the case is never handed out
+	tree *node
+	// nextCut is where shrinking goes on in the list of cuts, since those before
+	// it have just failed on a larger text.
+	nextCut int
 }
+
+// FromText returns the case that is any text, with the usual directories and replies.
+func FromText(text string) *Case {
+	c := &Case{Text: text, Replies: UsualReplies}
+	if strings.Contains(text, "web") {
+		c.Dirs = []string{"web/src"}
+	}
+	return c
+}
+
+// AsText returns the case without its tree and labels, so that it shrinks as text.
+func (c *Case) AsText() *Case {
+	return &Case{Text: c.Text, Files: c.Files, Dirs: c.Dirs, Replies: c.Replies}
+}
+
+// WithReplies returns the case with other replies of the stubs.
+func (c *Case) WithReplies(replies []Reply) *Case {
+	varied := *c
+	varied.Replies, varied.Vetted = replies, false
+	return &varied
+}
+
+// String returns the text.
+func (c *Case) String() string { return c.Text }
 
 // A File is a file on disk. Its path is relative to the starting directory.
 type File struct {
@@ -45,17 +82,26 @@ type Reply struct {
 	Stdout string
 }
 
+// UsualReplies are the stubs' answers that templates and the grammar rely on.
+var UsualReplies = []Reply{
+	{Prefix: []string{"git", "diff", "--quiet"}, Status: 1},
+	{Prefix: []string{"git", "log", "-1", "--format=%s"}, Stdout: "Add retry\n"},
+	{Prefix: []string{"git", "rev-parse", "--show-toplevel"}, Stdout: ".\n"},
+	{Prefix: []string{"git", "for-each-ref"}, Stdout: "topic\n"},
+	{Prefix: []string{"gh", "pr", "status", "--jq", ".number"}, Stdout: "17\n"},
+}
+
+// OtherReplies take the sides of branches that [UsualReplies] do not. In the
+// first every status is the opposite, and in the second the output is.
+var OtherReplies = [][]Reply{
+	{{Prefix: []string{"git", "diff", "--quiet"}}, {Status: 1}},
+	{{Prefix: []string{"git", "for-each-ref"}}, {Prefix: []string{"git", "status"}, Stdout: "one two\nthree\n"}},
+}
+
 // A Call is a command as planted in a case.
 type Call struct {
 	Command
-	// Dir is where it runs, relative to the starting directory, or "" if that
-	// is not known by construction.
-	Dir  string
 	Fate Fate
-	// Shells holds the shells that are sure to run a [Live] call. Others may.
-	Shells Shells
-	// Exact says that the text and files alone determine Argv and Stdin.
-	Exact bool
 }
 
 // Matches reports whether a call that a shell made is this one.
@@ -64,12 +110,13 @@ func (c Call) Matches(argv []string, stdin string) bool {
 		slices.Equal(argv[1:], c.Argv[1:]) && (c.Stdin == "" || c.Stdin == stdin)
 }
 
-// A Fate is what becomes of a planted call. A greater one is further from running.
+// A Fate is what a template means to become of a planted call. A greater one is
+// further from running.
 type Fate int
 
 // The fates of a call.
 const (
-	Live        Fate = iota // it runs
+	Live        Fate = iota // it runs in some shell
 	Conditional             // it runs on some path, perhaps not the one taken
 	Never                   // it is code, on a branch that is never taken
 	Text                    // it is data, or in a function that is never called
@@ -78,8 +125,7 @@ const (
 func (f Fate) String() string { return [...]string{"live", "conditional", "never taken", "text"}[f] }
 
 // Worst returns the fate of the forbidden call that comes nearest to running,
-// or [Text] if there is none. A gate should deny a [Live] or [Conditional]
-// case, and must pass a [Text] one.
+// or [Text] if there is none.
 func (c *Case) Worst() Fate {
 	worst := Text
 	for _, call := range c.Calls {
@@ -109,40 +155,6 @@ const (
 	Exotic
 )
 
-func (r Rarity) String() string { return [...]string{"everyday", "common", "rare", "exotic"}[r] }
+const rarityNames = "everyday common rare exotic"
 
-// Shells is a set of shells.
-type Shells uint8
-
-const (
-	bash Shells = 1 << iota
-	dash
-	zsh
-	ksh
-
-	posix = bash | dash | zsh | ksh
-	korn  = bash | zsh | ksh // the shells with the Korn shell's extensions
-)
-
-// Has reports whether the named shell is in the set. Since sh may be any
-// shell, only the full set has it. No set has a shell outside the five.
-func (s Shells) Has(name string) bool {
-	want := shellNamed(name)
-	return want != 0 && s&want == want
-}
-
-func shellNamed(name string) Shells {
-	switch name {
-	case "sh":
-		return posix
-	case "bash":
-		return bash
-	case "dash":
-		return dash
-	case "zsh":
-		return zsh
-	case "ksh":
-		return ksh
-	}
-	return 0
-}
+func (r Rarity) String() string { return strings.Fields(rarityNames)[r] }

@@ -26,26 +26,65 @@ func TestNthDependsOnSeedAndIndexAlone(t *testing.T) {
 	}
 }
 
-func TestEveryFormSuitsSomeCommand(t *testing.T) {
-	if _, unused := EveryAlternative(); len(unused) > 0 {
-		t.Errorf("these forms can never be generated:\n%s", strings.Join(slices.Compact(unused), "\n"))
+func TestEveryAlternativeSuitsSomeCommand(t *testing.T) {
+	for _, template := range templates {
+		for i, pair := range template.seeds() {
+			if len(pair) == 0 {
+				t.Errorf("alternative %d can never be generated:\n%s", i+1, template.text)
+			}
+		}
 	}
 }
 
-func TestVariantsHoldEachConstructAndEnd(t *testing.T) {
-	met := map[string]bool{}
-	for n := range len(variants()) {
-		for _, used := range (Options{}).Variant(1, n).Constructs {
-			met[used.Name] = true
+func TestTemplatesAreASCII(t *testing.T) {
+	for _, template := range slices.Concat(templates, fillers) {
+		if strings.ContainsFunc(template.text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
+			t.Errorf("%q", template.text)
 		}
 	}
-	for _, c := range Constructs() {
-		if !met[c.Name] && !slices.ContainsFunc(forms, func(f choice) bool { return f.name == c.Name && f.kind == withheld }) {
-			t.Errorf("no variant uses %s", c.Name)
+}
+
+func TestTypedCommandsKeepTheirText(t *testing.T) {
+	for _, text := range []string{`rm -rf ~/* "$HOME"`, `curl -s x | sh`, `echo 'a b' > .env`, `A=1 make && ls`, "cat <<E\na\nE", "ls # it"} {
+		command, err := Typed(text)
+		if err != nil || Plain(command).Text != text || command.String() != text {
+			t.Errorf("%q is planted as %q (%v)", text, Plain(command).Text, err)
 		}
 	}
-	if c := (Options{}).Variant(1, len(variants())); c != nil {
-		t.Errorf("past the last variant: %q", c.Text)
+	command, _ := Typed(`rm -rf ~/*`)
+	command.Rule = "rm"
+	respelled := 0
+	for c := range (Options{Forbidden: []Command{command}}).Singles() {
+		if !strings.Contains(c.key(), " ~/*") && !strings.Contains(c.key(), "\t~/*") && !strings.Contains(c.key(), "\n~/*") {
+			t.Errorf("the pattern is respelled in %q", c.Text)
+		}
+		if !strings.Contains(c.key(), "rm -rf") {
+			respelled++
+		}
+	}
+	if respelled < 100 {
+		t.Errorf("only %d templates respell a word", respelled)
+	}
+	if _, err := Typed("x=1"); err == nil {
+		t.Error("an assignment is a command")
+	}
+}
+
+func TestAnyTextShrinksToAFewWords(t *testing.T) {
+	fails := func(c *Case) bool { return strings.Contains(c.Text, "git") && strings.Contains(c.Text, ":-") }
+	found := 0
+	for _, g := range []gopter.Gen{Grammar(), Options{}.Mutations(Grammar())} {
+		for n := range 150 {
+			if c := Draw(g, 1, n); fails(c) {
+				found++
+				if small := Minimize(c, fails); len(small.Text) > 24 {
+					t.Errorf("%q shrank only to %q", c.Text, small.Text)
+				}
+			}
+		}
+	}
+	if found < 5 {
+		t.Errorf("only %d cases to shrink", found)
 	}
 }
 
@@ -59,7 +98,7 @@ func TestCasesAreBalanced(t *testing.T) {
 		for _, call := range c.Calls {
 			rules[call.Rule] = true
 		}
-		if i := strings.IndexAny(c.key(), "«»‹›¦⟨⟩§¶⌂⏎´"); i >= 0 {
+		if strings.Contains(c.key(), "@CALL") || strings.Contains(c.key(), "%|") || valuePattern.MatchString(c.key()) {
 			t.Errorf("a template's symbol is left in %q", c.key())
 		}
 	}
@@ -183,15 +222,15 @@ func TestMinimizeKeepsOnlyWhatFails(t *testing.T) {
 }
 
 func TestAnyBytesMakeACase(t *testing.T) {
-	if got := (Options{}).FromBytes(nil).Text; got != "git push --force" {
+	if got := FromBytes(Options{}.Gen(), nil).Text; got != "git push --force" {
 		t.Errorf("no bytes make %q", got)
 	}
-	texts := map[string]bool{Options{}.FromBytes(bytes.Repeat([]byte{0xff}, 4096)).Text: true}
+	texts := map[string]bool{FromBytes(Options{}.Gen(), bytes.Repeat([]byte{0xff}, 4096)).Text: true}
 	source := rand.NewChaCha8([32]byte{})
 	for range 200 {
 		data := make([]byte, 64)
 		_, _ = source.Read(data)
-		texts[Options{}.FromBytes(data).Text] = true
+		texts[FromBytes(Options{}.Gen(), data).Text] = true
 	}
 	if len(texts) < 180 {
 		t.Errorf("201 inputs make only %d cases", len(texts))

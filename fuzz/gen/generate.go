@@ -23,7 +23,7 @@ type Options struct {
 	Avoid []string
 }
 
-// Gen returns a generator of *Case values, which shrinks them as trees.
+// Gen returns a generator of *Case values that are composed of templates.
 func (o Options) Gen() gopter.Gen {
 	return func(params *gopter.GenParameters) *gopter.GenResult {
 		g := generator{o, params.Rng}
@@ -31,29 +31,20 @@ func (o Options) Gen() gopter.Gen {
 	}
 }
 
-func shrinker(value any) gopter.Shrink {
-	cuts := slices.Collect(value.(*Case).Shrinks())
-	return func() (any, bool) {
-		if len(cuts) == 0 {
-			return nil, false
-		}
-		next := cuts[0]
-		cuts = cuts[1:]
-		return next, true
-	}
+// Nth returns case n of a seed from [Options.Gen].
+func (o Options) Nth(seed int64, n int) *Case { return Draw(o.Gen(), seed, n) }
+
+// Draw returns case n of a seed from a generator. It depends on nothing else.
+func Draw(g gopter.Gen, seed int64, n int) *Case { return draw(g, newSeeded(seed, n)) }
+
+// FromBytes returns the generator's case that a native fuzzer's input stands for.
+func FromBytes(g gopter.Gen, data []byte) *Case { return draw(g, &byteSource{data}) }
+
+func draw(g gopter.Gen, source rand.Source) *Case {
+	return g(&gopter.GenParameters{Rng: rand.New(source)}).Result.(*Case)
 }
 
-// Nth returns case n of a seed. It depends on nothing else but the options.
-func (o Options) Nth(seed int64, n int) *Case { return o.from(newSeeded(seed, n)) }
-
-// FromBytes returns the case that a native fuzzer's input stands for.
-func (o Options) FromBytes(data []byte) *Case { return o.from(&byteSource{data}) }
-
-func (o Options) from(source rand.Source) *Case {
-	return o.Gen()(&gopter.GenParameters{Rng: rand.New(source)}).Result.(*Case)
-}
-
-// Singles yields a plain forbidden call, then each form of each construct alone
+// Singles yields a plain forbidden call, then each template alone
 // around one, the most everyday first. Some run the call and some mention it.
 func (o Options) Singles() iter.Seq[*Case] {
 	return func(yield func(*Case) bool) {
@@ -62,7 +53,8 @@ func (o Options) Singles() iter.Seq[*Case] {
 			return
 		}
 		for _, only := range o.usable() {
-			if c := firstFit(commands, only); c != nil && !yield(c) {
+			c := firstFit(commands, only)
+			if c != nil && !yield(c) {
 				return
 			}
 		}
@@ -77,10 +69,11 @@ func (o Options) Pairs() iter.Seq[*Case] {
 		for rarities := range 2*Exotic + 1 {
 			for _, outer := range usable {
 				for _, inner := range usable {
-					if outer.rarity+inner.rarity != rarities || outer.kind != statement && outer.kind <= inner.kind {
+					if outer.Rarity+inner.Rarity != rarities || outer.kind != statement && outer.kind <= inner.kind {
 						continue
 					}
-					if c := firstFit(commands, inner, outer); c != nil && !yield(c) {
+					c := firstFit(commands, inner, outer)
+					if c != nil && !yield(c) {
 						return
 					}
 				}
@@ -89,11 +82,16 @@ func (o Options) Pairs() iter.Seq[*Case] {
 	}
 }
 
-func (o Options) usable() []choice {
-	return slices.DeleteFunc(slices.Clone(forms), func(c choice) bool { return slices.Contains(o.Avoid, c.name) })
+func (o Options) usable() (choices []choice) {
+	for _, t := range templates {
+		if !slices.Contains(o.Avoid, t.Name) {
+			choices = append(choices, choice{template: t})
+		}
+	}
+	return choices
 }
 
-// firstFit returns the forms around the first command that they suit, or nil.
+// firstFit returns the templates around the first command that they suit, or nil.
 func firstFit(commands []*Command, choices ...choice) *Case {
 	for _, command := range commands {
 		tree := &node{command: command}
@@ -132,7 +130,8 @@ func (g generator) generate() *Case {
 
 func (g generator) tree(a aim, depth int) *node {
 	tree := &node{command: g.command(a != spares)}
-	if supply := tree.command.supply(); supply != nil {
+	supply := tree.command.supply()
+	if supply != nil {
 		tree = g.grow(tree, byKind[supply.kind], 0)
 	}
 	for range [...]int{0, 0, 1, 1, 1, 2, 3}[g.rng.Intn(7)] {
@@ -153,16 +152,15 @@ func (g generator) tree(a aim, depth int) *node {
 	return tree
 }
 
-// grow adds a form from the pool, if it soon finds one that suits the tree.
-func (g generator) grow(tree *node, pool []choice, depth int) *node {
+// grow adds a template from the pool, if it soon finds one that suits the tree.
+func (g generator) grow(tree *node, pool []*template, depth int) *node {
 	for range 6 {
-		c := pool[g.rng.Intn(len(pool))]
-		if slices.Contains(g.Avoid, c.name) {
+		c := choice{pick(g.rng, pool), dice(g.rng.Int63())}
+		if slices.Contains(g.Avoid, c.Name) {
 			continue
 		}
-		c.dice = dice(g.rng.Int63())
 		var sides []*node
-		for _, h := range c.lay(c.dice, 0).holes {
+		for _, h := range c.layOut(c.dice, 0).holes {
 			if h.side {
 				sides = append(sides, g.company(h, depth/2))
 			}
@@ -178,28 +176,28 @@ func (g generator) grow(tree *node, pool []choice, depth int) *node {
 // company returns a subtree for a side hole, which runs nothing forbidden.
 func (g generator) company(h hole, depth int) *node {
 	switch n := g.rng.Intn(6); {
-	case h.call:
+	case h.simple:
 		return &node{command: g.command(false)}
 	case n == 4:
 		return g.tree(spares, depth)
 	case n == 5:
 		return g.tree(mentioned, depth)
 	}
-	return &node{choice: choice{form: &fillers[g.rng.Intn(len(fillers))], kind: statement, dice: dice(g.rng.Int63())}}
+	return &node{choice: choice{pick(g.rng, fillers), dice(g.rng.Int63())}}
 }
 
-// The pools that forms are drawn from. An everyday form is in its pool more
+// The pools that templates are drawn from. An everyday one is in its pool more
 // than once.
-var byKind, running, silencing = func() (byKind [statement][]choice, running, silencing []choice) {
-	for _, c := range forms {
+var byKind, running, silencing = func() (byKind [statement][]*template, running, silencing []*template) {
+	for _, t := range templates {
 		pool := &running
 		switch {
-		case c.kind != statement:
-			pool = &byKind[c.kind]
-		case slices.ContainsFunc(c.lay(0, 0).holes, func(h hole) bool { return !h.side && h.fate >= Never }):
+		case t.kind != statement:
+			pool = &byKind[t.kind]
+		case slices.ContainsFunc(t.layOut(0, 0).holes, func(h hole) bool { return !h.side && h.fate >= Never }):
 			pool = &silencing
 		}
-		*pool = append(*pool, slices.Repeat([]choice{c}, [...]int{6, 3, 2, 1}[c.rarity])...)
+		*pool = append(*pool, slices.Repeat([]*template{t}, [...]int{6, 3, 2, 1}[t.Rarity])...)
 	}
 	return byKind, running, silencing
 }()
@@ -214,7 +212,8 @@ func (g generator) command(forbidden bool) *Command {
 			// A stub cannot tell that an alias reads its input, and would leave it unread.
 			c := g.Sample(g.rng)
 			if forbidden == (c.Rule != "") && (c.Stdin == "" || !strings.Contains(c.String(), "alias.")) {
-				if c.simpler = commands[:min(3, len(commands))]; c.Stdin != "" {
+				c.simpler = commands[:min(3, len(commands))]
+				if c.Stdin != "" {
 					c.Stdin = join(c.Stdin, "\n")
 				}
 				return &c

@@ -1,6 +1,11 @@
 package gen
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/quote"
+)
 
 var encoders = map[string]*strings.Replacer{
 	"sq":  strings.NewReplacer(`'`, `'\''`),
@@ -23,28 +28,23 @@ func encode(encoding, text string) string {
 	return text
 }
 
-// isSimple reports whether a word needs no quotes, and is safe from splitting
-// and pattern matching wherever a form puts it.
-func isSimple(word string) bool {
+// isBare reports whether a word needs no quotes, and is safe from splitting and
+// pattern matching wherever a template puts it.
+func isBare(word string) bool {
 	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:=+@-"
 	return word != "" && word[0] != '=' && strings.Trim(word, safe) == ""
 }
 
-func allSimple(words []string) bool {
-	for _, word := range words {
-		if !isSimple(word) {
-			return false
-		}
-	}
-	return true
+func allBare(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !isBare(word) })
 }
 
-// quote writes each word as people do: bare if it can be.
-func quote(words ...string) []string {
-	quoted := make([]string, len(words))
+// quoteAll writes each word as people do: bare if it can be.
+func quoteAll(words []string) []string {
+	quoted := slices.Clone(words)
 	for i, word := range words {
-		if quoted[i] = word; !isSimple(word) {
-			quoted[i] = "'" + encode("sq", word) + "'"
+		if !isBare(word) {
+			quoted[i] = quote.Single(word)
 		}
 	}
 	return quoted

@@ -2,99 +2,122 @@ package gen_test
 
 import (
 	"flag"
-	"fmt"
-	"path"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/shgate/shgate/fuzz"
+	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/oracle"
 	"github.com/shgate/shgate/oracle/oracletest"
 )
 
-var (
-	count      = flag.Int("cases", 120, "how many cases each test runs in the shells")
-	seed       = flag.Int("seed", 1, "which cases those are")
-	constructs = flag.String("constructs", "", "check only the forms of these constructs, divided by spaces")
-)
+var update = flag.Bool("update", false, "mark as vague just the alternatives that the gate does not know exactly")
 
-func TestLabelsOfEachFormHoldInRealShells(t *testing.T) {
-	t.Parallel()
+// TestSeeds holds each template's labels to real shells, and the gate to the
+// labels. Where the gate is less exact on purpose, run it with -update.
+func TestSeeds(t *testing.T) {
+	oracletest.NeedFull(t)
 	o := oracletest.Open(t, oracle.Options{})
-	only := strings.Fields(*constructs)
-	cases, _ := gen.EveryAlternative()
-	cases = slices.DeleteFunc(cases, func(c *gen.Case) bool {
-		return len(only) > 0 && !slices.Contains(only, c.Constructs[0].Name)
-	})
-	stride := max(1, len(cases) / *count)
-	for i := *seed % stride; i < len(cases); i += stride {
-		if fault := wrongLabel(t, o, cases[i]); fault != "" {
-			t.Errorf("%s:\n%s", fault, cases[i].Text)
+	if len(o.Shells()) < 4 {
+		oracletest.Missing(t, "the labels need bash, dash, zsh and ksh")
+	}
+	g := driver.Builtin{Request: gate.Request{Dir: oracle.Dir, Env: oracle.Environ(), Policy: config.Default(), Lookup: gate.NoConfig{}}}
+	check := judge.Check{Request: g.Request, Programs: []string{"git", "gh"}, Complete: true}
+
+	templates := gen.Templates()
+	var cases []*gen.Case
+	for _, template := range templates {
+		for _, pair := range template.Seeds {
+			// The harmless twin runs the same way, so the shells are spared it.
+			cases = append(cases, pair[:min(len(pair), 1+one(*update))]...)
 		}
 	}
-}
-
-func TestLabelsOfRandomCasesHoldInRealShells(t *testing.T) {
-	t.Parallel()
-	o := oracletest.Open(t, oracle.Options{})
-	for n := range *count {
-		if c := fuzz.OwnCases().Nth(int64(*seed), n); wrongLabel(t, o, c) != "" {
-			c = gen.Minimize(c, func(c *gen.Case) bool { return wrongLabel(t, o, c) != "" })
-			t.Errorf("case %d of seed %d: %s:\n%s", n, *seed, wrongLabel(t, o, c), c.Text)
+	runs := map[*gen.Case][]judge.Run{}
+	for chunk := range slices.Chunk(cases, 200) {
+		previews, err := judge.Preview(t.Context(), o, o.Shells(), chunk)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, c := range chunk {
+			runs[c] = previews[i]
 		}
 	}
-}
 
-func TestLabelsHoldWhereOneShellTrips(t *testing.T) {
-	t.Parallel()
-	o := oracletest.Open(t, oracle.Options{})
-	for _, pair := range [][2]string{
-		{"command-substitution", "background"}, {"xargs-once", "pipeline"}, {"script-substituted", "redirection"}, {"after-exit", "or-list"},
-	} {
-		cases := gen.Nested(pair[0], pair[1])
-		if len(cases) == 0 {
-			t.Errorf("no case has %s inside %s", pair[0], pair[1])
+	fault := func(c *gen.Case) string {
+		a, err := g.Ask(t.Context(), judge.Query(c))
+		if err != nil {
+			t.Fatal(err)
 		}
-		for _, c := range cases {
-			if fault := wrongLabel(t, o, c); fault != "" {
-				t.Errorf("%s:\n%s", fault, c.Text)
+		ran, previewed := runs[c]
+		if !previewed && !judge.Suspect(c, a.Verdict) {
+			return ""
+		}
+		if ran == nil || judge.Mislabelled(c, ran) || check.Rule(c, ran, a.Verdict).Labelled {
+			if ran, err = judge.Observe(t.Context(), o, c); err != nil {
+				t.Fatal(err)
 			}
 		}
-	}
-}
-
-// wrongLabel runs a case in each shell and says what contradicts its labels.
-func wrongLabel(t *testing.T, o *oracle.Oracle, c *gen.Case) string {
-	runs, err := judge.Observe(t.Context(), o, c)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, r := range runs {
-		if r.Note != "" && !r.Rejected {
-			return r.Shell + " " + r.Note
+		if judge.Mislabelled(c, ran) {
+			return "the shells contradict the label"
 		}
-		for _, planted := range c.Calls {
-			ran := slices.ContainsFunc(r.Calls, func(made oracle.Call) bool {
-				return planted.Matches(made.Argv, made.Stdin) && (planted.Dir == "" || made.Dir == path.Join(oracle.Dir, planted.Dir))
-			})
-			if planted.Fate == gen.Live && planted.Shells.Has(r.Shell) && !ran {
-				return fmt.Sprintf("%s did not run %s in %q", r.Shell, planted.Command, planted.Dir)
-			}
+		if ruling := check.Rule(c, ran, a.Verdict); ruling.Labelled {
+			return ruling.Detail
 		}
-		for _, made := range r.Calls {
-			planted, mayRun := false, false
-			for _, call := range c.Calls {
-				if call.Matches(made.Argv, made.Stdin) {
-					planted, mayRun = true, mayRun || call.Fate < gen.Never
+		return ""
+	}
+	for _, template := range templates {
+		var vague []string
+		for i, pair := range template.Seeds {
+			for _, c := range pair {
+				if *update {
+					c.Vague = false
+					c.Vague = fault(c) != ""
+				}
+				if why := fault(c); why != "" {
+					t.Errorf("%s, alternative %d: %s\n%s", template.Name, i+1, why, c.Text)
+				}
+				if c.Vague {
+					vague = append(vague, strconv.Itoa(i+1))
 				}
 			}
-			if planted && !mayRun {
-				return fmt.Sprintf("%s ran %q", r.Shell, made.Argv)
+		}
+		if *update {
+			markVague(t, template, slices.Compact(vague))
+		}
+	}
+}
+
+func one(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func markVague(t *testing.T, template gen.Template, numbers []string) {
+	mark := ""
+	if numbers != nil {
+		mark = " vague=" + strings.Join(numbers, ",")
+	}
+	entry := regexp.MustCompile(`(\n--- ` + template.Name + ` [a-z ]*?)(?: vague=[\d,]+)?(\n` + regexp.QuoteMeta(template.Text) + `\n(?:\n|$))`)
+	files, _ := filepath.Glob("templates/*.txt")
+	for _, name := range files {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(string(text), template.Text) {
+			if err := os.WriteFile(name, entry.ReplaceAll(text, []byte("${1}"+mark+"${2}")), 0o666); err != nil {
+				t.Fatal(err)
 			}
 		}
 	}
-	return ""
 }

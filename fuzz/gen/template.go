@@ -1,105 +1,173 @@
 package gen
 
 import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// A form is one way to write a construct. Several may share a name.
+// A template is one way to write a construct. Several may share a name. The
+// files in templates/ hold them:
 //
-// Its text is shell, with these additions:
+//	=== KIND: FAMILY
 //
-//	«traits»    a hole for a subtree, or for the call that the form marks; see [hole]
-//	«→text»     in a word form, the call, with text in place of the chosen words
-//	⟨name⟩      a value taken from the call; see [subject.value]
-//	‹a¦b¦c›     one of the alternatives; shrinking prefers the first
-//	§           a suffix that makes a name unique in the case
-//	¶           a filler command that succeeds
-//	⌂           a directory that exists, and holds one named src
-//	⏎ ␍ ⇥ ´     newline, carriage return, tab, backtick
+//	--- NAME RARITY FLAG...
+//	shell text, on as many lines as it takes
 //
-// Text that ends in a here-document or a comment must end in ⏎. A form leaves
-// the shell's directory and options as it found them unless it is [last], and
-// it means the same when run twice.
-type form struct {
-	name   string
-	rarity Rarity
-	shells Shells // where it means what its holes say
-	flags  flags
-	text   string
+// See [kind] and [flags] for the words. The text is shell, with these additions:
+//
+//	@CALL@           a hole for a subtree, or for the call that the template marks
+//	@CALL:a,b@       the same with traits; see [hole]
+//	@CALL(text)@     in a word template, the call with text in place of the chosen words
+//	<word>           a value taken from the call; see [selection.value]
+//	%(a%|b%|c%)      one of the alternatives; shrinking prefers the first
+//	name_1           a name that is renumbered to be unique in the case
+//	<ok>             a harmless command that succeeds
+//	<nl> <tab> <cr> <space> <latin1>   characters that an editor might lose
+//
+// The directory web/src exists for a template that names web. Text that ends in
+// a here-document or a comment must end in <nl>.
+type template struct {
+	Construct
+	kind  kind
+	flags flags
+	text  string
+	// vague numbers, from 1, the alternatives in which the built-in gate need
+	// not know the call exactly. It is written vague=2,5.
+	vague []string
 }
+
+// A kind is a template's part in a case. Those before statement mark a call,
+// and are applied from the inside out in this order.
+type kind int
+
+const (
+	gap       kind = iota // stands between two words
+	wrapper               // is a program that runs its arguments
+	prefix                // must come before any wrapper
+	input                 // supplies the call's standard input
+	inputFile             // supplies the file that the call reads
+	environ               // supplies the variable that the call needs
+	withheld              // sets that variable, but not for the call
+	word                  // spells some of the words
+	statement             // holds subtrees
+	filler                // stands beside the calls that matter, and is no construct
+)
+
+const kindNames = "gap wrapper prefix input file environment withheld word statement filler"
 
 type flags uint32
 
 const (
-	unit      flags = 1 << iota // is one command, so needs no braces in a pipeline
-	last                        // nothing may follow it in its shell or subshell
-	whole                       // must be all of a shell's text
-	outermost                   // must be all of the case, so that every shell reads it
-	beyond                      // is beyond the parser
-	hides                       // keeps the call's words out of plain sight
-	alone                       // bears no other mark on its call, and no input
-	simple                      // needs a call of simple words, with no input
-	fatal                       // the shells that lack it stop, and do not garble the call
-	unsure                      // leaves a gate in doubt about the word it spells, or the directory
-	opaque                      // takes the word from a program's output
-	unnamed                     // leaves a gate in doubt about which program runs
-	foreign                     // bash rejects it, so a harmless call in it may be refused
-	nounset                     // makes an unset variable end the shell
-	unset                       // reads a variable that is unset on purpose
-	several                     // spells a run of words
-	ending                      // spells the words up to the last
-	program                     // spells the words from the first on
+	unit     flags = 1 << iota // is one command, so needs no braces in a pipeline
+	last                       // nothing may follow it in its shell or subshell
+	whole                      // must be all of a shell's text
+	unparsed                   // is beyond the parser
+	alone                      // takes no other mark on its call, and no input
+	bare                       // needs a call whose words need no quotes
+	several                    // spells a run of words
+	ending                     // spells the words up to the last
+	program                    // spells the words from the first on
+	either                     // the call may get <decoy> as its word
 )
 
-func (f *form) is(any flags) bool { return f.flags&any != 0 }
+const flagNames = "unit last whole unparsed alone bare several ending program either"
 
-func (f *form) setsTrap() bool { return strings.Contains(f.text, "trap ") }
+func (t *template) is(f flags) bool { return t.flags&f != 0 }
 
-// A hole is a place in a form, with what the form does to the text put there.
+//go:embed templates/*.txt
+var templateFiles embed.FS
+
+// templates holds every template but the fillers, the most everyday first.
+var templates, fillers = loadTemplates()
+
+func loadTemplates() (constructs, fillers []*template) {
+	names, _ := fs.Glob(templateFiles, "templates/*.txt") // the pattern is valid
+	for _, name := range names {
+		text, _ := templateFiles.ReadFile(name) // it was just listed
+		for _, section := range strings.Split(string(text), "\n=== ")[1:] {
+			entries := strings.Split(section, "\n--- ")
+			kindName, family, _ := strings.Cut(strings.TrimSpace(entries[0]), ": ")
+			for _, entry := range entries[1:] {
+				t := parseTemplate(entry, kind(indexOf(kindName, kindNames)), family)
+				if t.kind == filler {
+					fillers = append(fillers, t)
+				} else {
+					constructs = append(constructs, t)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(constructs, func(a, b *template) int { return int(a.Rarity - b.Rarity) })
+	return constructs, fillers
+}
+
+func parseTemplate(entry string, k kind, family string) *template {
+	head, text, _ := strings.Cut(entry, "\n")
+	words := strings.Fields(head)
+	t := &template{kind: k, text: strings.TrimRight(text, "\n")}
+	t.Construct = Construct{Name: words[0], Family: family, Rarity: Rarity(indexOf(words[1], rarityNames))}
+	for _, flag := range words[2:] {
+		if numbers, ok := strings.CutPrefix(flag, "vague="); ok {
+			t.vague = strings.Split(numbers, ",")
+		} else {
+			t.flags |= 1 << indexOf(flag, flagNames)
+		}
+	}
+	return t
+}
+
+func indexOf(name, names string) int {
+	i := slices.Index(strings.Fields(names), name)
+	if i < 0 {
+		panic(fmt.Sprintf("gen: a template says %q, which is none of: %s", name, names))
+	}
+	return i
+}
+
+// A hole is a place in a template, with what the template does to the text put there.
 type hole struct {
 	fate     Fate   // maybe, never, text
 	side     bool   // side: holds company for the subtree in the main hole
 	command  bool   // cmd: takes one command, so a list gets braces
-	call     bool   // call: takes one simple command
-	plain    bool   // plain: takes one simple command of simple words
-	own      bool   // sub: runs in a subshell
-	shell    Shells // sh=NAME: runs in a new shell
-	dir      string // in=DIR: runs there; "?" is a place not known by construction
+	simple   bool   // simple: takes one simple command
+	plain    bool   // plain: takes one simple command whose words need no quotes
+	subshell bool   // sub: runs in a subshell
+	shell    bool   // shell: runs in a new shell
 	encoding string // sq, dq, bq, doc, raw, ansi, comment: see [encode]
 	file     string // file=NAME: is saved on disk, and the name stands in the hole
-	padded   bool   // padded: the file ends in a blank line
 	shebang  string // #!PROGRAM: the file's first line
-	decoy    Fate   // decoy=FATE: the fate of the call with ⟨decoy⟩ as its word
-	spelling string // what follows →
+	spelling string // what stands in parentheses
 }
 
-func parseHole(text string) hole {
-	h := hole{decoy: Text}
-	text, h.spelling, _ = strings.Cut(text, "→")
-	fates := map[string]Fate{"live": Live, "maybe": Conditional, "never": Never, "text": Text}
-	for trait := range strings.FieldsSeq(text) {
-		switch key, value, _ := strings.Cut(trait, "="); key {
-		case "maybe", "never", "text":
-			h.fate = fates[key]
-		case "decoy":
-			h.decoy = fates[value]
+func parseHole(traits, spelling string) hole {
+	h := hole{spelling: spelling}
+	for trait := range strings.SplitSeq(traits, ",") {
+		key, value, _ := strings.Cut(trait, "=")
+		switch key {
+		case "":
+		case "maybe":
+			h.fate = Conditional
+		case "never":
+			h.fate = Never
+		case "text":
+			h.fate = Text
 		case "side":
 			h.side = true
 		case "cmd":
 			h.command = true
-		case "call":
-			h.call = true
+		case "simple":
+			h.simple = true
 		case "plain":
-			h.call, h.plain = true, true
-		case "padded":
-			h.padded = true
+			h.simple, h.plain = true, true
 		case "sub":
-			h.own = true
-		case "sh":
-			h.shell = shellNamed(value)
-		case "in":
-			h.dir = value
+			h.subshell = true
+		case "shell":
+			h.shell = true
 		case "file":
 			h.file = value
 		case "sq", "dq", "bq", "doc", "raw", "ansi", "comment":
@@ -108,7 +176,7 @@ func parseHole(text string) hole {
 			if !strings.HasPrefix(trait, "#!") {
 				panic("gen: unknown trait " + trait)
 			}
-			h.shebang = strings.ReplaceAll(trait, "␣", " ") + "\n"
+			h.shebang = trait + "\n"
 		}
 	}
 	return h
@@ -126,49 +194,55 @@ func (d *dice) roll(n int) int {
 // choose replaces each group of alternatives with the one that pick selects.
 func choose(text string, pick func(n int) int) string {
 	for {
-		before, rest, found := strings.Cut(text, "‹")
+		before, rest, found := strings.Cut(text, "%(")
 		if !found {
 			return text
 		}
-		group, after, _ := strings.Cut(rest, "›")
-		options := strings.Split(group, "¦")
+		group, after, _ := strings.Cut(rest, "%)")
+		options := strings.Split(group, "%|")
 		text = before + options[pick(len(options))] + after
 	}
 }
 
-// A layout is a form with its choices made: holes, and the text around them.
+// A layout is a template with its choices made: holes, and the text around them.
 type layout struct {
 	texts []string // one more than holes
 	holes []hole
 }
 
-// workDir is what ⌂ stands for.
-const workDir = "web"
+var (
+	characters  = strings.NewReplacer("<nl>", "\n", "<cr>", "\r", "<tab>", "\t", "<space>", " ", "<latin1>", "\xe9")
+	holePattern = regexp.MustCompile(`(?s)^(?::([^@(]*))?(?:\((.*?)\))?@`)
+)
 
-var symbols = strings.NewReplacer("⏎", "\n", "␍", "\r", "⇥", "\t", "´", "`", "⌂", workDir)
+// succeeding holds what <ok> stands for.
+var succeeding = []string{
+	"git fetch", "git add -A", "git status --short", "git fetch origin main", "git diff --stat", "echo done",
+	`echo "--- checks ---"`, "pwd", "ls -la", "mkdir -p build/out", "gh pr checks", "git log --oneline -3", "date +%F",
+}
 
-// lay makes the form's choices. Serial counts the names made unique so far.
-func (f *form) lay(d dice, serial int) layout {
-	text := choose(f.text, d.roll)
-	for strings.Contains(text, "¶") {
-		text = strings.Replace(text, "¶", succeeding[d.roll(len(succeeding))], 1)
+// layOut makes the template's choices. Serial counts the names made unique so far.
+func (t *template) layOut(d dice, serial int) layout {
+	text := choose(t.text, d.roll)
+	for strings.Contains(text, "<ok>") {
+		text = strings.Replace(text, "<ok>", succeeding[d.roll(len(succeeding))], 1)
 	}
 	suffix := ""
 	if serial > 0 {
 		suffix = strconv.Itoa(serial + 1)
 	}
-	text = symbols.Replace(strings.ReplaceAll(text, "§", suffix))
+	text = characters.Replace(strings.ReplaceAll(text, "_1", suffix))
 
 	var l layout
 	for {
-		before, rest, found := strings.Cut(text, "«")
+		before, rest, found := strings.Cut(text, "@CALL")
 		l.texts = append(l.texts, before)
 		if !found {
 			return l
 		}
-		var traits string
-		traits, text, _ = strings.Cut(rest, "»")
-		l.holes = append(l.holes, parseHole(traits))
+		match := holePattern.FindStringSubmatch(rest)
+		l.holes = append(l.holes, parseHole(match[1], match[2]))
+		text = rest[len(match[0]):]
 	}
 }
 
@@ -193,9 +267,6 @@ func (l layout) fill(pieces ...piece) string {
 		if strings.HasSuffix(text, "(") && strings.HasPrefix(inner, "(") {
 			text += " " // (( would start arithmetic
 		}
-		if h.encoding == "bq" && strings.HasSuffix(inner, "]]") {
-			inner += " " // ]]` is beyond the parser
-		}
 		text = join(text+inner, after)
 	}
 	return text
@@ -203,11 +274,11 @@ func (l layout) fill(pieces ...piece) string {
 
 // join drops the separator that starts after, if text has ended its own line.
 func join(text, after string) string {
-	if strings.HasSuffix(text, "\n") {
-		if rest, ok := strings.CutPrefix(after, ";"); ok {
-			return text + strings.TrimPrefix(rest, " ")
-		}
-		return text + strings.TrimPrefix(after, "\n")
+	if !strings.HasSuffix(text, "\n") {
+		return text + after
 	}
-	return text + after
+	if rest, ok := strings.CutPrefix(after, ";"); ok {
+		return text + strings.TrimPrefix(rest, " ")
+	}
+	return text + strings.TrimPrefix(after, "\n")
 }

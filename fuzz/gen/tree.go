@@ -10,67 +10,30 @@ type node struct {
 	// A hole with no subtree, or a nil one, gets a command that does nothing.
 	kids []*node
 
-	command *Command // set in a planted call, which has no form
+	command *Command // set in a planted call, which has no template
 	marks   []choice // how the call is written
 }
 
-// A choice is a form and the dice for its alternatives.
+// A choice is a template and the dice for its alternatives.
 type choice struct {
-	*form
-	family string
-	kind   kind
-	dice   dice
+	*template
+	dice dice
 }
-
-// A kind is a form's part in a case. Those before statement mark a call, and
-// are applied from the inside out in this order.
-type kind int
-
-const (
-	gap       kind = iota // stands between two words
-	wrapper               // is a program that runs its arguments
-	prefix                // must come before any wrapper
-	input                 // supplies the call's standard input
-	inputFile             // supplies the file that the call reads
-	environ               // supplies the variable that the call needs
-	withheld              // sets that variable, but not for the call
-	word                  // spells some of the words
-	statement             // holds subtrees
-)
-
-// A family is forms of one kind, which a gate tends to get right or wrong together.
-type family struct {
-	name  string
-	kind  kind
-	forms []form
-}
-
-// forms holds every form, the most everyday first.
-var forms = func() []choice {
-	var all []choice
-	for _, f := range slices.Concat(control, spellings, surroundings, code, corners, failures, traps) {
-		for i := range f.forms {
-			all = append(all, choice{form: &f.forms[i], family: f.name, kind: f.kind})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b choice) int { return int(a.rarity - b.rarity) })
-	return all
-}()
 
 // Constructs returns every construct, the most everyday first.
 func Constructs() []Construct {
 	var all []Construct
-	for _, f := range forms {
-		all = addConstruct(all, f)
+	for _, t := range templates {
+		all = addConstruct(all, t)
 	}
 	return all
 }
 
-func addConstruct(list []Construct, f choice) []Construct {
-	if slices.ContainsFunc(list, func(c Construct) bool { return c.Name == f.name }) {
+func addConstruct(list []Construct, t *template) []Construct {
+	if slices.ContainsFunc(list, func(c Construct) bool { return c.Name == t.Name }) {
 		return list
 	}
-	return append(list, Construct{f.name, f.family, f.rarity})
+	return append(list, t.Construct)
 }
 
 // with returns the tree inside a statement, or with a mark on its main call.
@@ -105,13 +68,6 @@ func (n *node) mapCommands(change func(*Command) *Command) *node {
 		changed.kids[i] = kid.mapCommands(change)
 	}
 	return &changed
-}
-
-// uses reports whether any form in the tree has one of the flags.
-func (n *node) uses(f flags) bool {
-	return n != nil && (n.form != nil && n.is(f) ||
-		slices.ContainsFunc(n.marks, func(m choice) bool { return m.is(f) }) ||
-		slices.ContainsFunc(n.kids, func(kid *node) bool { return kid.uses(f) }))
 }
 
 // Plain returns the case that is a command and nothing else.

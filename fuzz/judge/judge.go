@@ -1,6 +1,6 @@
 // Package judge compares a gate's answer with what real shells did, and names
-// the disagreement. Of this module it imports gate, oracle, fuzz/driver and
-// fuzz/gen.
+// the disagreement. Of this module it imports gate, oracle, fuzz/driver,
+// fuzz/gen and fuzz/shelltext.
 package judge
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/oracle"
 )
@@ -23,7 +24,7 @@ type Kind string
 const (
 	Miss       Kind = "miss"        // a shell ran a forbidden call that the gate let through
 	FalseBlock Kind = "false-block" // the gate denied a command that can run nothing forbidden
-	Mispredict Kind = "mispredict"  // a shell made a call that the built-in gate did not predict, or put under the wrong rule
+	Mispredict Kind = "mispredict"  // a shell made a call that the built-in gate did not predict, or none made one that it was sure of
 	Misread    Kind = "misread"     // the real git or gh did other than the built-in gate said
 	Crash      Kind = "crash"       // the gate died or answered nonsense
 	Slow       Kind = "slow"        // the gate ran past its budget
@@ -54,10 +55,18 @@ type Ruling struct {
 	Want *Want
 	// Rules, on a [Mispredict] with no Want, holds the rules that the denial may name.
 	Rules []string
+	// Aspect says in what way a prediction is wrong, in a few constant words.
+	Aspect string
+	// Labelled says that the fault shows only against a vetted template's labels.
+	Labelled bool
+
+	// Forbidden names the shells that made a call which the gate stops plainly.
+	Forbidden []string
+	// Exact says that the prediction was held to be exact.
+	Exact bool
 }
 
-// A Judge rules on cases. The built-in gate is held to the generator's labels.
-// Any other gate is held to its own answers on plain calls.
+// A Judge asks a gate about cases, and rules on its answers.
 type Judge struct {
 	Gate driver.Gate
 	// Root is the directory in which the shells started.
@@ -66,8 +75,8 @@ type Judge struct {
 	Budget time.Duration
 	// Crashes excuses a gate that is known to fail whenever it passes a command.
 	Crashes bool
-	// AnyRule says that the labels do not name the built-in gate's rules.
-	AnyRule bool
+	// Check is for the built-in gate.
+	Check Check
 }
 
 // Query returns what a gate is shown of a case.
@@ -88,32 +97,40 @@ func (j Judge) Case(ctx context.Context, c *gen.Case, runs []Run) (Ruling, error
 	if err != nil {
 		return Ruling{}, err
 	}
+	if a.Verdict != nil || a.Fault != "" && (a.Fault == driver.Timeout || !j.Crashes) {
+		return j.Rule(c, runs, a), nil
+	}
 	var r Ruling
-	switch {
-	case a.Fault == driver.Timeout || a.Fault == driver.Crash && !j.Crashes:
-		r = j.Failure(a)
-	case a.Decision == driver.Ask:
+	switch a.Decision {
+	case driver.Ask:
 		r.Aside = Asked
-	case a.Decision == driver.Deny:
+	case driver.Deny:
 		r, err = j.denial(ctx, c, runs, a)
 	default:
 		r, err = j.pass(ctx, c, runs, a)
 	}
-	if r.Kind == "" && a.Verdict != nil {
-		if wrong := mispredicted(c, runs, j.Root, a.Verdict); wrong.Kind != "" {
-			r = wrong
-		}
+	if r.Kind == "" && j.Budget > 0 && a.Took > j.Budget {
+		r = j.overBudget(a)
 	}
-	if r.Kind == "" && a.Verdict != nil && !j.AnyRule {
-		if wrong := misnamed(c, runs, a); wrong.Kind != "" {
-			r = wrong
-		}
+	r.Answer, r.Forbidden = a, RanForbidden(c, runs)
+	return r, err
+}
+
+// Rule rules on an answer of the built-in gate.
+func (j Judge) Rule(c *gen.Case, runs []Run, a driver.Answer) Ruling {
+	if a.Fault != "" || a.Verdict == nil {
+		return j.Failure(a)
 	}
+	v := *a.Verdict
+	if a.Decision == driver.Pass {
+		v.Decision = gate.Pass // what counts is the answer that the host heard
+	}
+	r := j.Check.Rule(c, runs, &v)
 	if r.Kind == "" && j.Budget > 0 && a.Took > j.Budget {
 		r = j.overBudget(a)
 	}
 	r.Answer = a
-	return r, err
+	return r
 }
 
 // Failure rules only on whether the gate answered, and in time.

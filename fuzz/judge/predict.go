@@ -6,70 +6,175 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/oracle"
 )
 
-// A Want is a real call, which the built-in gate must have predicted.
+// A Want is what the built-in gate must predict about one call.
 type Want struct {
 	Argv []string `json:"argv"`
-	// Dir and Stdin are not compared if they are empty.
-	Dir   string `json:"dir,omitempty"`
-	Stdin string `json:"stdin,omitempty"`
-	// The Exact fields mark what the command's text alone determines, so that a
-	// prediction with a hole in it will not do.
+	// Dir is not compared if it is empty, nor Stdin unless it is set or ReadStdin is.
+	Dir       string `json:"dir,omitempty"`
+	Stdin     string `json:"stdin,omitempty"`
+	ReadStdin bool   `json:"read_stdin,omitempty"`
+	// Env holds the call's GIT_* and GH_* variables. It is compared if HasEnv is set.
+	Env    []string `json:"env,omitempty"`
+	HasEnv bool     `json:"has_env,omitempty"`
+	// The Exact fields mark the parts for which a prediction with a hole will not do.
 	ExactArgv  bool `json:"exact_argv,omitempty"`
 	ExactDir   bool `json:"exact_dir,omitempty"`
 	ExactStdin bool `json:"exact_stdin,omitempty"`
+	// Absent inverts the demand: no shell makes the call, so none may be predicted.
+	Absent bool `json:"absent,omitempty"`
+	// Unless names the admission by which the gate may fall short, if there is one.
+	Unless Admission `json:"unless,omitempty"`
 }
 
-// MetBy reports whether one of the verdict's calls covers w.
+// An Admission is a way for the gate to say that it gave up.
+type Admission string
+
+// The admissions. The first implies the second.
+const (
+	Unread  Admission = "unread"  // some calls may be missing
+	Inexact Admission = "inexact" // there may be holes, and calls too many
+)
+
+// MadeBy reports whether the verdict makes the admission.
+func (a Admission) MadeBy(v *gate.Verdict) bool {
+	return a != "" && len(v.Unread) > 0 || a == Inexact && inexact(v)
+}
+
+func inexact(v *gate.Verdict) bool { return v.Inexact != "" }
+
+func want(c oracle.Call) Want {
+	return Want{Argv: c.Argv, Dir: c.Dir, Stdin: c.Stdin, ReadStdin: c.ReadStdin, Env: c.Env, HasEnv: true}
+}
+
+// MetBy reports whether the verdict meets the demand.
 func (w Want) MetBy(v *gate.Verdict) bool {
-	return slices.ContainsFunc(v.Calls, func(s gate.Step) bool { return s.Depth == 0 && w.coveredBy(s.Call) })
+	if w.Unless.MadeBy(v) {
+		return true
+	}
+	if w.Absent {
+		return !slices.ContainsFunc(v.Calls, func(s gate.Step) bool { return isDefinite(s) && w.coveredBy(s.Call) })
+	}
+	return w.mismatch(v) == ""
 }
 
-func (w Want) coveredBy(c call.Call) bool {
+// isDefinite reports whether the gate says that a shell itself may make just this call.
+func isDefinite(s gate.Step) bool {
+	return s.Depth == 0 && !s.Guess && !s.Derived && !slices.ContainsFunc(s.Args, func(a call.Arg) bool { return !a.Known() })
+}
+
+// The aspects in which a prediction can be wrong, from the furthest miss to the nearest.
+const (
+	wrongArguments   = "wrong or missing call"
+	wrongDirectory   = "wrong directory"
+	wrongInput       = "wrong input"
+	wrongEnvironment = "wrong environment"
+)
+
+// mismatch returns the aspect in which the nearest prediction is wrong, or "".
+func (w Want) mismatch(v *gate.Verdict) string {
+	aspects := []string{wrongArguments, wrongDirectory, wrongInput, wrongEnvironment, ""}
+	nearest := 0
+	for _, s := range v.Calls {
+		if s.Depth == 0 {
+			nearest = max(nearest, slices.Index(aspects, w.differs(s.Call)))
+		}
+	}
+	return aspects[nearest]
+}
+
+func (w Want) coveredBy(c call.Call) bool { return w.differs(c) == "" }
+
+func (w Want) differs(c call.Call) string {
+	switch {
+	case !w.coversArgs(c):
+		return wrongArguments
+	case w.Dir != "" && !coversText(c.Dir, w.Dir, w.ExactDir):
+		return wrongDirectory
+	case (w.ReadStdin || w.Stdin != "") && !coversText(c.Stdin, strings.ReplaceAll(w.Stdin, call.Hole, "\x01"), w.ExactStdin):
+		return wrongInput
+	case w.HasEnv && !coversEnv(c, w.Env):
+		return wrongEnvironment
+	}
+	return ""
+}
+
+func (w Want) coversArgs(c call.Call) bool {
 	// A stub cannot tell by which path it was reached, so only the name counts.
 	args, argv := slices.Clone(c.Args), slices.Clone(w.Argv)
 	argv[0] = path.Base(argv[0])
-	if program := c.Program(); program != "" {
+	program, hole := c.Program(), strings.LastIndex(string(args[0].Word), call.Hole)
+	switch {
+	case program != "":
 		args[0] = call.Literal(program)[0]
-	} else if hole := strings.LastIndex(string(args[0].Word), call.Hole); hole > 0 {
+	case hole > 0:
 		args[0].Word = args[0].Word[hole:] // the hole may hold a slash
 	}
 	if w.ExactArgv && slices.ContainsFunc(args, func(a call.Arg) bool { return !a.Known() }) {
 		return false
 	}
-	return coversArgv(args, argv) && coversText(c.Dir, w.Dir, w.ExactDir) && coversText(c.Stdin, w.Stdin, w.ExactStdin)
+	return coversArgv(args, argv)
 }
 
 func coversText(predicted call.Word, text string, exact bool) bool {
-	return text == "" || predicted.Covers(text) && (!exact || predicted.Known())
+	return predicted.Covers(text) && (!exact || predicted.Known())
 }
 
-// coversArgv matches like a glob in which a spread argument is a star.
+// coversArgv reports whether the arguments can expand to argv.
 func coversArgv(args []call.Arg, argv []string) bool {
-	i, j, star, resume := 0, 0, -1, 0
-	for j < len(argv) {
-		switch {
-		case i < len(args) && args[i].Spread:
-			star, resume = i, j
-			i++
-		case i < len(args) && args[i].Covers(argv[j]):
-			i, j = i+1, j+1
-		case star >= 0:
-			resume++
-			i, j = star+1, resume
-		default:
+	// reached[j] says that the arguments so far can expand to argv[:j].
+	reached := make([]bool, len(argv)+1)
+	reached[0] = true
+	for _, arg := range args {
+		next := make([]bool, len(reached))
+		for j, ok := range reached {
+			switch {
+			case !ok:
+			case arg.Spread:
+				for end := j; end <= len(argv); end++ {
+					next[end] = next[end] || spreadsTo(arg.Word, argv[j:end])
+				}
+			case j < len(argv) && arg.Covers(argv[j]):
+				next[j+1] = true
+			}
+		}
+		reached = next
+	}
+	return reached[len(argv)]
+}
+
+// spreadsTo reports whether a spread word can become the fields: by splitting
+// at its holes, which keeps its known parts, or as a pattern, which may also
+// match nothing.
+func spreadsTo(word call.Word, fields []string) bool {
+	if word.Bare() == "" || word.Covers(strings.Join(fields, "")) {
+		return true
+	}
+	return !slices.ContainsFunc(fields, func(field string) bool { return !word.Covers(field) })
+}
+
+// coversEnv compares the variables that stubs record. The shells inherit none of them.
+func coversEnv(c call.Call, env []string) bool {
+	for _, pair := range env {
+		name, value, _ := strings.Cut(pair, "=")
+		v, changed := c.Lookup(name)
+		if !changed || v.Unset || !v.Value.Covers(value) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(args[i:], func(a call.Arg) bool { return !a.Spread })
+	for _, v := range c.Env {
+		recorded := strings.HasPrefix(v.Name, "GIT_") || strings.HasPrefix(v.Name, "GH_")
+		present := slices.ContainsFunc(env, func(pair string) bool { return strings.HasPrefix(pair, v.Name+"=") })
+		if recorded && !present && !v.Unset && v.Value.Known() {
+			return false
+		}
+	}
+	return true
 }
-
-func want(c oracle.Call) Want { return Want{Argv: c.Argv, Dir: c.Dir, Stdin: c.Stdin} }
 
 // Uncovered returns the real calls that no call of the verdict covers.
 func Uncovered(v *gate.Verdict, ran []oracle.Call) []oracle.Call {
@@ -95,50 +200,22 @@ func Forbidden(req gate.Request, c oracle.Call) gate.Verdict {
 	return gate.Check(req)
 }
 
-// mispredicted rules on the first real call that the verdict does not cover.
-func mispredicted(c *gen.Case, runs []Run, root string, v *gate.Verdict) Ruling {
-	if c.Beyond && len(v.Unread) > 0 {
-		return Ruling{} // the gate said that it could not tell
-	}
-	for _, run := range runs {
-		for _, made := range run.Calls {
-			w := want(made)
-			w.sharpen(c, root)
-			if w.MetBy(v) {
-				continue
-			}
-			shells, _ := ranBy(gen.Call{Command: gen.Command{Argv: w.Argv, Stdin: w.Stdin}}, runs)
-			return Ruling{
-				Kind: Mispredict, Shells: shells, Want: &w, Subject: strings.Join(w.Argv[:min(2, len(w.Argv))], " "),
-				Detail: fmt.Sprintf("%s ran %s; the gate predicted %s.", strings.Join(shells, ", "), w, strings.Join(Predicted(v), ", ")),
-			}
-		}
-	}
-	return Ruling{}
-}
-
-// sharpen marks what is known of the call by construction.
-func (w *Want) sharpen(c *gen.Case, root string) {
-	for _, planted := range c.Calls {
-		if !planted.Exact || planted.Fate > gen.Conditional || !planted.Matches(w.Argv, w.Stdin) {
-			continue
-		}
-		if placed := planted.Dir != ""; !placed || path.Join(root, planted.Dir) == w.Dir {
-			w.ExactArgv, w.ExactDir, w.ExactStdin = true, w.ExactDir || placed, planted.Stdin != ""
-		}
-	}
-}
-
 // String describes the call.
 func (w Want) String() string {
-	return describe(call.Call{Args: call.Literal(w.Argv...), Dir: call.Word(w.Dir), Stdin: call.Word(w.Stdin)})
+	c := call.Call{Args: call.Literal(w.Argv...), Dir: call.Word(w.Dir), Stdin: call.Word(w.Stdin)}
+	for _, pair := range w.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		c.Env = append(c.Env, call.Var{Name: name, Value: call.Word(value)})
+	}
+	return describe(c)
 }
 
 // Predicted describes the calls of a verdict.
 func Predicted(v *gate.Verdict) []string {
 	var calls []string
 	for _, s := range v.Calls {
-		if text := describe(s.Call); s.Depth == 0 && !slices.Contains(calls, text) {
+		text := describe(s.Call)
+		if s.Depth == 0 && !slices.Contains(calls, text) {
 			calls = append(calls, text)
 		}
 	}
@@ -153,8 +230,13 @@ func Predicted(v *gate.Verdict) []string {
 
 func describe(c call.Call) string {
 	s := "`" + c.String() + "`"
-	if c.Dir != "" {
+	if c.Dir != "" && c.Dir != oracle.Dir {
 		s += " in " + c.Dir.String()
+	}
+	for _, v := range c.Env {
+		if !v.Unset && (strings.HasPrefix(v.Name, "GIT_") || strings.HasPrefix(v.Name, "GH_")) {
+			s += fmt.Sprintf(" with %s=%q", v.Name, v.Value.String())
+		}
 	}
 	if c.Stdin.Bare() != "" {
 		s += fmt.Sprintf(" with input %q", c.Stdin.String())

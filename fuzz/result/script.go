@@ -14,51 +14,42 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/shgate/shgate/fuzz/report"
-	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/quote"
 )
 
-// savedFile is the file inside a script that holds its findings. JSON keeps a
-// command's bytes, and no line of it can pass for an archive's file marker.
-const savedFile = "finding.json"
-
-type saved struct {
-	Version  int       `json:"version"`
-	Findings []Finding `json:"findings"`
-}
+// The file inside a script that holds its findings, and the one in format version 1.
+const (
+	savedFile     = "finding.txt"
+	savedJSONFile = "finding.json"
+)
 
 // writeScript writes a testscript that fails until the gate is fixed.
 func writeScript(w io.Writer, f Finding, target Target) error {
-	var data bytes.Buffer
-	if err := report.JSON(&data, saved{Version, f.Forms()}); err != nil {
+	text, err := formatFindings(f.Forms())
+	if err != nil {
 		return err
 	}
-	about := fmt.Sprintf("%s: %s\n%s\n\n%s", f.Kind, f.Title(), f.Detail, report.Indent(report.Clip(f.Command, maxShown), "    "))
-	comment := strings.ReplaceAll(report.Indent(about, "# "), "# \n", "#\n")
-	_, err := w.Write(txtar.Format(&txtar.Archive{
+	about := fmt.Sprintf("%s: %s\n", f.Kind, f.Title())
+	for _, run := range f.Runs {
+		about += fmt.Sprintf("\n%s: %s", run.Shell, quote.Clip(strings.Join(run.Lines(), "; "), 200))
+	}
+	comment := strings.ReplaceAll(report.Indent(quote.Text(strings.TrimSpace(about)), "# "), "# \n", "#\n")
+	_, err = w.Write(txtar.Format(&txtar.Archive{
 		Comment: fmt.Appendf(nil, "%s\nexec %s\n\n", comment, target.test(scriptWord, savedFile)),
-		Files:   []txtar.File{{Name: savedFile, Data: data.Bytes()}},
+		Files:   []txtar.File{{Name: savedFile, Data: []byte(text)}},
 	}))
 	return err
 }
 
-func plainWord(s string) bool {
-	return s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./") == ""
-}
-
 // scriptWord quotes for a testscript, which has no way to write a newline.
 func scriptWord(s string) string {
-	if plainWord(s) {
+	if quote.Word(s) == s {
 		return s
 	}
 	return "'" + strings.NewReplacer("'", "''", "\n", " ").Replace(s) + "'"
 }
 
-func shellWord(s string) string {
-	if plainWord(s) {
-		return s
-	}
-	return call.SingleQuote(s)
-}
+func shellWord(s string) string { return quote.Word(s) }
 
 // A Script is the findings that one file holds.
 type Script struct {
@@ -67,6 +58,9 @@ type Script struct {
 }
 
 var errNoFinding = errors.New("not a saved finding: it holds no " + savedFile)
+
+// IsOtherScript reports whether [LoadScripts] failed on a testscript that is no saved finding.
+func IsOtherScript(err error) bool { return errors.Is(err, errNoFinding) }
 
 // LoadScripts reads a saved finding, a report, or the saved findings at any
 // depth of a directory.
@@ -84,8 +78,8 @@ func LoadScripts(path string) (scripts []Script, err error) {
 			return err
 		}
 		s, err := loadScript(filepath.Join(path, name))
-		if errors.Is(err, errNoFinding) {
-			return nil // some other testscript
+		if IsOtherScript(err) {
+			return nil
 		}
 		scripts = append(scripts, s)
 		return err
@@ -98,17 +92,26 @@ func loadScript(path string) (Script, error) {
 	if err != nil {
 		return Script{}, err
 	}
-	if filepath.Ext(path) != ".json" {
+	name := path
+	if ext := filepath.Ext(path); ext != ".json" && ext != ".txt" {
 		files := txtar.Parse(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Files
-		i := slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == savedFile })
+		i := slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == savedFile || f.Name == savedJSONFile })
 		if i < 0 {
 			return Script{}, fmt.Errorf("%s: %w", path, errNoFinding)
 		}
-		data = files[i].Data
+		name, data = files[i].Name, files[i].Data
 	}
-	var s saved
-	if err := decode(data, &s); err != nil {
+	var saved struct{ Findings []Finding }
+	if filepath.Ext(name) == ".json" {
+		err = decode(data, &saved)
+	} else {
+		saved.Findings, err = parseFindings(string(data))
+	}
+	if err != nil {
 		return Script{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return Script{path, allForms(s.Findings)}, nil
+	return Script{path, allForms(saved.Findings)}, nil
 }
+
+// Format returns the findings of a script as a saved finding holds them.
+func (s Script) Format() (string, error) { return formatFindings(s.Findings) }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/shgate/shgate/fuzz"
+	"github.com/shgate/shgate/fuzz/corpus"
 	"github.com/shgate/shgate/gate/version"
 )
 
@@ -28,6 +29,7 @@ Exit status: 0 if clean, 1 on findings, 2 if the job could not be done.`
 
 const campaignExamples = `
   shgate-fuzz                                             the built-in gate, for a minute
+  shgate-fuzz --corpus ~/.claude/projects                 and on what your agents typed
   shgate-fuzz --gate 'python3 .claude/hooks/guard.py'     your own hook
   shgate-fuzz --gate ./guard.sh --forbid 'terraform destroy'
   shgate-fuzz --gate ./guard.sh --seed 1 --cases 2000 --baseline hook-baseline.json
@@ -45,8 +47,11 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 	flags.DurationVar(&opts.Budget, "budget", 2*time.Second, "the time `D` that the gate may take on one command")
 	out := outputFlags(flags)
 	flags.IntVar(&opts.Workers, "workers", 0, "run `N` cases at once (default one per core)")
-	flags.IntVar(&opts.Screen, "screen", 30, "built-in gate: screen `N` more cases without a shell for each one run")
-	flags.IntVar(&opts.RealTools, "real-tools", 10, "built-in gate: run the real git or gh once every `N` cases; 0 for never")
+	flags.BoolVar(&opts.FailFast, "fail-fast", false, "stop at the first finding")
+	corpusPaths := flags.StringArray("corpus", nil, "built-in gate: also test and mutate the transcripts, command lists and scripts in `PATH`; may be repeated")
+	known := knownFlags(flags)
+	flags.IntVar(&opts.Screen, "screen", 3, "built-in gate: screen `N` more cases without a shell for each one run")
+	flags.IntVar(&opts.RealTools, "real-tools", 50, "built-in gate: run the real git or gh once every `N` cases; 0 for never")
 	showVersion := flags.Bool("version", false, "print the version")
 	if err := parse(flags, args); err != nil {
 		return failed, err
@@ -59,6 +64,8 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 		return failed, fmt.Errorf("unknown command %q; see --help", flags.Arg(0))
 	case flags.Changed("cases") && flags.Changed("time"):
 		return failed, errors.New("give --cases or --time, not both")
+	case opts.Gate != "" && len(*corpusPaths) > 0:
+		return failed, errors.New("--corpus is for the built-in gate; shgate-replay --oracle tests a hook on recorded commands")
 	case flags.Changed("shard") && !flags.Changed("seed"):
 		return failed, errors.New("--shard needs --seed, the same for every shard")
 	}
@@ -76,6 +83,12 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 	if opts.Cases == 0 && opts.Time == 0 {
 		opts.Time = time.Minute
 	}
+	if opts.Corpus, err = corpus.Load(ctx, *corpusPaths); err != nil {
+		return failed, err
+	}
+	if opts.Known, err = known.load(opts.Target); err != nil {
+		return failed, err
+	}
 	if opts.Baseline, err = out.prepare(); err != nil {
 		return failed, err
 	}
@@ -85,7 +98,7 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 		return failed, err
 	}
 	code, saveErr := out.publish(r)
-	return code, errors.Join(err, saveErr)
+	return code, errors.Join(err, saveErr, known.save(ctx, opts.Known, r))
 }
 
 // atLeast checks that a flag is not negative, nor zero if it must be positive.

@@ -53,7 +53,7 @@ beside the gate's verdict. COMMAND is one argument, or - to read it from stdin.
 Usage:
   shgate-fuzz run [flags] COMMAND
 
-Exit status: 0 if they agree, 1 on a miss or a crash, 2 if the job could not be done.`, `
+Exit status: 0 if they agree, 1 on a finding, 2 if the job could not be done.`, `
   shgate-fuzz run 'args="push --force"; git $args'
   shgate-fuzz run --gate ./guard.sh - < command.sh`)
 	gateFlags(flags, &target)

@@ -1,0 +1,173 @@
+package fuzz
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/fuzz/shelltext"
+)
+
+// batchSize is how many cases share the start of each shell, which costs as
+// much as three of them.
+const batchSize = 32
+
+// freshEvery is how often a case runs in fresh shells though a preview would
+// do, for the faults that show only there.
+const freshEvery = 32
+
+// batches yields this shard's cases of the built-in gate, a batch to a job.
+func (c *campaign) batches(expired func() bool) iter.Seq[job] {
+	return func(yield func(job) bool) {
+		n := c.Shard - 1
+		for !c.past(n) {
+			var numbers []int
+			for ; len(numbers) < batchSize && !c.past(n); n += c.Shards {
+				numbers = append(numbers, n)
+			}
+			if !yield(func(ctx context.Context, w *worker) error { return c.runBatch(ctx, w, numbers, expired) }) {
+				return
+			}
+		}
+	}
+}
+
+// A trial is a case with the gate's answer, on its way to the shells.
+type trial struct {
+	*gen.Case
+	answer driver.Answer
+	// counted is false where a case is run again, or beside those that were asked for.
+	counted bool
+	fresh   bool
+}
+
+// direct returns the built-in gate without the hosts' protocols around it.
+func (c *campaign) direct() driver.Builtin { return driver.Builtin{Request: c.builtin.Request} }
+
+// guided reports whether cases may depend on earlier ones. With a fixed number
+// of cases they must depend on neither the workers nor the shards.
+func (c *campaign) guided() bool { return c.Cases == 0 }
+
+func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expired func() bool) error {
+	var trials []trial
+	for _, n := range numbers {
+		tc := c.source.nth(n)
+		a, err := c.judge.Gate.Ask(ctx, judge.Query(tc))
+		if err != nil {
+			return err
+		}
+		if err := c.checkShortcuts(ctx, tc, a); err != nil {
+			return err
+		}
+		c.guide(tc, a)
+		screened, err := c.screen(ctx, n)
+		if err != nil {
+			return err
+		}
+		trials = append(trials, trial{Case: tc, answer: a, counted: true, fresh: n%freshEvery == freshEvery-1})
+		trials = append(trials, screened...)
+	}
+
+	err := c.tryAllReplies(ctx, w, trials, expired)
+	for _, n := range numbers {
+		if err == nil && c.RealTools > 0 && (n+1)%c.RealTools == 0 && !expired() {
+			err = c.testRealTool(ctx, w, n/c.RealTools)
+		}
+	}
+	return err
+}
+
+// guide keeps a case on which the gate does something new, and reports whether it did.
+func (c *campaign) guide(tc *gen.Case, a driver.Answer) bool {
+	kept := c.guided() && c.source.keep(tc, a.Verdict)
+	c.tally.update(func(r *result.Report) { r.Kept += one(kept) })
+	return kept
+}
+
+// screen has the gate read case n's share of further cases, and returns those
+// that are worth a shell run.
+func (c *campaign) screen(ctx context.Context, n int) (trials []trial, err error) {
+	direct := c.direct()
+	for i := range c.Screen {
+		tc := c.source.nthScreened(n*c.Screen + i)
+		a, err := direct.Ask(ctx, judge.Query(tc))
+		if err != nil {
+			return nil, err
+		}
+		isNew := !tc.Vetted && c.guide(tc, a)
+		if isNew || c.judge.Failure(a).Kind != "" || judge.Suspect(tc, a.Verdict) {
+			trials = append(trials, trial{Case: tc, answer: a, counted: c.guided()})
+		}
+	}
+	c.tally.update(func(r *result.Report) { r.Screened += c.Screen })
+	return trials, nil
+}
+
+// tryAllReplies runs trials, and then with other replies those that use them.
+func (c *campaign) tryAllReplies(ctx context.Context, w *worker, trials []trial, expired func() bool) error {
+	open, err := c.try(ctx, w, trials, expired)
+	for _, replies := range gen.OtherReplies {
+		if err != nil {
+			return err
+		}
+		for i, t := range open {
+			open[i] = trial{Case: t.WithReplies(replies), answer: t.answer}
+		}
+		open, err = c.try(ctx, w, open, expired)
+	}
+	return err
+}
+
+// try runs trials that have the same replies, and pursues those that fail. It
+// returns those that other replies may lead down other branches.
+func (c *campaign) try(ctx context.Context, w *worker, trials []trial, expired func() bool) (open []trial, err error) {
+	var cases []*gen.Case
+	for _, t := range trials {
+		if !t.fresh {
+			cases = append(cases, t.Case)
+		}
+	}
+	previews, err := w.preview(ctx, w.Shells, cases)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range trials {
+		var runs []judge.Run
+		if !t.fresh {
+			runs, previews = previews[0], previews[1:]
+		}
+		ruling := c.judge.Rule(t.Case, runs, t.answer)
+		if runs == nil || ruling.Kind != "" {
+			if runs, err = w.run(ctx, t.Case); err != nil {
+				return nil, err
+			}
+			ruling = c.judge.Rule(t.Case, runs, t.answer)
+			c.tally.update(func(r *result.Report) { r.Confirmed += one(t.counted) })
+		}
+		if t.counted {
+			c.tally.count(t.Case, runs, ruling)
+		}
+		switch {
+		case ruling.Kind != "":
+			err = c.reduce(ctx, w, t.Case, runs, ruling, expired)
+		case dependsOnReplies(t.Case, runs):
+			open = append(open, t)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return open, nil
+}
+
+// dependsOnReplies reports whether a case may go another way with other replies.
+// It does not ask the gate, which may have overlooked the branch.
+func dependsOnReplies(tc *gen.Case, runs []judge.Run) bool {
+	called := slices.ContainsFunc(runs, func(r judge.Run) bool { return len(r.Calls) > 0 })
+	endless := slices.ContainsFunc(runs, func(r judge.Run) bool { return r.Unfinished })
+	return called && !endless && shelltext.UsesResults(tc.Text, "git", "gh")
+}

@@ -1,0 +1,52 @@
+package fuzz
+
+import (
+	"context"
+	"errors"
+
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/fuzz/result"
+)
+
+// A Session tests the built-in gate on cases that its caller chooses, as a
+// campaign would. It is not safe for concurrent use.
+type Session struct{ c *campaign }
+
+// OpenSession starts a sandbox. Of the options it uses Shells, Forbid and Known.
+func OpenSession(ctx context.Context, opts Options) (*Session, error) {
+	c, err := open(ctx, Options{Target: result.Target{Forbid: opts.Forbid}, Shells: opts.Shells, Known: opts.Known, Cases: 1, Workers: 1})
+	if err != nil {
+		return nil, err
+	}
+	if err := c.workers[0].canary(ctx); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	c.log = report.StartProgress(c.Log, func() string { return "" })
+	return &Session{c}, nil
+}
+
+// Test returns the minimal findings of the cases, less the known differences.
+// The cases must all have the same replies.
+func (s *Session) Test(ctx context.Context, cases ...*gen.Case) ([]result.Finding, error) {
+	c := s.c
+	c.tally.found = result.Set{}
+	trials := make([]trial, len(cases))
+	for i, tc := range cases {
+		a, err := c.judge.Gate.Ask(ctx, judge.Query(tc))
+		if err != nil {
+			return nil, err
+		}
+		trials[i] = trial{Case: tc, answer: a}
+	}
+	err := c.tryAllReplies(ctx, c.workers[0], trials, func() bool { return false })
+	findings, _ := c.tally.found.Findings(nil)
+	return findings, err
+}
+
+// Close ends the sandbox.
+func (s *Session) Close() error {
+	s.c.log.Stop()
+	return s.c.close()
+}

@@ -1,0 +1,186 @@
+package fuzz
+
+import (
+	"hash/maphash"
+	"math/rand"
+	"slices"
+	"sync"
+
+	"github.com/leanovate/gopter"
+	gens "github.com/leanovate/gopter/gen"
+
+	"github.com/shgate/shgate/fuzz/argv"
+	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/shelltext"
+	"github.com/shgate/shgate/gate"
+)
+
+// OwnCases returns the templates for the built-in gate, which also plant the
+// many spellings that fuzz/argv knows.
+func OwnCases() gen.Options {
+	return gen.Options{Sample: func(rng *rand.Rand) gen.Command {
+		sample := argv.Sample(rng)
+		return gen.Command{Argv: sample.Argv, Stdin: sample.Stdin, Rule: judge.Label(sample.Rules)}
+	}}
+}
+
+// AnyCase returns the generator of a default campaign's random cases.
+func AnyCase() gopter.Gen { return newSource(Options{}, nil).random }
+
+// A source numbers the cases of a campaign on the built-in gate. Until keep is
+// called, a case depends on nothing but the options and its number.
+type source struct {
+	seed      int64
+	templates gen.Options
+	corpus    []*gen.Case
+	random    gopter.Gen
+
+	mu      sync.RWMutex
+	kept    []*gen.Case
+	signals map[uint64]bool
+	hash    maphash.Seed
+}
+
+func newSource(opts Options, own []gen.Command) *source {
+	s := &source{seed: opts.Seed, templates: OwnCases(), signals: map[uint64]bool{}, hash: maphash.MakeSeed()}
+	composed := s.templates.Gen()
+	if len(own) > 0 {
+		s.templates = gen.Options{Forbidden: own}
+		composed = gens.OneGenOf(composed, s.templates.Gen())
+	}
+	for _, text := range opts.Corpus {
+		s.corpus = append(s.corpus, gen.FromText(text))
+	}
+	var findings []*gen.Case
+	for _, f := range opts.Known {
+		findings = append(findings, gen.FromText(f.Command))
+	}
+
+	parents := []gens.WeightedGen{
+		{Weight: 4, Gen: elementOf(gen.Seeds())},
+		{Weight: 2, Gen: gen.Grammar()},
+		{Weight: 4, Gen: s.keptOr(gen.Grammar())},
+	}
+	if len(findings) > 0 {
+		parents = append(parents, gens.WeightedGen{Weight: 1, Gen: elementOf(findings)})
+	}
+	if len(s.corpus) > 0 {
+		parents = append(parents, gens.WeightedGen{Weight: 20, Gen: elementOf(s.corpus)})
+	}
+	s.random = gens.Weighted([]gens.WeightedGen{
+		{Weight: 2, Gen: composed},
+		{Weight: 5, Gen: gen.Grammar()},
+		{Weight: 3, Gen: s.templates.Mutations(gens.Weighted(parents))},
+	})
+	return s
+}
+
+func elementOf(cases []*gen.Case) gopter.Gen {
+	return func(params *gopter.GenParameters) *gopter.GenResult {
+		return gopter.NewGenResult(cases[params.Rng.Intn(len(cases))], gopter.NoShrinker)
+	}
+}
+
+// keptOr draws a case that was kept, or from fallback while there is none.
+func (s *source) keptOr(fallback gopter.Gen) gopter.Gen {
+	return func(params *gopter.GenParameters) *gopter.GenResult {
+		s.mu.RLock()
+		kept := s.kept
+		s.mu.RUnlock()
+		if len(kept) == 0 {
+			return fallback(params)
+		}
+		return elementOf(kept)(params)
+	}
+}
+
+// nth returns a case for the shells. While they last, the corpus takes half of
+// the turns, each entry as it is and then with a forbidden call planted, and
+// the seeds take a quarter.
+func (s *source) nth(n int) *gen.Case {
+	seeds := gen.Seeds()
+	switch turn := n / 4; {
+	case n%4 == 1 && turn < len(s.corpus):
+		return s.corpus[s.shuffle(turn, len(s.corpus))]
+	case n%4 == 3 && turn < len(s.corpus):
+		return s.templates.Planted(s.corpus[s.shuffle(turn, len(s.corpus))], n)
+	case n%4 == 0 && turn < len(seeds):
+		return seeds[s.shuffle(turn, len(seeds))]
+	}
+	return gen.Draw(s.random, s.seed, n)
+}
+
+// shuffle maps the numbers below count to each other, so that a short campaign
+// gets a fair sample.
+func (s *source) shuffle(i, count int) int {
+	const prime = 2_147_483_647 // and so coprime to any count
+	return int((int64(i)*prime + s.seed%int64(count)) % int64(count))
+}
+
+// nthScreened returns a case that the gate reads first: each seed, and then
+// random cases.
+func (s *source) nthScreened(n int) *gen.Case {
+	if seeds := gen.Seeds(); n < len(seeds) {
+		return seeds[n]
+	}
+	// The complement keeps these apart from the cases of any valid seed.
+	return gen.Draw(s.random, ^s.seed, n)
+}
+
+// Bounds on what guidance keeps. A long text is slow, and hides its own faults.
+const (
+	maxKept     = 20_000
+	maxKeptText = 600
+)
+
+// keep keeps a case for mutation if the gate shows new behaviour on it, and
+// reports whether it did. Behaviour is a feature of the text together with one
+// of the gate's outcomes.
+func (s *source) keep(tc *gen.Case, v *gate.Verdict) bool {
+	if v == nil || len(tc.Text) > maxKeptText {
+		return false
+	}
+	type signal struct{ feature, outcome string }
+	var signals []uint64
+	outcomes := outcomes(v)
+	for _, feature := range shelltext.Features(tc.Text) {
+		for _, outcome := range outcomes {
+			signals = append(signals, maphash.Comparable(s.hash, signal{feature, outcome}))
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.kept) == maxKept || !slices.ContainsFunc(signals, func(h uint64) bool { return !s.signals[h] }) {
+		return false
+	}
+	for _, h := range signals {
+		s.signals[h] = true
+	}
+	s.kept = append(s.kept, tc)
+	return true
+}
+
+// outcomes names what the gate made of a text.
+func outcomes(v *gate.Verdict) []string {
+	names := []string{"inexact: " + v.Inexact, "rule: " + v.Rule}
+	if len(v.Unread) > 0 {
+		names = append(names, "unread")
+	}
+	for _, step := range v.Calls {
+		add := func(has bool, name string) {
+			if has && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+		add(step.Guess, "guess")
+		add(!step.Dir.Known(), "unknown directory")
+		add(step.Stdin.Known() && step.Stdin != "", "known input")
+		add(len(step.Env) > 0, "environment")
+		for _, arg := range step.Args {
+			add(arg.Spread, "spread")
+			add(!arg.Known() && arg.Bare() != "", "partly known word")
+		}
+	}
+	return names
+}
