@@ -222,14 +222,26 @@ func (d *discarder) readMerge(args []call.Arg) {
 		if c.on("abort") && d.command == "rebase" {
 			d.drop(DropRef{Ref: head, IfDetached: true, Rewrites: true})
 		}
-	case d.command == "am" || d.command == "revert":
-	case d.command == "pull" && len(c.operands) > 1:
-		d.overwrite(Overwrite{Source: c.operands[0] + "/" + c.operands[1], Files: IgnoredFiles})
-	case d.command == "pull" || len(c.operands) == 0:
-		d.overwrite(Overwrite{Source: "@{upstream}", Files: IgnoredFiles})
-	default:
-		d.overwrite(Overwrite{Source: cmp.Or(c.value("onto"), c.operands[0]), Files: IgnoredFiles})
+	case d.command != "am":
+		// Only a rebase takes all of the other commit's files.
+		d.overwrite(Overwrite{Source: d.incoming(c), Files: IgnoredFiles, Partly: d.command != "rebase"})
 	}
+}
+
+// incoming returns the revision whose files a merge or its like brings in. For a
+// pull that is the branch as it was last fetched.
+func (d *discarder) incoming(c *cmdline) call.Word {
+	switch {
+	case d.command == "pull" && len(c.operands) > 1:
+		return c.operands[0] + "/" + c.operands[1]
+	case d.command == "pull" || len(c.operands) == 0:
+		return cmp.Or(c.value("onto"), "@{upstream}")
+	case d.command == "revert":
+		return c.operands[0] + "^"
+	case c.operands[0] == "-":
+		return "@{-1}"
+	}
+	return cmp.Or(c.value("onto"), c.operands[0])
 }
 
 func (d *discarder) readSubmodule(args []call.Arg) {

@@ -14,7 +14,8 @@ import (
 // remoteLoss applies the rule lost-work to an action that deletes or overwrites a
 // remote's refs.
 func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) {
-	target, deletes := action.Repo{Dir: c.Dir}, false
+	target := action.Repo{Dir: c.Dir}
+	var deletes bool
 	var makePlan func(base string) (push.Plan, error)
 	switch a := a.(type) {
 	case action.Push:
