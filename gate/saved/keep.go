@@ -115,7 +115,7 @@ func (s *Survey) covering(p place, items []Item) *Save {
 			digests[key], size = fmt.Sprint(e.Mode, e.Size, e.Digest), size+e.Size
 		}
 		for _, r := range part.Refs {
-			digests[itemKey{kind: Commits, root: root, object: r.Object}] = string(r.Name)
+			digests[itemKey{Commits, root, string(r.Name), r.Object}] = r.Object
 		}
 		for _, id := range part.Sources {
 			sources[id] = true
@@ -127,7 +127,7 @@ func (s *Survey) covering(p place, items []Item) *Save {
 	dry := &writer{survey: s, out: io.Discard, room: bound{MaxFiles, MaxBytes}}
 	for _, it := range items {
 		if it.Kind == Commits || it.Kind == Stash {
-			if digests[itemKey{kind: Commits, root: it.Root, object: it.object}] != it.Name {
+			if digests[itemKey{Commits, it.Root, it.Name, it.object}] == "" {
 				return nil
 			}
 			continue

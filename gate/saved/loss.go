@@ -172,6 +172,14 @@ func (s *Survey) Pending() []Item {
 	return s.pending
 }
 
+// Summary names what is to be saved, or is "".
+func (s *Survey) Summary() string {
+	if s == nil {
+		return ""
+	}
+	return s.Describe(s.pending)
+}
+
 // Skipped names the ignored paths that are left out for their size, or is "".
 func (s *Survey) Skipped() string {
 	if s == nil {
