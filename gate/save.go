@@ -22,6 +22,9 @@ var errInterrupted = errors.New("the gate was told to end")
 // AtRisk returns the repositories with work that the command would destroy.
 func (v Verdict) AtRisk() []*repo.Repo { return v.work.Repos() }
 
+// Destroys names the work that the hook would save first, or is "".
+func (v Verdict) Destroys() string { return v.work.Summary() }
+
 // saveOrAsk saves what a command that passes would destroy. If that fails, the
 // user must be asked.
 func (v Verdict) saveOrAsk(req Request) Verdict {

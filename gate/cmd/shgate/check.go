@@ -149,6 +149,9 @@ func explain(v gate.Verdict) error {
 	for _, u := range v.Unread {
 		fmt.Printf("not read: %s\n", quote.Line(redactor.Text(u.Why)))
 	}
+	if work := v.Destroys(); work != "" {
+		fmt.Println("may destroy:", quote.Line(work))
+	}
 	for _, note := range v.Notes {
 		fmt.Println(note)
 	}
