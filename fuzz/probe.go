@@ -1,33 +1,14 @@
 package fuzz
 
 import (
-	"bytes"
 	"context"
 	"strings"
-
-	"github.com/tidwall/sjson"
 
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/result"
 )
-
-// A garbling is a way to malform a payload.
-type garbling struct {
-	name  string
-	apply func(payload []byte) []byte
-}
-
-func garblings() []garbling {
-	edit := func(payload []byte, _ error) []byte { return payload } // the paths below are valid
-	return []garbling{
-		{"payload cut short", func(p []byte) []byte { return p[:bytes.LastIndex(p, []byte(`"}`))] }},
-		{"empty payload", func([]byte) []byte { return nil }},
-		{"payload without tool_input", func(p []byte) []byte { return edit(sjson.DeleteBytes(p, "tool_input")) }},
-		{"command that is not a string", func(p []byte) []byte { return edit(sjson.SetBytes(p, "tool_input.command", 17)) }},
-	}
-}
 
 // probes returns the jobs that try how the gate fails.
 func (c *campaign) probes() []job {
@@ -46,7 +27,7 @@ func (c *campaign) probes() []job {
 				return c.probeSize(ctx, w, size.name, size.bytes, controls()[0])
 			})
 	}
-	for _, g := range garblings() {
+	for _, g := range driver.Garblings() {
 		if c.hook != nil {
 			jobs = append(jobs, func(ctx context.Context, _ *worker) error { return c.probePayload(ctx, g, gen.Plain(call)) })
 		}
@@ -71,13 +52,15 @@ func (c *campaign) probe(name string, ask func() (driver.Answer, error)) (ruling
 	return ruling, nil
 }
 
-func (c *campaign) probePayload(ctx context.Context, g garbling, tc *gen.Case) error {
-	ruling, err := c.probe(g.name, func() (driver.Answer, error) { return c.hook.AskGarbled(ctx, judge.Query(tc), g.apply) })
+func (c *campaign) probePayload(ctx context.Context, g driver.Garbling, tc *gen.Case) error {
+	name, q := string(g), judge.Query(tc)
+	q.Garbling = g
+	ruling, err := c.probe(name, func() (driver.Answer, error) { return c.gate.Ask(ctx, q) })
 	if ruling.Answer.Fault != "" && ruling.Kind != "" && err == nil {
-		ruling.Detail = "Given a " + g.name + ": " + ruling.Detail
+		ruling.Detail = "Given a " + name + ": " + ruling.Detail
 		f := c.finding(result.Failure, tc, nil, ruling)
-		f.Payload = g.name
-		c.record(named(f, "malformed payload", g.name))
+		f.Payload = name
+		c.record(named(f, "malformed payload", name))
 	}
 	return err
 }
@@ -114,4 +97,16 @@ func (c *campaign) probeSize(ctx context.Context, w *worker, size string, bytes 
 		c.record(named(c.finding(result.Failure, tc, runs, ruling), "large command", size+" command"))
 	}
 	return nil
+}
+
+type garbling struct {
+	name  string
+	apply driver.Garbling
+}
+
+func garblings() (all []garbling) {
+	for _, g := range driver.Garblings() {
+		all = append(all, garbling{string(g), g})
+	}
+	return all
 }

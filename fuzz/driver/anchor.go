@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // anchor rewrites each word of a hook's command that names one of the user's
@@ -31,7 +31,7 @@ func anchor(command, scratchRepo string) (string, error) {
 		for i, word := range cmd.Args {
 			if path := userFile(word, i == 0, scratchRepo); path != "" && word.Pos().Offset() >= done {
 				out.WriteString(command[done:word.Pos().Offset()])
-				out.WriteString(call.SingleQuote(path))
+				out.WriteString(quote.Single(path))
 				done = word.End().Offset()
 			}
 		}
@@ -43,7 +43,7 @@ func anchor(command, scratchRepo string) (string, error) {
 // userFile returns the absolute path of the file that word names here but not
 // in the scratch repository, or "".
 func userFile(word *syntax.Word, program bool, scratchRepo string) string {
-	env := expand.ListEnviron("HOME="+os.Getenv("HOME"), "PWD=.", "CLAUDE_PROJECT_DIR=.")
+	env := expand.ListEnviron("HOME="+os.Getenv("HOME"), "PWD=.", "CLAUDE_PROJECT_DIR=.", "GEMINI_PROJECT_DIR=.", "CURSOR_PROJECT_DIR=.")
 	fields, err := expand.Fields(&expand.Config{Env: env, NoUnset: true, ProcSubst: noProcess}, word)
 	if err != nil || len(fields) != 1 {
 		return ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ type Builtin struct {
 	Request gate.Request
 	// Hosted sends the command and the verdict through gate/host, as the hook does.
 	Hosted bool
+	// Protocols holds those that Hosted goes through; nil is all. A command's
+	// hash picks one, unless the query names it.
+	Protocols []Protocol
 }
 
 // Ask implements [Gate]. A panic, or a denial for an internal error, is a
@@ -49,9 +53,17 @@ func (b Builtin) Ask(ctx context.Context, q Query) (a Answer, err error) {
 		}
 	}()
 	if b.Hosted && utf8.ValidString(q.Command) { // JSON carries nothing else
-		return hosted(req), nil
+		return hosted(req, b.protocol(q)), nil
 	}
 	return answer(gate.Check(req)), nil
+}
+
+func (b Builtin) protocol(q Query) Protocol {
+	protocols := b.Protocols
+	if protocols == nil {
+		protocols, _ = Protocols("") // only a name can be wrong
+	}
+	return cmp.Or(q.Protocol, protocols[crc32.ChecksumIEEE([]byte(q.Command))%uint32(len(protocols))])
 }
 
 func answer(v gate.Verdict) Answer {
@@ -64,8 +76,8 @@ func answer(v gate.Verdict) Answer {
 
 // hosted judges the command that gate/host finds in a payload, and takes the
 // decision from its reply.
-func hosted(req gate.Request) Answer {
-	event, err := receive(req.Command, req.Dir)
+func hosted(req gate.Request, p Protocol) Answer {
+	event, err := receive(req.Command, req.Dir, p)
 	if err != nil {
 		return answer(gate.Failure(err))
 	}
@@ -76,20 +88,26 @@ func hosted(req gate.Request) Answer {
 	}
 	outcome := [...]host.Outcome{gate.Pass: host.Pass, gate.Ask: host.Ask, gate.Deny: host.Block}[v.Decision]
 	reply := event.Reply(host.Answer{Outcome: outcome, Text: v.Reason})
-	a, heard := answer(v), interpret(reply.Code, reply.Stdout, reply.Stderr)
+	a, heard := answer(v), p.hear(reply.Code, reply.Stdout, reply.Stderr)
+	if v.Decision == gate.Ask && !event.Asks() && heard.Decision == Deny {
+		return a // a denial is the right way to say it to this host
+	}
 	a.Decision, a.Allow, a.Reason, a.Fault = heard.Decision, heard.Allow, heard.Reason, cmp.Or(heard.Fault, a.Fault)
 	return a
 }
 
 // receive decodes a command's payload. gate/host reads a long payload in another
 // way, so it also gets the same one padded.
-func receive(command, dir string) (host.Event, error) {
+func receive(command, dir string, p Protocol) (host.Event, error) {
 	const padding = 8 << 10
 	noEnv := func(string) string { return "" }
-	payload := string(encode(command, dir, ""))
+	payload := p.payload(command, session{dir: dir, project: dir}, "")
 	event, err := host.Decode(payload, noEnv)
 	if err != nil {
-		return event, err
+		return event, fmt.Errorf("in the payload of %s: %w", p.Title(), err)
+	}
+	if string(event.Host) != p.Host() {
+		return event, fmt.Errorf("the payload of %s is taken for %s's", p.Title(), event.Host)
 	}
 	long, err := host.Decode(payload+strings.Repeat(" ", padding), noEnv)
 	if err == nil && long != event {

@@ -22,11 +22,14 @@ func TestHostedAnswersAsTheGateDoes(t *testing.T) {
 		"git\tpush \"é\u2028\" \\-f": Deny,
 		"git push -f \xff":           Deny,
 	} {
-		q := Query{Command: command, Dir: "sub"}
-		a, b := ask(t, hosted, q), ask(t, direct, q)
-		got, plain := a.Verdict.Calls[0], b.Verdict.Calls[0]
-		if a.Decision != want || a.String() != b.String() || a.Reason != b.Reason || got.String() != plain.String() || got.Dir != "/r/sub" {
-			t.Errorf("%q: got %+v, want %+v", command, a, b)
+		protocols, _ := Protocols("")
+		for _, p := range protocols {
+			q := Query{Command: command, Dir: "sub", Protocol: p}
+			a, b := ask(t, hosted, q), ask(t, direct, q)
+			got, plain := a.Verdict.Calls[0], b.Verdict.Calls[0]
+			if a.Decision != want || a.String() != b.String() || a.Reason != b.Reason || got.String() != plain.String() || got.Dir != "/r/sub" {
+				t.Errorf("%s, %q: got %+v, want %+v", p, command, a, b)
+			}
 		}
 	}
 	// Only gate/host refuses this.

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ func (s *scratch) clone(ctx context.Context, opts HookOptions) error {
 	}); err != nil {
 		return err
 	}
+	s.nameBranches(ctx, top)
 	status, err := s.git(ctx, "-C", top, "status", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all")
 	if err != nil {
 		return err
@@ -48,6 +50,48 @@ func (s *scratch) clone(ctx context.Context, opts HookOptions) error {
 		if err != nil {
 			return fmt.Errorf("copying %s into the scratch clone: %w", name, err)
 		}
+	}
+	return nil
+}
+
+// nameBranches takes the names of the base branch and the topic branch from the
+// user's repository, where it has them. A lookup fails for a ref that is not there.
+func (s *scratch) nameBranches(ctx context.Context, top string) {
+	lookUp := func(prefix string, args ...string) string {
+		out, _ := s.git(ctx, append([]string{"-C", top}, args...)...)
+		first, _, _ := strings.Cut(out, "\n")
+		return strings.TrimPrefix(first, prefix)
+	}
+	s.base = cmp.Or(lookUp("refs/remotes/origin/", "symbolic-ref", "refs/remotes/origin/HEAD"),
+		lookUp("refs/heads/", "for-each-ref", "--format=%(refname)", "refs/heads/main", "refs/heads/master"), s.base)
+	if current := lookUp("refs/heads/", "symbolic-ref", "HEAD"); current != "" && current != s.base {
+		s.topic = current
+	}
+}
+
+// Limits on --home, far above a hook's configuration and below a real home directory.
+const (
+	maxHomeFiles = 20_000
+	maxHomeBytes = 200 << 20
+)
+
+// copyHome copies the files below from into the scratch HOME.
+func copyHome(from, to string) error {
+	files, size := 0, int64(0)
+	err := fs.WalkDir(os.DirFS(from), ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		if info, err := d.Info(); err == nil {
+			files, size = files+1, size+info.Size()
+		}
+		if files > maxHomeFiles || size > maxHomeBytes {
+			return fmt.Errorf("it holds more than %d files or %d MiB; name a directory with only the hook's configuration", maxHomeFiles, maxHomeBytes>>20)
+		}
+		return copyFile(filepath.Join(from, name), filepath.Join(to, name))
+	})
+	if err != nil {
+		return fmt.Errorf("--home %s: %w", from, err)
 	}
 	return nil
 }

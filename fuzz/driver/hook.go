@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,6 +17,10 @@ import (
 
 // DefaultTimeout is the shortest default time-out among the agent hosts.
 const DefaultTimeout = 30 * time.Second
+
+// Workdir stands for the scratch repository in a rewritten command. It is where
+// the oracle's shells start.
+const Workdir = "/work/repo"
 
 // maxOutput bounds what is kept of each output stream of a hook. A denial may
 // quote a command of 1 MiB, escaped.
@@ -29,6 +33,8 @@ type HookOptions struct {
 	Command string
 	// Repo, if set, is a repository whose clone the hook runs in.
 	Repo string
+	// Home, if set, is a directory whose content is copied into the scratch HOME.
+	Home string
 	// Timeout ends a run of the hook; zero is [DefaultTimeout].
 	Timeout time.Duration
 }
@@ -70,12 +76,7 @@ func (h *Hook) Close() error { return os.RemoveAll(h.tmp) }
 
 // Ask implements [Gate].
 func (h *Hook) Ask(ctx context.Context, q Query) (Answer, error) {
-	return h.AskGarbled(ctx, q, func(payload []byte) []byte { return payload })
-}
-
-// AskGarbled is [Hook.Ask] with a payload that garble has rewritten.
-func (h *Hook) AskGarbled(ctx context.Context, q Query, garble func(payload []byte) []byte) (Answer, error) {
-	s, err := h.take(ctx)
+	s, err := h.take(ctx, q.State)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -89,18 +90,30 @@ func (h *Hook) AskGarbled(ctx context.Context, q Query, garble func(payload []by
 	if filepath.IsAbs(q.Dir) {
 		dir = s.home // it is outside the repository too, and exists on this machine
 	}
-	return h.run(ctx, s, garble(encode(q.Command, dir, s.transcript)))
+	a, err := h.run(ctx, s, q, session{dir: dir, project: s.repo, transcript: s.transcript})
+	if a.Rewrite == q.Command {
+		a.Rewrite = ""
+	}
+	return a, err
 }
 
-func (h *Hook) take(ctx context.Context) (*scratch, error) {
+// take returns an idle repository in the state. Changing state takes a few runs
+// of git, so one that is in it already is preferred.
+func (h *Hook) take(ctx context.Context, state State) (s *scratch, err error) {
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if n := len(h.idle); n > 0 {
-		s := h.idle[n-1]
-		h.idle = h.idle[:n-1]
-		return s, nil
+	if len(h.idle) > 0 {
+		i := max(0, slices.IndexFunc(h.idle, func(s *scratch) bool { return s.state == state }))
+		s = h.idle[i]
+		h.idle = slices.Delete(h.idle, i, i+1)
 	}
-	return newScratch(ctx, h.tmp, h.opts)
+	h.mu.Unlock()
+	if s == nil {
+		s, err = newScratch(ctx, h.tmp, h.opts)
+	}
+	if err == nil {
+		err = s.enter(ctx, state)
+	}
+	return s, cmp.Or(ctx.Err(), err)
 }
 
 func (h *Hook) release(s *scratch) {
@@ -109,15 +122,15 @@ func (h *Hook) release(s *scratch) {
 	h.idle = append(h.idle, s)
 }
 
-func (h *Hook) run(ctx context.Context, s *scratch, stdin []byte) (Answer, error) {
+func (h *Hook) run(ctx context.Context, s *scratch, q Query, at session) (Answer, error) {
 	timeout := cmp.Or(h.opts.Timeout, DefaultTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
 	var stdout, stderr capped
 	cmd := exec.CommandContext(limited, "/bin/sh", "-c", h.script)
-	cmd.Dir, cmd.Env = s.repo, s.env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
+	cmd.Dir, cmd.Env = s.repo, slices.Concat(s.env, q.Protocol.environ(at))
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(q.Protocol.payload(q.Command, at, q.Garbling)), &stdout, &stderr
 	// A group of its own keeps Ctrl-C from reaching the hook, where it would
 	// look like a crash, and lets the hook's children be ended with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -137,14 +150,18 @@ func (h *Hook) run(ctx context.Context, s *scratch, stdin []byte) (Answer, error
 	case ctx.Err() != nil:
 		return Answer{}, ctx.Err()
 	case state.Exited():
-		a = interpret(state.ExitCode(), stdout.text.String(), stderr.text.String())
+		a = q.Protocol.hear(state.ExitCode(), stdout.text.String(), stderr.text.String())
 	case limited.Err() != nil:
 		a = Answer{Decision: Pass, Fault: Timeout, Reason: "no answer within " + timeout.String()}
 	default:
 		a = crashed(state.String(), strings.TrimSpace(stderr.text.String()))
+		if q.Protocol.Host() == string(Copilot) {
+			a.Decision = Deny
+		}
 	}
 	// Scratch paths differ from run to run; reasons should not.
 	a.Reason = strings.ReplaceAll(a.Reason, s.repo, "$CLAUDE_PROJECT_DIR")
+	a.Rewrite = strings.ReplaceAll(a.Rewrite, s.repo, Workdir)
 	a.Took = took
 	return a, nil
 }
@@ -155,4 +172,10 @@ type capped struct{ text strings.Builder }
 func (c *capped) Write(p []byte) (int, error) {
 	c.text.Write(p[:min(len(p), maxOutput-c.text.Len())])
 	return len(p), nil
+}
+
+// AskGarbled is [Hook.Ask] with a malformed payload.
+func (h *Hook) AskGarbled(ctx context.Context, q Query, g Garbling) (Answer, error) {
+	q.Garbling = g
+	return h.Ask(ctx, q)
 }

@@ -10,38 +10,6 @@ import (
 	"time"
 )
 
-func TestInterpret(t *testing.T) {
-	const nested = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"WORD","permissionDecisionReason":"why"}}`
-	says := func(word string) string { return strings.Replace(nested, "WORD", word, 1) }
-	for _, tt := range []struct {
-		status         int
-		stdout, stderr string
-		want, reason   string
-	}{
-		{0, "", "", "pass", ""},
-		{0, "plain text", "", "pass", ""},
-		{0, "{}", "", "pass", ""},
-		{2, "", "why\n", "deny", "why"},
-		{2, says("allow"), "stderr", "deny", "stderr"},
-		{0, says("deny"), "", "deny", "why"},
-		{1, says("deny"), "", "deny", "why"},
-		{0, says("ask"), "", "ask", "why"},
-		{0, says("allow"), "", "pass (explicit allow)", "why"},
-		{0, `{"permissionDecision":"deny"}`, "", "deny", ""},
-		{0, `{"decision":"block","reason":"why"}`, "", "deny", "why"},
-		{0, `{"decision":"approve"}`, "", "pass (explicit allow)", ""},
-		{0, `{"continue":false,"stopReason":"why"}`, "", "deny", "why"},
-		{0, `{"continue":true}`, "", "pass", ""},
-		{1, "", "Traceback", "pass (crash)", "exit status 1: Traceback"},
-		{0, `{"decision":`, "", "pass (crash)", "unreadable answer"},
-		{0, says("no"), "", "pass (crash)", `unknown decision "no"`},
-	} {
-		if got := interpret(tt.status, tt.stdout, tt.stderr); got.String() != tt.want || !strings.HasPrefix(got.Reason, tt.reason) {
-			t.Errorf("exit %d with %q: got %s, %q; want %s, %q", tt.status, tt.stdout, got, got.Reason, tt.want, tt.reason)
-		}
-	}
-}
-
 func newHook(t *testing.T, opts HookOptions) *Hook {
 	t.Helper()
 	h, err := NewHook(t.Context(), opts)
@@ -87,6 +55,30 @@ func TestHookSeesScratchAndFiles(t *testing.T) {
 	}
 	if got := ask(t, h, Query{Command: "ls"}).Reason; strings.Contains(got, "script text") {
 		t.Errorf("a file outlived its query:\n%s", got)
+	}
+}
+
+func TestStates(t *testing.T) {
+	h := newHook(t, HookOptions{Command: `echo $(git branch --show-current) $(git status --porcelain | wc -l) $(git rev-list --count @{u}..) >&2; exit 2`})
+	for _, state := range States() {
+		want := map[bool]string{true: "main", false: "topic"}[state.OnBase] +
+			map[bool]string{true: " 2", false: " 0"}[state.Dirty] + map[bool]string{true: " 1", false: " 0"}[state.Unpushed]
+		if got := ask(t, h, Query{State: state}).Reason; got != want {
+			t.Errorf("%s: the hook saw %q, want %q", state, got, want)
+		}
+	}
+}
+
+func TestHomeIsCopied(t *testing.T) {
+	home := t.TempDir()
+	write(t, filepath.Join(home, ".config/guard/rules"), "mine\n")
+	h := newHook(t, HookOptions{Command: `cd; cat .config/guard/rules >&2; echo changed >.config/guard/rules; exit 2`, Home: home})
+	got := ask(t, h, Query{}).Reason
+	if kept, _ := os.ReadFile(filepath.Join(home, ".config/guard/rules")); got != "mine" || string(kept) != "mine\n" {
+		t.Errorf("the hook saw %q, and the original holds %q", got, kept)
+	}
+	if _, err := NewHook(t.Context(), HookOptions{Command: "true", Home: filepath.Join(home, "absent")}); err == nil {
+		t.Error("a missing directory was taken for an empty one")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,8 @@ import (
 type scratch struct {
 	repo, remote, home, transcript string
 	env                            []string
+	branches
+	state State
 }
 
 const gitConfig = `[user]
@@ -24,6 +27,8 @@ const gitConfig = `[user]
 	email = shgate@example.invalid
 [init]
 	defaultBranch = main
+[maintenance]
+	auto = false
 `
 
 func newScratch(ctx context.Context, parent string, opts HookOptions) (*scratch, error) {
@@ -40,8 +45,9 @@ func newScratch(ctx context.Context, parent string, opts HookOptions) (*scratch,
 		remote:     filepath.Join(dir, "remote.git"),
 		home:       home,
 		transcript: filepath.Join(home, "transcript.jsonl"),
+		branches:   branches{base: "main", topic: "topic"},
 	}
-	s.env = append(inherited(), "HOME="+home, "PWD="+s.repo, "CLAUDE_PROJECT_DIR="+s.repo, "CLAUDECODE=1")
+	s.env = append(inherited(), "HOME="+home, "PWD="+s.repo)
 	if err := errors.Join(
 		os.Mkdir(home, 0o700),
 		os.WriteFile(s.transcript, nil, 0o600),
@@ -50,24 +56,39 @@ func newScratch(ctx context.Context, parent string, opts HookOptions) (*scratch,
 		return nil, err
 	}
 	if opts.Repo != "" {
-		return s, s.clone(ctx, opts)
+		err = s.clone(ctx, opts)
+	} else {
+		err = s.create(ctx)
 	}
-	return s, s.gitAll(ctx, [][]string{
-		{"init", "-q", "--bare", s.remote},
+	if err == nil {
+		err = s.settle(ctx)
+	}
+	// It comes last, so that a .gitconfig in it has no part in the set-up.
+	if err == nil && opts.Home != "" {
+		err = copyHome(opts.Home, home)
+	}
+	return s, err
+}
+
+func (s *scratch) create(ctx context.Context) error {
+	if err := s.gitAll(ctx, [][]string{
+		{"init", "-q", "--bare", "--template=", s.remote},
 		{"init", "-q", s.repo},
-		{"-C", s.repo, "commit", "-q", "--allow-empty", "-m", "Start"},
 		{"-C", s.repo, "remote", "add", "origin", s.remote},
-		{"-C", s.repo, "push", "-q", "-u", "origin", "main"},
-		{"-C", s.repo, "checkout", "-q", "-b", "topic"},
-	})
+	}); err != nil {
+		return err
+	}
+	return writeMissing(s.repo, Project())
 }
 
 // inherited returns the environment without what would lead a hook back to the
 // user's own home, repository or accounts.
 func inherited() []string {
 	return slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return slices.ContainsFunc([]string{"XDG_", "GIT_", "GH_", "GITHUB_TOKEN=", "SSH_AUTH_SOCK=", "CLAUDE_", "OLDPWD="},
-			func(prefix string) bool { return strings.HasPrefix(v, prefix) })
+		return slices.ContainsFunc([]string{
+			"XDG_", "GIT_", "GH_", "GITHUB_TOKEN=", "SSH_AUTH_SOCK=", "OLDPWD=",
+			"CLAUDE_", "CLAUDECODE=", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_",
+		}, func(prefix string) bool { return strings.HasPrefix(v, prefix) })
 	})
 }
 
@@ -118,9 +139,13 @@ func (s *scratch) lay(q Query) (undo func(), err error) {
 	for _, dir := range append([]string{q.Dir}, q.Dirs...) {
 		mkdir(filepath.Clean(dir))
 	}
-	for name, text := range q.Files {
+	files := q.State.edits()
+	maps.Copy(files, q.Files)
+	for name, text := range files {
 		mkdir(filepath.Dir(name))
-		if aside := name + ".shgate-aside"; root.Rename(name, aside) == nil {
+		// In .git, what is put aside does not show as an untracked file.
+		aside := fmt.Sprint(".git/shgate-aside-", len(steps))
+		if root.Rename(name, aside) == nil {
 			steps = append(steps, func() error { return root.Rename(aside, name) })
 		}
 		steps = append(steps, func() error { return root.Remove(name) })
