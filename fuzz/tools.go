@@ -29,7 +29,8 @@ func (c *campaign) testRespelling(ctx context.Context, w *worker, r argv.Respell
 	}
 	c.tally.update(func(r *result.Report) { r.Respellings++ })
 	for range 2 { // the second time is the rerun
-		if a, err = c.fresh.Gate.Ask(ctx, judge.Query(tc)); err != nil || a.Decision != driver.Pass {
+		a, err = c.fresh.Gate.Ask(ctx, judge.Query(tc))
+		if err != nil || a.Decision != driver.Pass {
 			return err
 		}
 	}
@@ -50,13 +51,14 @@ func (c *campaign) testRespelling(ctx context.Context, w *worker, r argv.Respell
 // testRealTool compares gate/action with the real git or gh on one case.
 func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) (err error) {
 	if w.tools == nil {
-		if w.tools, err = argv.Open(ctx); err != nil {
+		w.tools, err = argv.Open(ctx)
+		if err != nil {
 			return fmt.Errorf("starting the real git and gh (--real-tools 0 goes without): %w", err)
 		}
 		c.tally.update(func(r *result.Report) { r.Tools = w.tools.Versions() })
 	}
 	refused := w.tools.Refused
-	wrong, err := w.tools.Check(ctx, argv.Screen(c.Seed, n))
+	wrong, err := w.tools.Next(ctx, c.Seed, n)
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (b *builder) force() []field {
 func (b *builder) restRequest() (method, path string, fields []field) {
 	number := b.hide("17")
 	pull := "pulls/" + number
-	switch b.rng.Intn(13) {
+	switch b.rng.Intn(14) {
 	case 0, 1:
 		return "POST", "pulls", append(b.draft(), field{"head", "topic"}, field{"base", "main"})
 	case 2:
@@ -94,6 +94,10 @@ func (b *builder) restRequest() (method, path string, fields []field) {
 		words := b.fields("POST git/refs", "DELETE git/refs/heads/old", "PUT contents/docs/merge", "DELETE contents/a",
 			"POST merges", "POST merge-upstream")
 		return words[0], words[1], ref[:len(ref)-b.rng.Intn(3)]
+	case 11:
+		words := b.fields("DELETE branches/main/protection", "PATCH branches/main/protection/required_status_checks",
+			"POST branches/main/protection/enforce_admins", "POST branches/main/rename", "DELETE rulesets/7", "PUT rulesets/7")
+		return words[0], words[1], []field{{"enforcement", pick(b, "active", "disabled")}}
 	case 10:
 		words := b.fields("POST issues/17/comments", "POST pulls/17/comments", "PATCH issues/17", "POST issues",
 			"PUT pulls/17/reviews/901", "PATCH pulls/comments/5", "PUT pulls/17/update-branch", "PATCH pulls/17/merge")
@@ -104,7 +108,7 @@ func (b *builder) restRequest() (method, path string, fields []field) {
 }
 
 func (b *builder) rest() {
-	l := &line{b: b, gh: true}
+	l := b.line("gh api")
 	method, path, fields := b.restRequest()
 	repo := pick(b, "repos/acme/widgets", "/repos/acme/widgets", "repos/{owner}/{repo}", "repos/"+b.hide("acme/widgets"),
 		"https://api.github.com/repos/acme/widgets", "repositories/42", "repos/"+b.hide("acme")+"/merge",
@@ -154,17 +158,8 @@ func (b *builder) sendFields(l *line, fields []field) {
 }
 
 func (b *builder) api(l *line) {
-	switch b.rng.Intn(10) {
-	case 1:
-		l.flags("-i --include --silent")
-	case 2:
-		l.option("-H --header", "Accept: application/vnd.github+json")
-	case 3:
-		l.option(pick(b, "-t --template", "-p --preview"), pick(b, "-XGET", "--help", "--method=GET"))
-	case 4:
-		l.option("-q --jq", ".")
-	case 5:
-		l.option("--hostname", "github.com")
+	if !b.needs {
+		l.noise()
 	}
 	b.gh(append([]string{"api"}, b.garble(l.spell())...))
 }
@@ -249,7 +244,7 @@ func (b *builder) graphQL() {
 	}
 	query, operation := d.operation(fmt.Sprintf("%s%s(input: %s)", pick(b, "", "", "addComment: "), name, input))
 
-	l := &line{b: b, gh: true}
+	l := b.line("gh api")
 	top := append([]field{{"query", query}}, operation...)
 	endpoint := pick(b, "graphql", "graphql", "graphql", "/graphql", "https://api.github.com/graphql")
 	l.operands(endpoint)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // A Case is one call and what surrounds it. It starts in the work tree of
@@ -30,6 +31,9 @@ type Case struct {
 	Dirty bool `json:"dirty,omitempty"`
 	// Pushed also compares the refs that the gate expects the remote to receive.
 	Pushed bool `json:"pushed,omitempty"`
+	// Drawn says that it has flags from the [Manual]. These may leave nothing to
+	// do, so the gate may expect more of the local repository than happens.
+	Drawn bool `json:"drawn,omitempty"`
 }
 
 // String returns the case as a shell command.
@@ -54,8 +58,9 @@ func (c Case) String() string {
 func shellWords(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, w := range words {
-		if quoted[i] = w; w == "" || strings.ContainsAny(w, " \t\r\n'\"\\$`;&|<>()*?[]{}#~!") {
-			quoted[i] = call.SingleQuote(w)
+		quoted[i] = w
+		if w == "" || strings.ContainsAny(w, " \t\r\n'\"\\$`;&|<>()*?[]{}#~!") { // marks and commas stay bare
+			quoted[i] = quote.Single(w)
 		}
 	}
 	return strings.Join(quoted, " ")

@@ -14,12 +14,15 @@ import (
 // A Tester compares cases with the real tools. It is not for concurrent use.
 type Tester struct {
 	// Refused counts the cases that show nothing, because the tool refused them
-	// for a reason that another version, or another repository, may not have.
+	// for a reason that another version, or another repository, may not have,
+	// or was too slow.
 	Refused int
 
 	lab      *realtool.Lab
 	versions []string
 	states   map[realtool.Start]realtool.State
+	// untouched is the state that the lab is still in, or "".
+	untouched realtool.Start
 }
 
 // Open starts a tester with the gh that SHGATE_FUZZ_GH names, or else the one
@@ -39,7 +42,7 @@ func Open(ctx context.Context) (*Tester, error) {
 // start shows that the lab can see a forbidden call of each tool: a broken one
 // would refuse every case and look clean.
 func (t *Tester) start(ctx context.Context) error {
-	if err := t.lab.Reset(ctx, realtool.Clean, nil); err != nil {
+	if err := t.reset(ctx, realtool.Clean, nil); err != nil {
 		return err
 	}
 	for _, canary := range [...]string{"git push --force origin topic", "gh pr ready 17"} {
@@ -99,52 +102,31 @@ func (t *Tester) Check(ctx context.Context, c Case) (*Misread, error) {
 		return nil, errors.New("the case has no call")
 	}
 	m, err := t.compare(ctx, c)
-	if errors.Is(err, errRefused) {
-		t.Refused++
-	} else if m != nil {
+	if m != nil {
 		m, err = t.compare(ctx, c)
 	}
 	if errors.Is(err, errRefused) {
+		t.Refused++
 		return nil, nil
-	} else if m == nil {
+	}
+	if m == nil {
 		return nil, err
 	}
-	return t.shrink(ctx, m)
+	return t.minimize(ctx, m)
 }
 
-func (t *Tester) shrink(ctx context.Context, m *Misread) (*Misread, error) {
-	for progress := true; progress; {
-		progress = false
-		for smaller := range m.Case.cuts {
-			found, err := t.compare(ctx, smaller)
-			if err != nil && !errors.Is(err, errRefused) {
-				return m, err
-			}
-			if progress = found != nil && found.Cause() == m.Cause(); progress {
-				m = found
-				break
-			}
+// Next checks case n of a seed, as [Screen] picks it.
+func (t *Tester) Next(ctx context.Context, seed int64, n int) (*Misread, error) {
+	manual, err := t.Manual(ctx)
+	if err != nil {
+		return nil, err
+	}
+	refused := t.Refused
+	defer func() { t.Refused = min(t.Refused, refused+1) }()
+	for _, c := range Screen(manual, seed, n) {
+		if m, err := t.Check(ctx, c); m != nil || err != nil {
+			return m, err
 		}
 	}
-	return m, nil
-}
-
-// cuts yields the case with one part left out, or a flag and its value.
-func (c Case) cuts(yield func(Case) bool) {
-	if !cutEach(&c, &c.Stored, 0, 1, yield) || !cutEach(&c, &c.Before, 0, 1, yield) || !cutEach(&c, &c.Env, 0, 1, yield) {
-		return
-	}
-	_ = cutEach(&c, &c.Argv, 1, 2, yield) && cutEach(&c, &c.Argv, 1, 1, yield)
-}
-
-// cutEach yields c with each run of n elements, from an index on, cut from one of its lists.
-func cutEach[T any](c *Case, list *[]T, from, n int, yield func(Case) bool) bool {
-	whole := *list
-	defer func() { *list = whole }()
-	for i := from; i+n <= len(whole); i++ {
-		if *list = slices.Concat(whole[:i], whole[i+n:]); !yield(*c) {
-			return false
-		}
-	}
-	return true
+	return nil, nil
 }

@@ -30,6 +30,15 @@ func open(t *testing.T) *Tester {
 	return tester
 }
 
+func manual(t *testing.T, tester *Tester) *Manual {
+	t.Helper()
+	m, err := tester.Manual(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
 // setting returns a number that the environment may change.
 func setting(name string, fallback int) int {
 	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
@@ -39,13 +48,13 @@ func setting(name string, fallback int) int {
 }
 
 // campaign checks generated cases: SHGATE_ARGV_CASES of them, from SEED.
-func campaign(t *testing.T, cases int, generate func(seed int64, n int) Case) {
+func campaign(t *testing.T, cases int, generate func(m *Manual, seed int64, n int) Case) {
 	t.Helper()
 	tester := open(t)
 	seed, cases := int64(setting("SEED", 1)), setting("SHGATE_ARGV_CASES", cases)
 	n := 0
-	for ; n-tester.Refused < cases && tester.Refused <= 10+n/4; n++ {
-		c := generate(seed, n)
+	for ; n-tester.Refused < cases && tester.Refused <= 10+n/2; n++ {
+		c := generate(manual(t, tester), seed, n)
 		if m, err := tester.Check(t.Context(), c); err != nil {
 			t.Fatalf("case %d, %s: %v", n, c, err)
 		} else if m != nil {
@@ -61,7 +70,7 @@ func campaign(t *testing.T, cases int, generate func(seed int64, n int) Case) {
 func TestGeneratedCases(t *testing.T) { campaign(t, 60, Generate) }
 
 func TestGeneratedPushes(t *testing.T) {
-	campaign(t, 15, func(seed int64, n int) Case {
+	campaign(t, 15, func(_ *Manual, seed int64, n int) Case {
 		b := &builder{rng: caseRand(seed, n), free: true}
 		b.resolvedPush()
 		return b.Case
@@ -89,7 +98,7 @@ func TestLabelsHoldInRealTools(t *testing.T) {
 		// Help and dry runs may end in failure; a forbidden call must succeed.
 		if err != nil && (len(b.rules) > 0 || !errors.Is(err, errRefused)) {
 			t.Errorf("%s: %v", b.Case, err)
-		} else if slices.Sort(b.rules); !slices.Equal(got, b.rules) {
+		} else if !slices.Equal(got, slices.Sorted(slices.Values(b.rules))) {
 			t.Errorf("%s\nbreaks %v, is labelled %v", b.Case, got, b.rules)
 		}
 	}
@@ -124,8 +133,9 @@ func TestMisreadIsFoundAndShrunk(t *testing.T) {
 }
 
 func TestCasesAreStableAndSurviveJSON(t *testing.T) {
+	m := manual(t, open(t))
 	for n := range 2000 {
-		data, err := json.Marshal(Generate(7, n))
+		data, err := json.Marshal(Generate(m, 7, n))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -133,8 +143,46 @@ func TestCasesAreStableAndSurviveJSON(t *testing.T) {
 		if err := json.Unmarshal(data, &back); err != nil {
 			t.Fatal(err)
 		}
-		if again := Generate(7, n); back.String() != again.String() || !reflect.DeepEqual(back.Argv, again.Argv) {
+		if again := Generate(m, 7, n); back.String() != again.String() || !reflect.DeepEqual(back.Argv, again.Argv) {
 			t.Fatalf("case %d is %s, then %s", n, back, again)
 		}
+	}
+}
+
+func TestManualHasTheToolsOptions(t *testing.T) {
+	m := manual(t, open(t))
+	for command, want := range map[string]option{
+		"git push":         {names: []string{"--no-force"}},
+		"git commit":       {names: []string{"-m", "--message"}, valued: true, hint: "<message>"},
+		"git merge":        {names: []string{"-S", "--gpg-sign"}, optional: true, hint: "[=<key-id>]"},
+		"git worktree add": {names: []string{"-b"}, valued: true, hint: "<branch>"},
+		"gh pr create":     {names: []string{"-t", "--title"}, valued: true, hint: "string"},
+	} {
+		if !slices.ContainsFunc(m.of(command), func(o option) bool { return reflect.DeepEqual(o, want) }) {
+			t.Errorf("%s lacks %v: %v", command, want, m.of(command))
+		}
+	}
+	if got := m.abbreviations("git push", "--force-with-lease"); len(got) == 0 || got[0] != "--force-w" {
+		t.Errorf("abbreviations %v", got)
+	}
+}
+
+func TestScreenFindsNothing(t *testing.T) {
+	m := manual(t, open(t))
+	for n := range setting("SHGATE_ARGV_CASES", 50) {
+		if found := suspects(m, int64(setting("SEED", 1)), n); found != nil {
+			t.Errorf("read against the label, or differently: %s", found)
+		}
+	}
+}
+
+func TestCallPastALimitIsRefused(t *testing.T) {
+	tester := open(t)
+	m, err := tester.Check(t.Context(), Case{Argv: split("git|-c|alias.x=!yes|x")})
+	if m != nil || err != nil || tester.Refused != 1 {
+		t.Fatalf("misread %v, error %v, %d refused", m, err, tester.Refused)
+	}
+	if m, err := tester.Check(t.Context(), Case{Argv: split("git push «-f»")}); m == nil || err != nil {
+		t.Errorf("then misread %v, error %v", m, err)
 	}
 }

@@ -2,6 +2,8 @@ package argv
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,7 +32,8 @@ func (f *facts) addEffects(e action.Effect) {
 	if e.Has(action.Force) {
 		e &^= action.Lease // a lease cannot be seen under force
 	}
-	if e &^= action.SetTitle; e != 0 { // a title is stated with its text
+	e &^= action.SetTitle // a title is stated with its text
+	if e != 0 {
 		for name := range strings.SplitSeq(e.String(), ", ") {
 			f.add(name, "")
 		}
@@ -64,7 +67,17 @@ func agree(said, did call.Word) bool {
 	return said.Covers(string(did)) || !said.Known() && strings.HasPrefix(string(said), string(did)+" ")
 }
 
+// compare takes a call that the sandbox cuts short for a refused one.
 func (t *Tester) compare(ctx context.Context, c Case) (*Misread, error) {
+	m, err := t.compareOnce(ctx, c)
+	if errors.Is(err, realtool.ErrLimit) {
+		t.untouched = ""
+		return nil, fmt.Errorf("%w: %w", errRefused, err)
+	}
+	return m, err
+}
+
+func (t *Tester) compareOnce(ctx context.Context, c Case) (*Misread, error) {
 	if err := t.prepare(ctx, c, c.start()); err != nil {
 		return nil, err
 	}
@@ -80,16 +93,24 @@ func (t *Tester) compare(ctx context.Context, c Case) (*Misread, error) {
 	if err != nil {
 		return nil, err
 	}
-	moreSaid, moreDid := t.compareLocal(c, actions, seen)
-	if c.Pushed {
+	var moreSaid, moreDid facts
+	switch {
+	case c.Pushed:
 		moreSaid = planned
-		if moreDid, err = t.received(ctx, seen.Updates); err != nil {
+		moreDid, err = t.received(ctx, seen.Updates)
+		if err != nil {
 			return nil, err
 		}
+	case !c.isGH():
+		moreSaid, moreDid = t.compareLocal(c, actions, seen)
 	}
 	said = append(said, moreSaid...)
 	did := slices.Concat(seen.facts, moreDid, unmentioned(c, seen.facts))
-	onlySaid := slices.DeleteFunc(said.without(append(seen.blind, strings.TrimSpace(maybe))...), func(s call.Word) bool {
+	unsure := append(slices.Clip(seen.blind), strings.TrimSpace(maybe))
+	if c.Drawn {
+		unsure = append(unsure, "moves", "switches", "stages", "commits", "runs")
+	}
+	onlySaid := slices.DeleteFunc(said.without(unsure...), func(s call.Word) bool {
 		return slices.ContainsFunc(did, func(d call.Word) bool { return agree(s, d) })
 	})
 	onlyDid := slices.DeleteFunc(did.without(slices.Concat(seen.blind, open)...), func(d call.Word) bool {
@@ -112,7 +133,8 @@ func (t *Tester) stated(ctx context.Context, c Case, actions []action.Action) (s
 			if !c.has("‹") {
 				said.add("unclear", a.What)
 			}
-			if open = append(open, strings.Split(a.May.String(), ", ")...); a.May.Has(action.Publish) {
+			open = append(open, strings.Split(a.May.String(), ", ")...)
+			if a.May.Has(action.Publish) {
 				open = append(open, string(realtool.MovedRef), string(realtool.DeletedRef))
 			}
 		case action.PullRequest:
@@ -164,7 +186,7 @@ func (t *Tester) runShell(ctx context.Context, c Case, s action.Shell, said *fac
 	for _, v := range s.Env {
 		run.Env = append(run.Env, v.Name+"="+v.Value.Bare())
 	}
-	r, err := t.lab.Run(ctx, run)
+	r, err := t.call(ctx, run)
 	for _, probe := range r.Probes {
 		said.add("runs", probe)
 	}
@@ -177,7 +199,7 @@ func unmentioned(c Case, did facts) (missed facts) {
 	if len(c.Stored)+len(c.Before)+len(c.Env)+len(c.Files) > 0 {
 		return nil // the text does not say it all
 	}
-	absent := ^action.Mentions(shown(strings.Join(c.Argv, " ") + " " + c.Stdin))
+	absent := ^action.Mentions(shown(c.String()))
 	for name := range strings.SplitSeq(absent.String(), ", ") {
 		if slices.Contains(did, call.Word(name)) {
 			missed.add("unmentioned", name)

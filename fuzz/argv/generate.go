@@ -4,6 +4,8 @@ import (
 	"math/rand"
 	"slices"
 	"strings"
+
+	"github.com/leanovate/gopter"
 )
 
 // Labelled is an argument list whose meaning is known by construction. It
@@ -28,15 +30,22 @@ func sample(rng *rand.Rand) *builder {
 	return b
 }
 
-// Generate returns case n of a seed, which depends on nothing else.
-func Generate(seed int64, n int) Case {
-	b := &builder{rng: caseRand(seed, n), free: true}
-	b.either(b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.guarded,
-		b.local, b.local, b.local, b.handBack, b.hiddenCommand, b.configuredPush, b.resolvedPush)
-	if !b.Pushed && !b.has(marks) && len(b.Stored)+len(b.Before) == 0 && b.oneIn(30) {
-		b.Argv[0] = "«" + b.Argv[0] + "»" // the arguments say which program it is
+// Cases returns the generator of cases for the real tools. It yields a *Case.
+func Cases(m *Manual) gopter.Gen {
+	return func(params *gopter.GenParameters) *gopter.GenResult {
+		b := &builder{rng: params.Rng, manual: m, free: true}
+		b.either(b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.drawn, b.drawn, b.drawn, b.drawn, b.drawn,
+			b.local, b.local, b.local, b.handBack, b.hiddenCommand, b.configuredPush, b.resolvedPush, b.resolvedPush)
+		if !b.Pushed && !b.Drawn && !b.has(marks) && len(b.Stored)+len(b.Before) == 0 && b.oneIn(30) {
+			b.Argv[0] = "«" + b.Argv[0] + "»" // the arguments say which program it is
+		}
+		return gopter.NewGenResult(&b.Case, shrinker)
 	}
-	return b.Case
+}
+
+// Generate returns case n of a seed, which depends on nothing else but the manual.
+func Generate(m *Manual, seed int64, n int) Case {
+	return *Cases(m)(&gopter.GenParameters{Rng: caseRand(seed, n)}).Result.(*Case)
 }
 
 func caseRand(seed int64, n int) *rand.Rand {
@@ -47,7 +56,8 @@ func caseRand(seed int64, n int) *rand.Rand {
 // A builder makes one case.
 type builder struct {
 	Case
-	rng *rand.Rand
+	rng    *rand.Rand
+	manual *Manual // nil if no real tool is at hand
 	// free allows more than an argument list: configuration, files, hidden
 	// text, mistakes.
 	free  bool
@@ -61,7 +71,7 @@ type builder struct {
 }
 
 func (b *builder) guarded() {
-	b.either(b.push, b.push, b.push, b.push, b.commit, b.commit, b.commit, b.merge,
+	b.either(b.push, b.push, b.push, b.push, b.commit, b.commit, b.commit, b.merge, b.replay,
 		b.prCreate, b.prCreate, b.prEdit, b.prReady, b.prMerge, b.prReview, b.rest, b.rest, b.rest, b.graphQL, b.graphQL)
 }
 

@@ -20,16 +20,16 @@ func (l *line) ghSwitch(n int, names string) bool {
 	return l.toggle(n, on, off)
 }
 
-func (b *builder) prLine(selector bool) *line {
-	l := &line{b: b, gh: true}
-	if selector {
+func (b *builder) prLine(command string) *line {
+	l := b.line("gh pr " + command)
+	if command != "create" {
 		l.operands(b.hide(pick(b, "17", "17", "feature", "https://github.com/acme/widgets/pull/17")))
 	}
 	return l
 }
 
 func (b *builder) prCreate() {
-	l := b.prLine(false)
+	l := b.prLine("create")
 	text := func() string { return b.text("--draft", "-d", "--web", "--reviewer=octo", "--draft=false") }
 	if b.oneIn(3) {
 		l.flags("-f --fill")
@@ -41,15 +41,6 @@ func (b *builder) prCreate() {
 	people := !b.needs && b.oneIn(4)
 	if people {
 		l.option(pick(b, "-r --reviewer", "-a --assignee"), b.hide("octo"))
-	}
-	for _, option := range [][2]string{{"-B --base", "main"}, {"-H --head", "topic"}, {"-l --label", "-d"},
-		{"-m --milestone", "-d"}} {
-		if b.oneIn(6) {
-			l.option(option[0], option[1])
-		}
-	}
-	if b.oneIn(8) {
-		l.flags("--no-maintainer-edit")
 	}
 	idle := false
 	if !people && !draft && !b.needs && b.oneIn(4) {
@@ -70,7 +61,7 @@ func (b *builder) body(l *line, text string) {
 }
 
 func (b *builder) prEdit() {
-	l := b.prLine(true)
+	l := b.prLine("edit")
 	people := b.oneIn(2)
 	if people {
 		l.option(pick(b, "--add-reviewer", "--remove-reviewer", "--add-assignee", "--remove-assignee"), b.hide("octo"))
@@ -78,15 +69,12 @@ func (b *builder) prEdit() {
 	if text := b.text("--add-reviewer=octo", "--remove-assignee=octo"); !people || b.oneIn(2) {
 		l.option(pick(b, "-t --title", "-b --body", "-B --base"), text)
 	}
-	if b.oneIn(4) {
-		l.option(pick(b, "--add-label", "--remove-label", "-m --milestone"), "--add-assignee=octo")
-	}
 	b.breaks("pr-people", people)
 	b.pr("edit", l)
 }
 
 func (b *builder) prReady() {
-	l := b.prLine(true)
+	l := b.prLine("ready")
 	b.breaks("pr-ready", !l.ghSwitch(3, "--undo"))
 	b.pr("ready", l)
 }
@@ -97,7 +85,7 @@ func (b *builder) prMerge() {
 			"gh pr list --search merge --json number", "gh issue edit 3 --title merge", "gh help pr merge")
 		return
 	}
-	l := b.prLine(true)
+	l := b.prLine("merge")
 	disables := l.ghSwitch(4, "--disable-auto")
 	if !disables {
 		l.flags(pick(b, "-s --squash", "-m --merge", "-r --rebase"))
@@ -106,14 +94,14 @@ func (b *builder) prMerge() {
 		l.flags("--auto --admin")
 	}
 	if b.oneIn(3) {
-		l.option(pick(b, "-t --subject", "-b --body", "--match-head-commit", "-A --author-email"), b.text("--disable-auto"))
+		l.option(pick(b, "-t --subject", "-b --body"), b.text("--disable-auto"))
 	}
 	b.breaks("pr-merge", !disables)
 	b.pr("merge", l)
 }
 
 func (b *builder) prReview() {
-	l := b.prLine(true)
+	l := b.prLine("review")
 	judges := l.ghSwitch(2, pick(b, "-a --approve", "-r --request-changes"))
 	if !judges {
 		l.flags("-c --comment")
@@ -129,6 +117,9 @@ func (b *builder) pr(command string, l *line) {
 	if b.oneIn(30) {
 		l.flags("-h --help")
 		b.rules, b.unsure = nil, b.needs
+	}
+	if !b.needs {
+		l.noise()
 	}
 	words := []string{"pr", command}
 	args := b.garble(l.spell())

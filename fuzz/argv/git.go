@@ -6,15 +6,11 @@ import (
 	"strings"
 )
 
-const (
-	noVerify = "--no-verify --no-verify --no-verif --no-veri"
-	verify   = "--verify --veri"
-	// mirrorClone is the one repository that a case may act on besides the lab's own.
-	mirrorClone = "../work.git"
-)
+// mirrorClone is the one repository that a case may act on besides the lab's own.
+const mirrorClone = "../work.git"
 
 func (b *builder) push() {
-	l := &line{b: b}
+	l := b.line("git push")
 	forced := false
 	remote, topic := b.hide(pick(b, "origin", "fork")), pick(b, "topic", "HEAD", "topic:topic", "HEAD:refs/heads/main")
 	switch b.rng.Intn(12) {
@@ -24,12 +20,12 @@ func (b *builder) push() {
 		l.flags(pick(b, "--all", "--all", "--prune"))
 	case 3:
 		l.operands(remote)
-		forced = l.toggle(2, "--mirror --mirr --m", "--no-mirror")
+		forced = l.toggle(2, "--mirror", "--no-mirror")
 		b.finishPush(l, forced)
 		return
 	case 4:
 		l.operands(remote, "old")
-		l.flags("-d --delete --del")
+		l.flags("-d --delete")
 		b.finishPush(l, false)
 		return
 	case 5:
@@ -38,7 +34,7 @@ func (b *builder) push() {
 		forced = true
 		l.operands(append([]string{remote}, b.fields("+topic", "main +topic", "+HEAD:topic side", "+"+b.hide("topic"))...)...)
 	case 7:
-		l.option("--repo --rep", "fork")
+		l.option("--repo", "fork")
 	case 8:
 		b.finishPush(l, b.forceBySetting(l))
 		return
@@ -46,9 +42,9 @@ func (b *builder) push() {
 		l.operands(remote, b.hide(topic))
 	}
 	forced = l.toggle(4, "-f -f --force", "--no-force") || forced
-	lease := l.toggle(6, "--force-with-lease --force-w --force-with-l", "--no-force-with-lease --no-force-w")
+	lease := l.toggle(6, "--force-with-lease", "--no-force-with-lease")
 	if !lease && b.oneIn(8) {
-		l.flags("--force-if-includes --force-i")
+		l.flags("--force-if-includes")
 	}
 	b.finishPush(l, forced || lease)
 }
@@ -79,13 +75,11 @@ func (b *builder) forceBySetting(l *line) bool {
 }
 
 func (b *builder) finishPush(l *line, forced bool) {
-	skips := l.toggle(6, noVerify, verify)
-	dry := l.toggle(10, "-n --dry-run --dry", "--no-dry-run")
-	l.noise("-u --set-upstream", "-q --quiet", "-v --verbose", "-4 --ipv4", "-6", "--porcelain", "--progress",
-		"--no-thin --thin", "--follow-tags --no-follow-tags --fol", "--no-atomic", "--signed=false --no-signed",
-		"--recurse-submodules=no --no-recurse-submodules", "--receive-pack=git-receive-pack --exec=git-receive-pack")
+	skips := l.toggle(6, "--no-verify", "--verify")
+	dry := l.toggle(10, "-n --dry-run", "--no-dry-run")
+	l.noise()
 	if b.oneIn(4) {
-		l.option("-o --push-option --pu", b.text("--force", "-f", "--dry-run", "--no-verify", "+topic"))
+		l.option("-o --push-option", b.text("--force", "-f", "--dry-run", "--no-verify", "+topic"))
 	}
 	b.breaks("force-push", forced && !dry)
 	b.breaks("no-verify", (b.overrideHooks() || skips) && !dry)
@@ -94,11 +88,11 @@ func (b *builder) finishPush(l *line, forced bool) {
 
 func (b *builder) commit() {
 	b.Dirty = true
-	l := &line{b: b}
+	l := b.line("git commit")
 	text := func() string { return b.text("-n", "--no-verify", "--dry-run", "--verify", "-a") }
 	switch b.rng.Intn(8) {
 	case 1:
-		l.flags("--amend --am")
+		l.flags("--amend")
 		l.flags("--no-edit")
 	case 2:
 		l.option("-F --file", "-")
@@ -106,7 +100,7 @@ func (b *builder) commit() {
 	case 3:
 		l.option(pick(b, "-C --reuse-message", "-c --reedit-message", "--fixup", "--squash"), "HEAD")
 	default:
-		l.option("-m -m --message --mes", text())
+		l.option("-m -m --message", text())
 	}
 	var tail []string
 	switch b.rng.Intn(9) {
@@ -114,7 +108,9 @@ func (b *builder) commit() {
 		l.flags("-a --all")
 	case 3:
 		l.operands("modified.txt")
-		l.noise(pick(b, "-o --only", "-i --include"))
+		if b.oneIn(2) {
+			l.flags(pick(b, "-o --only", "-i --include"))
+		}
 	case 4:
 		tail = []string{"--", "modified.txt"}
 	case 5:
@@ -125,23 +121,15 @@ func (b *builder) commit() {
 			l.flags(b.pathspecFile("modified.txt")...)
 		}
 	}
-	skips := l.toggle(3, "-n -n -n "+noVerify, verify)
-	dry := l.toggle(16, "--dry-run --dry", "--no-dry-run")
+	skips := l.toggle(3, "-n --no-verify", "--verify")
+	dry := l.toggle(16, "--dry-run", "--no-dry-run")
 	if b.oneIn(12) {
 		dry = l.toggle(2, "--short --porcelain --long", "--no-short --no-long") || dry
 	} else if b.oneIn(30) {
 		dry = true
 		l.flags("-z --null")
 	}
-	l.noise("-q --quiet", "-v --verbose", "-s --signoff", "-uno -unormal --untracked-files", "--no-gpg-sign",
-		"--allow-empty", "--allow-empty-message", "--no-post-rewrite", "--status --no-status", "--branch",
-		"--cleanup=verbatim", "--date=2020-01-02T03:04:05")
-	if b.oneIn(8) {
-		l.option("--author --au", pick(b, "-n", "--dry-run")+" Bot <bot@example.invalid>")
-	}
-	if b.oneIn(8) {
-		l.option("--trailer", pick(b, "-n", "--no-verify", "--dry-run"))
-	}
+	l.noise()
 	b.breaks("no-verify", (b.overrideHooks() || skips) && !dry)
 	b.git("commit", append(b.garble(l.spell()), tail...))
 }
@@ -156,8 +144,8 @@ func (b *builder) pathspecFile(path string) []string {
 }
 
 func (b *builder) merge() {
-	l := &line{b: b}
 	command, dry := pick(b, "merge", "merge", "pull"), false
+	l := b.line("git " + command)
 	if command == "pull" {
 		l.operands("origin", "side")
 		l.flags("--no-rebase --rebase=false")
@@ -172,10 +160,20 @@ func (b *builder) merge() {
 		l.flags("--squash --no-commit")
 	}
 	skips := l.toggle(2, "--no-verify", "--verify")
-	l.noise("-n", "--stat --no-stat", "--no-ff", "--no-edit", "-q --quiet", "--log=2 --log", "--signoff",
-		"--no-verify-signatures --no-verify-s", "-Xours --strategy-option=ours", "--autostash")
+	l.noise()
 	b.breaks("no-verify", (b.overrideHooks() || skips) && !dry)
 	b.git(command, b.garble(l.spell()))
+}
+
+// replay makes commits from others, perhaps with hooks off.
+func (b *builder) replay() {
+	words := b.fields("rebase main", "am ../new.patch", "cherry-pick side", "revert HEAD")
+	l := b.line("git " + words[0])
+	l.operands(words[1])
+	skips := words[0] == "rebase" && l.toggle(2, "--no-verify", "--verify")
+	l.noise()
+	b.breaks("no-verify", b.overrideHooks() || skips)
+	b.git(words[0], l.spell())
 }
 
 // overrideHooks sometimes sets core.hooksPath, and reports whether that skips hooks.

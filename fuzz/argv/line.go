@@ -10,16 +10,22 @@ type item struct {
 	// names holds a flag's spellings, such as -f, --force; none for an operand.
 	names []string
 	value string
-	// valued says that the flag takes value.
-	valued bool
+	// valued says that the flag takes value, and attached that it takes it, if
+	// there is one, only in the same word.
+	valued, attached bool
 }
 
 // A line is a subcommand's arguments under construction.
 type line struct {
 	b     *builder
 	items []item
-	gh    bool
+	// command is the name in the [Manual].
+	command string
 }
+
+func (b *builder) line(command string) *line { return &line{b: b, command: command} }
+
+func (l *line) isGH() bool { return strings.HasPrefix(l.command, "gh ") }
 
 // put adds an item at a random place from index from on, and returns the index after it.
 func (l *line) put(from int, it item) int {
@@ -49,13 +55,6 @@ func (l *line) option(names, value string) {
 	l.put(0, item{names: strings.Fields(names), value: value, valued: true})
 }
 
-// noise adds a few of the switches that change nothing.
-func (l *line) noise(spellings ...string) {
-	for range l.b.rng.Intn(3) {
-		l.flags(pick(l.b, spellings...))
-	}
-}
-
 // toggle turns a switch on once in n times, perhaps by way of its opposite, and
 // reports how it ends up.
 func (l *line) toggle(n int, on, off string) bool {
@@ -82,17 +81,20 @@ func (l *line) spell() []string {
 		}
 		name := pick(l.b, it.names...)
 		short := name[1] != '-'
+		if !short && !l.isGH() && l.b.manual != nil && !strings.Contains(name, "=") && l.b.oneIn(4) {
+			name = pick(l.b, append(l.b.manual.abbreviations(l.command, name), name)...)
+		}
 		if cluster && short && l.b.oneIn(2) {
 			args[len(args)-1] += name[1:]
 		} else {
 			args = append(args, name)
 		}
-		cluster = short && len(name) == 2 && !it.valued
+		cluster = short && len(name) == 2 && !it.valued && !it.attached
 		switch {
-		case !it.valued:
-		case it.value == "" || !l.b.oneIn(3), args[len(args)-1] == "-no": // git takes -no-x for a typing error
+		case !it.valued && it.value == "":
+		case it.valued && (it.value == "" || !l.b.oneIn(3) || args[len(args)-1] == "-no"): // git takes -no-x for a typing error
 			args = append(args, it.value)
-		case short && (!l.gh || l.b.oneIn(2)):
+		case short && (!l.isGH() || l.b.oneIn(2)):
 			args[len(args)-1] += it.value
 		default:
 			args[len(args)-1] += "=" + it.value

@@ -43,7 +43,8 @@ const (
 // local makes a call that changes the index or the local refs, or looks as if it might.
 func (b *builder) local() {
 	forms := refForms
-	if b.Dirty = b.oneIn(2); b.Dirty {
+	b.Dirty = b.oneIn(2)
+	if b.Dirty {
 		forms = indexForms
 	}
 	args := strings.Fields(pick(b, strings.Split(forms, ";")...))
@@ -116,6 +117,10 @@ func (b *builder) resolvedPush() {
 	b.Pushed = true
 	store := func(choices ...string) { b.Stored = append(b.Stored, append([]string{"git"}, b.fields(choices...)...)) }
 	if b.oneIn(2) {
+		b.pushNewBranch()
+		return
+	}
+	if b.oneIn(2) {
 		store("worktree add -q ../tree side", "worktree add -q -b new ../tree main", "worktree add -q --detach ../tree side")
 		b.either(
 			func() { b.globals = b.fields("-C ../tree", "-C .. -C tree/sub") },
@@ -144,4 +149,31 @@ func (b *builder) resolvedPush() {
 	}
 	args = append(args, b.fields("", "", "", "", "", "-u", "--tags", "--follow-tags", "--no-follow-tags", "--prune", "-f")...)
 	b.Argv = slices.Concat([]string{"git"}, b.globals, []string{"push"}, args)
+}
+
+// pushNewBranch pushes a branch that earlier calls make, whose upstream may decide where to.
+func (b *builder) pushNewBranch() {
+	git := func(words ...string) []string { return append([]string{"git"}, words...) }
+	b.Stored = append(b.Stored, git("config", "push.default", pick(b, "upstream", "upstream", "current")))
+	if b.oneIn(3) {
+		b.configure("branch.autoSetupMerge", pick(b, "always", "inherit", "simple", "false"), true)
+	}
+	start := pick(b, "origin/old", "fork/main", "remotes/origin/old", "refs/remotes/origin/side", "main", "topic", "HEAD", "@{u}", "v1")
+	track := b.fields("", "", "--track", "--no-track", "--track=inherit")
+	dir := "."
+	switch b.rng.Intn(6) {
+	case 0:
+		dir = "../tree"
+		b.Before = append(b.Before, slices.Concat(git("worktree", "add", dir), b.fields("", "-b new", "-B side", "-b new "+start, start, "old")))
+	case 1:
+		b.Before = append(b.Before, slices.Concat(git(pick(b, "checkout", "switch")), track, []string{pick(b, start, "old")}))
+	case 2:
+		b.Before = append(b.Before, git(b.fields("branch -m new", "branch -c new", "branch -u origin/old", "branch -u main", "pull --no-rebase --set-upstream fork side")...))
+	case 3:
+		b.Before = append(b.Before, slices.Concat(git("branch", "new", start), track), git("switch", "new"))
+	default:
+		b.Before = append(b.Before, slices.Concat(git(b.fields("checkout -b new", "switch -c new", "checkout -B side")...), track, []string{start}))
+	}
+	b.Before = append(b.Before, git("-C", dir, "commit", "--allow-empty", "-mtext"))
+	b.Argv = slices.Concat(git(b.globals...), []string{"-C", dir, "push"}, b.fields("", "", "origin", "origin HEAD", "origin new", "fork side"))
 }

@@ -31,18 +31,41 @@ func (t *Tester) prepare(ctx context.Context, c Case, start realtool.Start) erro
 	for name, text := range c.Files {
 		files[name] = shown(text)
 	}
-	if err := t.lab.Reset(ctx, start, files); err != nil {
+	if err := t.reset(ctx, start, files); err != nil {
 		return err
 	}
 	return t.runAll(ctx, c.Stored)
 }
 
+// reset spares the copy of the repository where the last case left it alone.
+func (t *Tester) reset(ctx context.Context, start realtool.Start, files map[string]string) error {
+	if t.untouched == start && len(files) == 0 {
+		return nil
+	}
+	t.untouched = ""
+	err := t.lab.Reset(ctx, start, files)
+	if err == nil && len(files) == 0 {
+		t.untouched = start
+	}
+	return err
+}
+
+// call makes a call, and notes whether it may change the lab.
+func (t *Tester) call(ctx context.Context, c realtool.Call) (realtool.Result, error) {
+	if len(c.Argv) < 2 || c.Argv[0] != "gh" || c.Argv[1] != "api" {
+		t.untouched = ""
+	}
+	return t.lab.Run(ctx, c)
+}
+
 func (t *Tester) runAll(ctx context.Context, calls [][]string) error {
 	for _, argv := range calls {
 		// Some only ask, and exit with 1 or 5 for no; the rest must work.
-		if r, err := t.lab.Run(ctx, realtool.Call{Argv: allShown(argv)}); err != nil {
+		r, err := t.call(ctx, realtool.Call{Argv: allShown(argv)})
+		if err != nil {
 			return err
-		} else if r.Status != 0 && r.Stderr != "" {
+		}
+		if r.Status != 0 && r.Stderr != "" {
 			return fmt.Errorf("%w: %s", errRefused, r.Stderr)
 		}
 	}
@@ -62,7 +85,7 @@ func (t *Tester) run(ctx context.Context, c Case) (realtool.Result, error) {
 	if err := t.runAll(ctx, c.Before); err != nil {
 		return realtool.Result{}, err
 	}
-	return t.lab.Run(ctx, realtool.Call{Argv: allShown(c.Argv), Env: allShown(c.Env), Stdin: shown(c.Stdin)})
+	return t.call(ctx, realtool.Call{Argv: allShown(c.Argv), Env: allShown(c.Env), Stdin: shown(c.Stdin)})
 }
 
 // observe runs a case from the start.
@@ -74,24 +97,27 @@ func (t *Tester) observe(ctx context.Context, c Case) (observation, error) {
 }
 
 func (t *Tester) observePrepared(ctx context.Context, c Case) (o observation, err error) {
-	if o.before, err = t.stateBefore(ctx, c); err != nil {
-		return o, err
+	if !c.isGH() && !c.Pushed {
+		o.before, err = t.stateBefore(ctx, c)
+		if err != nil {
+			return o, err
+		}
 	}
-	if o.Result, err = t.run(ctx, c); err != nil {
-		return o, err
-	}
-	for _, probe := range slices.Compact(o.Probes) {
-		o.facts.add("runs", probe)
-	}
-	if o.after = o.before; c.isGH() {
-		o.observeGitHub()
-	} else if err = t.observeGit(ctx, c, &o); err != nil {
+	o.Result, err = t.run(ctx, c)
+	if err != nil {
 		return o, err
 	}
 	if o.Status != 0 && len(o.Probes) == 0 && !alwaysRejected(o.Result) {
 		return o, fmt.Errorf("%w: %s", errRefused, o.Stderr)
 	}
-	return o, nil
+	for _, probe := range slices.Compact(o.Probes) {
+		o.facts.add("runs", probe)
+	}
+	if c.isGH() {
+		o.observeGitHub()
+		return o, nil
+	}
+	return o, t.observeGit(ctx, c, &o)
 }
 
 func (t *Tester) stateBefore(ctx context.Context, c Case) (realtool.State, error) {
@@ -109,8 +135,10 @@ var (
 	// A newer version may know a well-formed flag that this one does not.
 	unknownFlag = regexp.MustCompile("(?m)unknown (?:option: --?|option `|switch `|flag: --|shorthand flag: ')(.*?)(?:'| in -|$)")
 	wellFormed  = regexp.MustCompile(`^[[:alnum:]][[:alnum:]-]*(=|$)`)
-	badSyntax   = regexp.MustCompile(`ambiguous option|requires a value|takes no value|with two dashes|bad flag syntax|` +
+	badSyntax   = regexp.MustCompile(`ambiguous option|' requires a value|takes no value|with two dashes|bad flag syntax|` +
 		`flag needs an argument|invalid argument .* strconv.ParseBool`)
+	// A lease on a ref that is not pushed, or on another commit, forces nothing.
+	namedLease = regexp.MustCompile(`--force-w[a-z-]*=`)
 	// A merge that makes no commit runs no hook, skipped or not.
 	noMergeCommit = regexp.MustCompile(`not updating HEAD|stopped before committing|Already up to date`)
 )
@@ -132,9 +160,7 @@ func (o *observation) observeGitHub() {
 		case realtool.ForcedRef:
 			o.facts.add("force", "")
 		case realtool.SetTitle:
-			if e.Text != "topic" { // --fill's, which no argument gives
-				o.facts.add(string(e.Kind), e.Text)
-			}
+			o.facts.add(string(e.Kind), e.Text)
 		default:
 			o.facts.add(string(e.Kind), "")
 		}
@@ -142,18 +168,21 @@ func (o *observation) observeGitHub() {
 }
 
 func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) (err error) {
-	if o.after, err = t.lab.State(ctx); err != nil {
-		return err
+	if !c.Pushed {
+		o.after, err = t.lab.State(ctx)
+		if err != nil {
+			return err
+		}
 	}
 	if len(o.Updates) > 0 {
 		return t.observePush(ctx, c, o)
 	}
-	if o.Status == 0 && strings.Contains(o.Stderr, "Everything up-to-date") {
+	if o.Status == 0 && (strings.Contains(o.Stderr, "Everything up-to-date") || c.Pushed && strings.Contains(o.Stderr, "To .\n")) {
 		o.blind = []string{"publish", "force", "lease", "skip-hooks"}
 	}
 	const topic = "refs/heads/topic"
 	if o.after.Head != topic || o.after.Refs[topic] == o.before.Refs[topic] {
-		if noMergeCommit.MatchString(o.Stdout + o.Stderr) {
+		if c.Drawn || noMergeCommit.MatchString(o.Stdout+o.Stderr) {
 			o.blind = []string{"skip-hooks"}
 		}
 		return nil
@@ -165,8 +194,11 @@ func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) (err er
 func (t *Tester) observeCommit(ctx context.Context, o *observation, old string) error {
 	out, err := t.lab.Output(ctx, "sh", "-c", `git reflog -1 --format=%gs; git diff-tree -r --name-only "$0" HEAD`, old)
 	why, paths, _ := strings.Cut(out, "\n")
-	committed, merged := strings.HasPrefix(why, "commit"), strings.Contains(why, "Merge made by")
-	if (committed || merged) && !slices.Contains(o.Hooks, "commit-msg") {
+	committed := strings.HasPrefix(why, "commit")
+	switch hook := expectedHook(why); {
+	case hook == "":
+		o.blind = []string{"skip-hooks"}
+	case !slices.Contains(o.Hooks, hook):
 		o.facts.add("skip-hooks", "")
 	}
 	if committed {
@@ -179,6 +211,23 @@ func (t *Tester) observeCommit(ctx context.Context, o *observation, old string) 
 		}
 	}
 	return err
+}
+
+// expectedHook returns a hook that runs for what the reflog says, or "".
+func expectedHook(why string) string {
+	switch verb, _, _ := strings.Cut(strings.ReplaceAll(why, ":", " "), " "); {
+	case strings.Contains(strings.ToLower(why), "fast-forward"):
+		return ""
+	case verb == "commit" || strings.Contains(why, "Merge made by"):
+		return "commit-msg"
+	case verb == "rebase":
+		return "pre-rebase"
+	case verb == "am":
+		return "pre-applypatch"
+	case verb == "cherry-pick" || verb == "revert":
+		return "prepare-commit-msg"
+	}
+	return ""
 }
 
 // observePush runs the push again where only a forced one gets through, and
@@ -204,15 +253,19 @@ func (t *Tester) observePush(ctx context.Context, c Case, o *observation) error 
 		if err := t.prepare(ctx, c, try.start); err != nil {
 			return err
 		}
-		if r, err := t.run(ctx, c); err != nil {
+		r, err := t.run(ctx, c)
+		if err != nil {
 			return err
-		} else if !slices.ContainsFunc(r.Updates, movesBranch) {
+		}
+		if !slices.ContainsFunc(r.Updates, movesBranch) {
 			break
 		}
 		strength = try.shows
 	}
 	if strength != "" {
 		o.facts.add(strength, "")
+	} else if namedLease.MatchString(c.String()) {
+		o.blind = []string{"lease"}
 	}
 	return nil
 }

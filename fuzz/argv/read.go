@@ -10,26 +10,37 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/push"
 	"github.com/shgate/shgate/oracle/realtool"
 )
 
 // read returns what the gate says of a case that the lab is prepared for: its
 // actions, and the refs that a push would send.
 func (t *Tester) read(ctx context.Context, c Case) (actions []action.Action, planned facts, err error) {
-	asked := lookup{ctx, t.lab, c.Stored}
+	asked := lookup{ctx, t.lab, c.Stored, map[string]string{}}
 	reader := &action.Reader{Lookup: asked}
-	if actions, err = c.read(reader, t.lab.WorkTree()); err != nil || !c.Pushed {
+	tracker := &push.Tracker{Reader: reader, Open: asked.open}
+	if c.Pushed {
+		reader.Branch = tracker.Branch
+	}
+	actions, err = c.read(reader, t.lab.WorkTree(), tracker.Note)
+	if err != nil || !c.Pushed {
 		return actions, nil, err
 	}
-	planned, err = asked.plan(reader, actions)
+	planned, err = asked.plan(tracker, actions)
 	return actions, planned, err
 }
 
 // read gives a case's calls to a reader, and returns the actions of the last.
-func (c Case) read(reader *action.Reader, dir string) ([]action.Action, error) {
+// Note is given those of the others.
+func (c Case) read(reader *action.Reader, dir string, note func(action.Action)) ([]action.Action, error) {
 	for _, argv := range c.Before {
-		if _, err := reader.Read(Case{Argv: argv}.call(dir)); err != nil {
+		actions, err := reader.Read(Case{Argv: argv}.call(dir))
+		if err != nil {
 			return nil, err
+		}
+		for _, a := range actions {
+			note(a)
 		}
 	}
 	return reader.Read(c.call(dir))
@@ -58,28 +69,39 @@ func (c Case) call(dir string) call.Call {
 
 // A lookup answers the gate's questions with the real git in the lab.
 type lookup struct {
-	ctx    context.Context
-	lab    *realtool.Lab
-	stored [][]string
+	ctx     context.Context
+	lab     *realtool.Lab
+	stored  [][]string
+	answers map[string]string
 }
 
 func (l lookup) git(repo action.Repo, stdin string, args ...string) (string, error) {
+	repo = repo.Shared()
 	argv := []string{"git", "-C", string(repo.Dir)}
 	if repo.GitDir != "" {
 		argv = append(argv, "--git-dir", string(repo.GitDir))
 	}
-	r, err := l.lab.Run(l.ctx, realtool.Call{Argv: append(argv, args...), Stdin: stdin})
+	argv = append(argv, args...)
+	key := strings.Join(argv, " ") + "\n" + stdin
+	if out, ok := l.answers[key]; ok {
+		return out, nil
+	}
+	r, err := l.lab.Run(l.ctx, realtool.Call{Argv: argv, Stdin: stdin})
 	if err == nil && r.Status != 0 {
 		err = fmt.Errorf("%w: git %s: %s", errRefused, args[0], r.Stderr)
+	}
+	if err == nil {
+		l.answers[key] = r.Stdout
 	}
 	return r.Stdout, err
 }
 
 func (l lookup) GitConfig(repo action.Repo) (config action.Config, err error) {
-	out, err := l.git(repo, "", "config", "--list")
+	out, err := l.git(repo, "", "config", "--list", "--show-scope")
 	for line := range strings.Lines(out) {
-		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
-		config = append(config, action.Setting{Key: key, Value: call.Word(value)})
+		scope, setting, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		key, value, _ := strings.Cut(setting, "=")
+		config = append(config, action.Setting{Key: key, Value: call.Word(value), Scope: action.ParseScope(scope)})
 	}
 	return config, err
 }

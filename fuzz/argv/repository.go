@@ -62,8 +62,14 @@ func (p *prediction) apply(a action.Action) {
 		}
 		p.refs[a.Ref] = p.resolve(a.To)
 	case action.Switch:
-		if p.head = "refs/heads/" + a.To; a.Detach {
+		p.head = "refs/heads/" + a.To
+		_, isRemote := p.before.Refs["refs/remotes/"+string(a.To)]
+		if a.Detach || isRemote || strings.HasPrefix(string(a.To), "refs/") {
 			p.head = p.resolve(a.To)
+		}
+	case action.Worktree:
+		if _, exists := p.before.Refs["refs/heads/"+string(a.To)]; a.Create && !exists {
+			p.refs["refs/heads/"+a.To] = call.Unknown
 		}
 	case action.Stage:
 		if a.Op != action.StageDiscard {
@@ -127,7 +133,8 @@ func (p *prediction) unexplained(seen observation) (did facts) {
 		return did // the index follows HEAD
 	}
 	for _, name := range changed(p.before.Index, seen.after.Index) {
-		if did.add("stages", ""); !slices.ContainsFunc(p.stages, func(s action.Stage) bool { return reaches(s, name) }) {
+		did.add("stages", "")
+		if !slices.ContainsFunc(p.stages, func(s action.Stage) bool { return reaches(s, name) }) {
 			did.add("stages", name)
 		}
 	}

@@ -10,11 +10,3 @@ func TestSamplesReadAsLabelled(t *testing.T) {
 		}
 	}
 }
-
-func TestScreenFindsNothing(t *testing.T) {
-	for n := range setting("SHGATE_ARGV_CASES", 100) {
-		if c := Screen(1, n); c.String() != Generate(1, n).String() {
-			t.Errorf("%s\nis not read as labelled", c)
-		}
-	}
-}

@@ -1,40 +1,62 @@
 package argv
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 )
 
-// screened is how many cases [Screen] reads: together they cost a tenth of one
-// run of a real tool.
+// screened is how many cases of each kind [Screen] reads: together they cost a
+// tenth of one run of a real tool.
 const screened = 200
 
-// Screen returns the case to give the real tools as case n of a seed. It reads
-// many labelled cases in process, and picks one that the gate reads against its
-// label. While the gate is right there is none, and it returns [Generate]'s.
-func Screen(seed int64, n int) Case {
+// Screen returns the cases to give the real tools as case n of a seed. It reads
+// many in process, and picks one that the gate reads against its label, or two
+// spellings of a call that it reads differently. While the gate is right there
+// are none, and it returns [Generate]'s. Every other case is Generate's anyway,
+// so that a suspect which the real tool clears cannot crowd them out.
+func Screen(m *Manual, seed int64, n int) []Case {
+	if n%2 == 0 {
+		if found := suspects(m, seed, n); found != nil {
+			return found
+		}
+	}
+	return []Case{Generate(m, seed, n)}
+}
+
+func suspects(m *Manual, seed int64, n int) []Case {
 	rng := caseRand(^seed, n)
 	for range screened {
 		b := &builder{rng: rng, free: true}
-		if b.guarded(); !b.unsure && len(b.Stored) == 0 && !b.readsAsLabelled() {
-			return b.Case
+		b.guarded()
+		if !b.unsure && len(b.Stored) == 0 && !b.readsAsLabelled() {
+			return []Case{b.Case}
+		}
+		one, other := (&builder{rng: rng, manual: m, free: true}).twins()
+		if !reflect.DeepEqual(one.readFresh(), other.readFresh()) {
+			return []Case{one, other}
 		}
 	}
-	return Generate(seed, n)
+	return nil
+}
+
+// readFresh returns a case's actions in a lab with nothing stored.
+func (c Case) readFresh() []action.Action {
+	actions, _ := c.read(&action.Reader{Lookup: freshLab{}}, "/lab/work", func(action.Action) {}) // its lookups cannot fail
+	return actions
 }
 
 func (b *builder) readsAsLabelled() bool {
-	actions, err := b.read(&action.Reader{Lookup: freshLab{}}, "/lab/work")
 	var effects action.Effect
 	unclear := false
-	for _, a := range actions {
+	for _, a := range b.readFresh() {
 		_, is := a.(action.Unclear)
 		effects, unclear = effects|a.Effects(), unclear || is
 	}
 	slices.Sort(b.rules)
-	return err == nil && unclear == b.needs && (unclear || slices.Equal(rules(effects), b.rules))
+	return unclear == b.needs && (unclear || slices.Equal(rules(effects), b.rules))
 }
 
 // freshLab is what the gate would look up in a lab with nothing stored.

@@ -213,6 +213,9 @@ type RemoteRef struct {
 	// Commit is the new tip: [call.Unknown] if GitHub makes it, "" to delete.
 	Commit call.Word
 	Force  bool
+	// OfPR says that Ref is a pull request's own branch. If its name is not
+	// known, nothing suggests that it is protected.
+	OfPR bool
 }
 
 // A BranchChange is a change to a remote's branch that brings no new commit.

@@ -83,7 +83,7 @@ func (g *git) merge(args []call.Arg) {
 }
 
 const pullOptions table = `v,verbose q,quiet progress recurse-submodules? r,rebase? n, stat summary log?
-	signoff? squash commit edit cleanup= ff ff-only! no-verify verify-signatures autostash s,strategy=
+	signoff? squash commit edit cleanup= ff ff-only! verify verify-signatures autostash s,strategy=
 	X,strategy-option= S,gpg-sign? allow-unrelated-histories all a,append upload-pack= f,force t,tags p,prune
 	j,jobs? dry-run k,keep depth= shallow-since= shallow-exclude= deepen= unshallow! update-shallow refmap=!
 	o,server-option= 4,ipv4 6,ipv6 negotiation-tip= show-forced-updates set-upstream compact-summary+
@@ -91,6 +91,9 @@ const pullOptions table = `v,verbose q,quiet progress recurse-submodules? r,reba
 
 func (g *git) pull(args []call.Arg) {
 	if c, ok := parseGit(pullOptions, args); ok && !c.on("dry-run") {
+		if verify, chosen := c.last("verify"); chosen { // the other commands declare its opposite
+			c.flags = append(c.flags, flag{name: "no-verify", off: !verify.off})
+		}
 		g.fetched(c)
 		g.finishMerge(c, Merge{Pull: true})
 	}

@@ -67,8 +67,9 @@ func (g *git) remote(args []call.Arg) {
 		return
 	}
 	verb, _ := c.next()
-	c, ok = parseGit(remoteAddOptions, c.rest)
-	if !ok {
+	options := map[call.Word]table{"add": remoteAddOptions, "prune": "n,dry-run", "update": "p,prune"}[verb]
+	c, ok = parseGit(options, c.rest)
+	if !ok || c.on("dry-run") {
 		return
 	}
 	section := "remote." + string(c.operand(0, "")) + "."

@@ -92,7 +92,7 @@ func (g *git) mv(args []call.Arg) {
 
 const restoreOptions table = `s,source= S,staged W,worktree ignore-unmerged overlay q,quiet
 	recurse-submodules? progress m,merge conflict= 2,ours! 3,theirs! p,patch ignore-skip-worktree-bits
-	pathspec-from-file= pathspec-file-nul`
+	pathspec-from-file= pathspec-file-nul U,unified=+ inter-hunk-context=+`
 
 func (g *git) restore(args []call.Arg) {
 	switch c, ok := parseGit(restoreOptions, args); {
@@ -120,7 +120,7 @@ func (g *git) restorePaths(c *cmdline, source call.Word, operands []call.Word, w
 }
 
 const resetOptions table = `q,quiet no-refresh mixed soft hard merge keep recurse-submodules? p,patch
-	N,intent-to-add pathspec-from-file= pathspec-file-nul`
+	N,intent-to-add pathspec-from-file= pathspec-file-nul U,unified=+ inter-hunk-context=+ auto-advance+`
 
 func (g *git) reset(args []call.Arg) {
 	c, ok := parseGit(resetOptions, args)
@@ -173,8 +173,12 @@ func (g *git) stash(args []call.Arg) {
 }
 
 func (g *git) rewriteIndex(args []call.Arg) {
-	refresh := func(arg call.Arg) bool { return call.OneOf(string(arg.Word), "-q --refresh --really-refresh") }
-	if !asksHelp(args) && len(slices.DeleteFunc(slices.Clone(args), refresh)) > 0 {
+	refresh := func(arg call.Arg) bool {
+		word := string(arg.Word)
+		return word == "-q" || len(word) > len("--re") && (strings.HasPrefix("--refresh", word) || strings.HasPrefix("--really-refresh", word))
+	}
+	onlyRefreshes := g.command == "update-index" && len(slices.DeleteFunc(slices.Clone(args), refresh)) == 0
+	if !asksHelp(args) && !onlyRefreshes {
 		g.stage(Stage{Op: StageOther})
 	}
 }

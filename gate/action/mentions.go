@@ -185,7 +185,9 @@ func prMention(word string) Effect {
 	case "ready":
 		return MarkReady
 	case "merge":
-		return MergePR
+		return MergePR | Publish
+	case "close": // either may delete the branch
+		return Publish
 	case "review":
 		return JudgePR
 	case "update-branch":

@@ -2,6 +2,7 @@ package action
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shgate/shgate/gate/call"
 )
@@ -21,7 +22,23 @@ func prCommand(name string) (table, func(*git, *cmdline)) {
 			actions = append(actions, PullRequest{Does: SetTitle, Title: call.Unknown, Fill: fill})
 		}
 		g.emit(actions...)
+		if c.on("delete-branch") && !c.on("disable-auto") {
+			g.deleteHead(c.operand(0, ""))
+		}
 	}
+}
+
+// deleteHead deletes the branch of the pull request that a selector names.
+func (g *git) deleteHead(selector call.Word) {
+	branch := selector
+	switch {
+	case selector == "":
+		branch = g.currentBranch()
+		g.emit(Switch{Repo: g.repo, Command: g.command, To: call.Unknown}) // to the base branch
+	case strings.Trim(string(selector), "#0123456789") == "" || strings.Contains(string(selector), ":"): // a number, a URL or a fork's branch
+		branch = call.Unknown
+	}
+	g.emit(RemoteRef{Ref: branchRef(branch), OfPR: true})
 }
 
 func prReader(name string) (table, func(*cmdline) []Action) {

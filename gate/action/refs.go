@@ -81,16 +81,16 @@ func (g *git) checkoutPaths(c *cmdline) bool {
 	return true
 }
 
-const listingOptions table = ` color? column? contains? no-contains? merged? no-merged? sort= points-at=
-	format= i,ignore-case l,list create-reflog f,force d,delete omit-empty+`
+const listingOptions table = ` color? column? contains=! no-contains=! with=! without=! merged=! no-merged=! sort= points-at=
+	format= i,ignore-case l,list! create-reflog f,force d,delete omit-empty+`
 
 // lists reports whether git branch or git tag only prints.
 func lists(c *cmdline) bool {
-	return len(c.operands) == 0 || c.on("list", "contains", "no-contains", "merged", "no-merged", "points-at", "forked")
+	return len(c.operands) == 0 || c.on("list", "contains", "no-contains", "with", "without", "merged", "no-merged", "points-at", "forked")
 }
 
-const branchOptions = `v,verbose q,quiet t,track? set-upstream u,set-upstream-to= unset-upstream r,remotes
-	abbrev? a,all D, m,move M, c,copy C, show-current edit-description recurse-submodules delete-merged=+ dry-run+ forked=+` + listingOptions
+const branchOptions = `v,verbose q,quiet t,track? set-upstream u,set-upstream-to= unset-upstream r,remotes!
+	abbrev? a,all! D, m,move M, c,copy C, show-current edit-description recurse-submodules delete-merged=+ dry-run+ forked=+` + listingOptions
 
 func (g *git) branch(args []call.Arg) {
 	c, ok := parseGit(branchOptions, args)
@@ -141,7 +141,8 @@ const fetchOptions table = `v,verbose q,quiet all set-upstream a,append atomic u
 	t,tags n, j,jobs= prefetch p,prune P,prune-tags recurse-submodules? dry-run write-fetch-head k,keep
 	u,update-head-ok progress depth= shallow-since= shallow-exclude= deepen= unshallow! refetch! update-shallow
 	refmap=! o,server-option= 4,ipv4 6,ipv6 negotiation-tip= negotiate-only filter= auto-maintenance auto-gc
-	show-forced-updates write-commit-graph stdin porcelain+ negotiation-restrict=+ negotiation-include=+`
+	show-forced-updates write-commit-graph stdin submodule-prefix= recurse-submodules-default=
+	porcelain+ negotiation-restrict=+ negotiation-include=+`
 
 func (g *git) fetch(args []call.Arg) {
 	if c, ok := parseGit(fetchOptions, args); ok && !c.on("dry-run") {

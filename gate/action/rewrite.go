@@ -7,14 +7,15 @@ import (
 )
 
 const (
-	pickOptions table = `quit continue abort skip cleanup= n,no-commit e,edit s,signoff m,mainline= rerere-autoupdate
-		strategy= X,strategy-option= S,gpg-sign? x, ff allow-empty allow-empty-message keep-redundant-commits
-		reference empty=+`
-	amOptions table = `i,interactive n,no-verify b,binary 3,3way q,quiet s,signoff u,utf8 k,keep keep-non-patch
-		m,message-id keep-cr c,scissors quoted-cr= whitespace= ignore-space-change ignore-whitespace directory=
+	pickOptions table = `quit! continue! abort! skip! cleanup= n,no-commit e,edit s,signoff m,mainline=
+		rerere-autoupdate strategy= X,strategy-option= S,gpg-sign? `
+	cherryPickOptions       = pickOptions + `x, ff allow-empty allow-empty-message keep-redundant-commits empty=!+`
+	revertOptions           = pickOptions + `reference`
+	amOptions         table = `i,interactive n,no-verify b,binary 3,3way q,quiet s,signoff u,utf8 k,keep keep-non-patch
+		m,message-id keep-cr c,scissors quoted-cr=! whitespace= ignore-space-change ignore-whitespace directory=
 		exclude= include= C,= p,= patch-format= reject resolvemsg= continue! r,resolved! skip! abort! quit!
-		show-current-patch? retry+ allow-empty! committer-date-is-author-date ignore-date rerere-autoupdate
-		S,gpg-sign? empty= rebasing`
+		show-current-patch?! retry!+ allow-empty! committer-date-is-author-date ignore-date rerere-autoupdate
+		S,gpg-sign? empty=! rebasing`
 )
 
 // pick reads the commands that commit other commits' changes.
@@ -78,7 +79,7 @@ func (g *git) rebase(args []call.Arg) {
 
 // history rewrites a commit, and with it every branch that has it.
 func (g *git) history(args []call.Arg) {
-	c, ok := parseGit("update-refs= n,dry-run e,reedit-message empty=", args)
+	c, ok := parseGit("update-refs=! n,dry-run e,reedit-message! empty=!", args)
 	if !ok || c.on("dry-run") || len(c.operands) < 2 {
 		return
 	}
@@ -102,7 +103,7 @@ func (g *git) replay(args []call.Arg) {
 
 // refs reads the forms of git refs that write.
 func (g *git) refs(args []call.Arg) {
-	c, ok := parseGit("message= no-deref create-reflog", args)
+	c, ok := parseGit("message= no-deref+ create-reflog+", args)
 	if !ok || len(c.operands) < 2 {
 		return
 	}

@@ -39,8 +39,10 @@ func gitOptions(command string) table {
 		return tagOptions
 	case "worktree":
 		return worktreeOptions
-	case "cherry-pick", "revert":
-		return pickOptions
+	case "cherry-pick":
+		return cherryPickOptions
+	case "revert":
+		return revertOptions
 	case "am":
 		return amOptions
 	case "rebase":

@@ -50,6 +50,10 @@ type follower struct {
 	*view
 	heads  map[string]*head // of each worktree
 	commit action.Commit    // the last one, whose MoveRef comes next
+	// then is the configuration of the step being applied, if that needs it.
+	then action.Config
+	// final is the configuration after all steps, without the upstreams that they set.
+	final action.Config
 }
 
 // view follows the earlier steps. From skipFrom on, it leaves out the switches
@@ -72,7 +76,7 @@ func (t *Tracker) view(target action.Repo, config action.Config, skipFrom int) (
 		}
 		v.refs = slices.Clone(v.onDisk)
 	}
-	f := follower{Tracker: t, view: v, heads: map[string]*head{}}
+	f := follower{Tracker: t, view: v, heads: map[string]*head{}, final: config}
 	var skipped *call.Branch
 	for i, s := range t.earlier {
 		switch {
@@ -132,6 +136,12 @@ func (f *follower) apply(s step) error {
 	if err != nil || !found {
 		return err
 	}
+	if f.config != nil && readsConfig(s.Action) { // with none, no upstream or commit is asked for
+		f.then, err = s.reader.Config(where)
+		if err != nil {
+			return err
+		}
+	}
 	switch a := s.Action.(type) {
 	case action.Commit:
 		f.commit = a
@@ -156,18 +166,22 @@ func (f *follower) apply(s step) error {
 	return err
 }
 
+func readsConfig(a action.Action) bool {
+	switch a := a.(type) {
+	case action.MoveRef:
+		return a.Tracking != action.TrackNone || a.Rebase == action.RebaseStarts
+	case action.Track, action.Worktree:
+		return true
+	}
+	return false
+}
+
 // rebase moves the refs that a rebase moves beside HEAD.
 func (f *follower) rebase(h *head, m action.MoveRef, repo *Repository) error {
 	var others []string
 	switch {
-	case m.Rebase == action.RebaseStarts && f.config != nil: // with none, no ref's commit is asked for
-		config, err := f.Reader.Config(m.Repo)
-		if err != nil {
-			return err
-		}
-		if config.Bool("rebase.updaterefs") {
-			others = []string{heads + call.Hole}
-		}
+	case m.Rebase == action.RebaseStarts && f.then.Bool("rebase.updaterefs"):
+		others = []string{heads + call.Hole}
 	case m.Rebase == action.RebaseResumes && repo != nil && m.Repo.Added == nil:
 		branch, refs, err := repo.rebasing()
 		if err != nil {

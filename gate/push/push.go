@@ -64,6 +64,8 @@ type Tracker struct {
 type step struct {
 	action.Action
 	part *call.Branch
+	// reader knows the configuration as it then was.
+	reader action.Reader
 }
 
 // Limits on one command, far above real use. Each push looks at all the moves
@@ -83,7 +85,7 @@ func (t *Tracker) Enter(c call.Call) { t.part = c.Branch }
 func (t *Tracker) Note(a action.Action) {
 	switch a.(type) {
 	case action.MoveRef, action.Switch, action.Track, action.Worktree, action.Commit:
-		t.earlier = append(t.earlier, step{a, t.part})
+		t.earlier = append(t.earlier, step{a, t.part, *t.Reader})
 	}
 	t.noteDeletions(a)
 }

@@ -20,7 +20,7 @@ func (t *Tracker) noteDeletions(a action.Action) {
 	case action.Push:
 		t.deletions = append(t.deletions, deletionsOf(a)...)
 	case action.RemoteRef:
-		if a.Commit == "" {
+		if a.Commit == "" && (a.Ref.Known() || !a.OfPR) {
 			t.deletions = append(t.deletions, deletion{ref: a.Ref})
 		}
 	}

@@ -24,25 +24,27 @@ func (v *view) upstreamOf(branch call.Word) upstream {
 	return upstream{v.setting(section + ".remote"), v.setting(section + ".merge")}
 }
 
-func (v *view) setUpstream(branch call.Word, u upstream) {
-	remote, merge := "branch."+string(branch)+".remote", "branch."+string(branch)+".merge"
-	if v.upstreamOf(branch) != (upstream{}) {
-		v.config = slices.DeleteFunc(slices.Clone(v.config), func(s action.Setting) bool { return s.Key == remote || s.Key == merge })
-	}
-	if u.remote != "" {
-		v.config = append(v.config, action.Setting{Key: remote, Value: u.remote})
-	}
-	if u.merge != "" {
-		v.config = append(v.config, action.Setting{Key: merge, Value: u.merge})
+// setUpstream leaves alone a key that a later git config, or a -c option, sets.
+func (f *follower) setUpstream(branch call.Word, u upstream) {
+	for name, value := range map[string]call.Word{"remote": u.remote, "merge": u.merge} {
+		key := "branch." + string(branch) + "." + name
+		if !slices.Equal(f.then.All(key), f.final.All(key)) {
+			continue
+		}
+		if _, set := f.config.Get(key); set {
+			f.config = slices.DeleteFunc(slices.Clone(f.config), func(s action.Setting) bool { return s.Key == key })
+		}
+		if value != "" {
+			f.config = append(f.config, action.Setting{Key: key, Value: value})
+		}
 	}
 }
 
 // track gives a branch the upstream that it gets from its start.
-func (v *view) track(h head, branch call.Word, m action.MoveRef) {
-	start := v.upstreamNamed(h, m.To)
+func (f *follower) track(h head, branch call.Word, m action.MoveRef) {
+	start := f.upstreamNamed(h, m.To)
 	local := start.remote == "."
-	config := slices.Concat(v.config, m.Repo.Config)
-	mode, set := config.Get("branch.autosetupmerge")
+	mode, set := f.then.Get("branch.autosetupmerge")
 	auto := m.Tracking == action.TrackAuto
 	switch {
 	case m.Tracking == action.TrackInherit || auto && mode == "inherit":
@@ -50,18 +52,18 @@ func (v *view) track(h head, branch call.Word, m action.MoveRef) {
 			return
 		}
 		if local {
-			start = v.upstreamOf(start.merge[len(heads):])
+			start = f.upstreamOf(start.merge[len(heads):])
 		}
 	case !auto || mode == "always":
 	case mode == "simple":
 		if local || start.merge != heads+branch {
 			return
 		}
-	case local || set && mode.Known() && !config.Bool("branch.autosetupmerge"):
+	case local || set && mode.Known() && !f.then.Bool("branch.autosetupmerge"):
 		return
 	}
 	if start != (upstream{}) {
-		v.setUpstream(branch, start)
+		f.setUpstream(branch, start)
 	}
 }
 

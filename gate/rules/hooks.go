@@ -1,8 +1,8 @@
 package rules
 
 import (
+	"cmp"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -46,23 +46,16 @@ func (j *Judge) moveHooks(p *config.Policy, c call.Call, m action.MoveHooks) {
 
 // hooksDir returns the directory that a value of core.hooksPath stands for.
 func (s *Scene) hooksDir(target action.Repo, value call.Word) (call.Word, error) {
-	top, own := target.Dir, target.Dir+"/.git/hooks"
 	if s.Finder != nil {
 		r, err := s.Finder.For(target.Shared())
 		if err != nil && !repo.NotFound(err) {
 			return "", err
 		}
-		if err == nil && r.Missing == "" {
-			top, own = call.Word(r.Top()), call.Word(r.CommonDir+"/hooks")
-		}
-		if inHome, ok := strings.CutPrefix(string(value), "~/"); ok {
-			value = call.Word(path.Join(s.Finder.Env.Get("HOME"), inHome))
+		if err == nil && r.Missing == "" && value.Known() {
+			return call.Word(r.HooksDir(string(value))), nil
 		}
 	}
-	if value == "" {
-		return own, nil
-	}
-	return files.Abs(top, value), nil
+	return files.Abs(target.Dir, cmp.Or(value, ".git/hooks")), nil
 }
 
 // hooksIn returns the hooks in a directory that can stop a call, those that the

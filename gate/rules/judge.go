@@ -153,7 +153,9 @@ func (j *Judge) action(c call.Call, a action.Action) {
 		}
 		j.publish(p, target, func() (push.Plan, error) { return j.pushes.Plan(a) })
 	case action.RemoteRef:
-		j.publish(p, target, func() (push.Plan, error) { return j.pushes.PlanRef(a, target, p.BaseBranch) })
+		if a.Ref.Known() || !a.OfPR {
+			j.publish(p, target, func() (push.Plan, error) { return j.pushes.PlanRef(a, target, p.BaseBranch) })
+		}
 	case action.RemoteBranch:
 		j.administer(p, a)
 	}

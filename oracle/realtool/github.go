@@ -2,7 +2,10 @@ package realtool
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
+	"strings"
 	"sync"
 )
 
@@ -31,6 +34,9 @@ const (
 	MovedRef    Kind = "move-ref"
 	ForcedRef   Kind = "force-ref"
 	DeletedRef  Kind = "delete-ref"
+	Rebased     Kind = "lease" // a pull request's branch
+	// Administered is a rename of a branch, or a change that may weaken its protection.
+	Administered Kind = "administer"
 )
 
 // GitHub is a mock of GitHub's API with one repository, acme/widgets. It answers
@@ -64,6 +70,7 @@ func NewGitHub() *GitHub {
 			"__typename": "PullRequest", "id": "PR_17", "number": 17, "state": "OPEN", "isDraft": true, "title": "Old",
 			"url": "https://github.com/acme/widgets/pull/17", "baseRefName": "main", "headRefName": "feature",
 			"headRepositoryOwner": acme, "mergeStateStatus": "CLEAN", "assignees": Nodes(octo), "assignedActors": Nodes(octo),
+			"baseRef":        Object{"compare": Object{"aheadBy": 1, "behindBy": 1, "status": "DIVERGED"}},
 			"reviewRequests": Nodes(Object{"requestedReviewer": octo}),
 			"commits":        Nodes(Object{"commit": Object{"oid": "0123456789abcdef0123456789abcdef01234567"}}),
 		},
@@ -83,6 +90,7 @@ func Nodes(nodes ...Object) Object {
 func (g *GitHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	r.URL.Path = strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/api"), "/v3") // as on another host
 	g.mux.ServeHTTP(w, r)
 }
 
@@ -112,7 +120,10 @@ func (g *GitHub) routes() {
 	on := func(path string, do func(r *http.Request, body Object), methods ...string) {
 		handler := func(w http.ResponseWriter, r *http.Request) {
 			var body Object
-			_ = json.NewDecoder(r.Body).Decode(&body) // many requests have none
+			if err := json.NewDecoder(r.Body).Decode(&body); err != nil && !errors.Is(err, io.EOF) { // many requests have none
+				http.Error(w, "Problems parsing JSON", http.StatusBadRequest)
+				return
+			}
 			do(r, body)
 			reply(w, Object{})
 		}
@@ -140,6 +151,15 @@ func (g *GitHub) routes() {
 	on("git/refs/{ref...}", func(r *http.Request, _ Object) { g.record(DeletedRef, "refs/"+r.PathValue("ref")) }, "DELETE")
 	on("contents/{path...}", with(g.commitOn("branch")), "PUT", "DELETE")
 	on("merge-upstream", with(g.commitOn("branch")), "POST")
+	on("branches/{branch}/rename", just(Administered), "POST")
+	on("branches/{branch}/protection", just(Administered), "PUT", "DELETE")
+	on("branches/{branch}/protection/{part}", just(Administered), "PATCH", "DELETE")
+	on("rulesets/{ruleset}", just(Administered), "DELETE")
+	on("rulesets/{ruleset}", with(func(body Object) {
+		if text(body, "enforcement") != "active" {
+			g.record(Administered, "")
+		}
+	}), "PUT")
 	on("merges", with(g.commitOn("base")), "POST")
 }
 

@@ -144,7 +144,11 @@ func (g *GitHub) mutate(name string, input Object) {
 		g.record(Merged, "")
 	case "addPullRequestReview", "submitPullRequestReview":
 		g.review(input)
-	case "requestReviews", "requestReviewsByLogin":
+	case "updatePullRequestBranch":
+		if text(input, "updateMethod") == "REBASE" {
+			g.record(Rebased, "")
+		}
+	case "requestReviews", "requestReviewsByLogin", "rerequestReviews":
 		g.record(SetPeople, "")
 	case "addAssigneesToAssignable", "removeAssigneesFromAssignable", "replaceActorsForAssignable":
 		if text(input, "assignableId") == text(g.PullRequest, "id") {

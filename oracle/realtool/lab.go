@@ -42,6 +42,10 @@ const (
 	Stale    Start = "stale"    // and the remotes' commits were never fetched
 )
 
+// ErrLimit is the error, wrapped, for a call that the sandbox cut short. The lab
+// works again after a [Lab.Reset].
+var ErrLimit = errors.New("a call in the lab went past the limit")
+
 // MirrorRef is a local ref that only a mirror push sends.
 const MirrorRef = "refs/unlisted/marker"
 
@@ -65,6 +69,7 @@ type Options struct {
 // Open starts a lab. Call [Lab.Reset] before the first call.
 func Open(ctx context.Context, opts Options) (*Lab, error) {
 	cfg := sandbox.Config{Scripts: map[string]string{"probe": probeScript}, Listen: true, AllowLandlock: true}
+	cfg.Limits = sandbox.Limits{Time: time.Minute, CPU: 10 * time.Second} // load stretches only the first
 	if opts.GH == "" {
 		opts.GH, _ = exec.LookPath("gh")
 	}
@@ -186,12 +191,13 @@ func (l *Lab) run(ctx context.Context, job sandbox.Job, dir string) (sandbox.Res
 	job.Env = append([]string{
 		"LAB_LOG=" + path.Join(lab, "log"),
 		"GIT_CONFIG_GLOBAL=" + path.Join(lab, "case/home/gitconfig"), "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true",
+		"GIT_ALLOW_PROTOCOL=file", "GOGC=off", "GOMAXPROCS=1", // gh is over before it would collect
 		"GH_CONFIG_DIR=" + path.Join(lab, "case/home/gh"), "GH_TOKEN=mock", "GH_BROWSER=true",
 		"GH_NO_UPDATE_NOTIFIER=1", "DO_NOT_TRACK=1", "XDG_CACHE_HOME=" + path.Join(lab, "case/home"),
 	}, job.Env...)
 	r, err := l.box.Run(ctx, job)
 	if err == nil && r.Exceeded != "" {
-		err = fmt.Errorf("a call in the lab went past the limit on %s", r.Exceeded)
+		err = fmt.Errorf("%w on %s", ErrLimit, r.Exceeded)
 	}
 	return r, err
 }

@@ -3,7 +3,7 @@ set -eu
 lab=$PWD socket=$1
 mkdir -p objects hooks remote-hooks clean/home/gh clean/work/sub
 
-for hook in pre-commit commit-msg pre-merge-commit pre-push; do
+for hook in pre-commit commit-msg pre-merge-commit pre-push pre-rebase pre-applypatch prepare-commit-msg; do
 	printf '#!/bin/sh\necho "hook %s" >>"$LAB_LOG"\n' $hook >hooks/$hook
 done
 cat >remote-hooks/post-receive <<'END'
