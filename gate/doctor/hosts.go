@@ -16,8 +16,8 @@ import (
 
 func (d *doctor) checkHosts() {
 	for _, h := range host.Names() {
-		sources := install.Sources(d.repo, h, d.site)
-		wanted := install.IsEnrolled(d.repo, h) || slices.ContainsFunc(sources, func(s host.Source) bool { return s.Err == nil })
+		sources := install.Sources(d.finder, h, d.site)
+		wanted := install.EnrolledAt(d.finder, h, d.site) || slices.ContainsFunc(sources, func(s host.Source) bool { return s.Err == nil })
 		for _, s := range sources {
 			switch {
 			case s.Err != nil && wanted && s.Skipped == "":
@@ -97,6 +97,8 @@ func (d *doctor) checkEvents(h host.Name, running []host.Source, cure string) {
 	}
 	if !has(host.FileEdit) || !has(host.MCP) {
 		d.say(Fail, h.Title(), "the hook does not see its file tools and MCP tools, as in an install by an older shgate; %s", cure)
+	} else if i := slices.IndexFunc(running, func(s host.Source) bool { return install.InForce(s) && s.Commands[host.MCP] == "" }); i >= 0 {
+		d.say(Warn, h.Title(), "the hooks in %s are from an older shgate; %s", d.short(running[i].Path), d.cure(h, running[i]))
 	}
 	switch {
 	case len(d.policy.Reviews) == 0:
@@ -137,7 +139,7 @@ func (d *doctor) checkReach(h host.Name) {
 		}
 		if off := h.SwitchedOff(site); off != "" && off != h.SwitchedOff(d.site) {
 			d.say(Warn, h.Title(), "it runs no hook when started in %s: %s", d.short(site.Dir), off)
-		} else if !slices.ContainsFunc(install.Sources(d.repo, h, site), install.InForce) {
+		} else if !slices.ContainsFunc(install.Sources(d.finder, h, site), install.InForce) {
 			open = append(open, d.short(site.Dir))
 		}
 	}

@@ -88,8 +88,8 @@ func (n Name) SwitchedOff(site Site) string {
 			continue
 		}
 		text, _ := readFile(file.Path) // Sources reports a file that cannot be read
-		if on := switches(lenient(text)); len(on) > 0 {
-			return file.Path + " sets " + strings.Join(on, " and ") + "; take that out"
+		if why := switchesIn(file.Path, text); why != "" {
+			return why
 		}
 	}
 	return ""
@@ -230,6 +230,15 @@ func geminiTrusts(s Site) bool {
 func geminiOff(s Site) string {
 	if _, refused := geminiTrust(s); refused {
 		return "it runs no hook at all in a folder that you have marked as not trusted; trust this one with /permissions"
+	}
+	path := s.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+	text, _ := readFile(path) // most have none
+	return switchesIn(path, text)
+}
+
+func switchesIn(path, text string) string {
+	if on := switches(lenient(text)); len(on) > 0 {
+		return path + " sets " + strings.Join(on, " and ") + "; take that out"
 	}
 	return ""
 }

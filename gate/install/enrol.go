@@ -17,27 +17,31 @@ import (
 // reports true, so that a failure does not switch the gate off.
 func Enrolled(finder *repo.Finder, event host.Event) bool {
 	repos, err := finder.Around(event.Dir, event.Project)
-	return err != nil || slices.ContainsFunc(repos, func(r *repo.Repo) bool { return IsEnrolled(r, event.Host) })
+	if err != nil {
+		return true
+	}
+	// A payload that cannot be read is taken for Claude Code's, and may be any host's.
+	anyHost := event.Host == host.Claude && event.Name == ""
+	for _, r := range repos {
+		list, err := disk.Text(enrolmentFile(r))
+		if err != nil && !disk.Absent(err) || err == nil && (anyHost || slices.Contains(strings.Fields(list), string(event.Host))) {
+			return true
+		}
+	}
+	return false
 }
 
-// IsEnrolled reports whether init was run for a host in a repository, which may be nil.
-func IsEnrolled(r *repo.Repo, h host.Name) bool {
-	if r == nil {
-		return false
-	}
-	list, err := disk.Text(enrolmentFile(r))
-	if err != nil {
-		return !disk.Absent(err)
-	}
-	return slices.Contains(strings.Fields(list), string(h))
+// EnrolledAt is [Enrolled] for a host that is started at a site.
+func EnrolledAt(finder *repo.Finder, h host.Name, site host.Site) bool {
+	return site.Root != "" && Enrolled(finder, host.Event{Host: h, Name: "start", Dir: site.Root})
 }
 
 func enrolmentFile(r *repo.Repo) string { return filepath.Join(r.CommonDir, host.EnrolmentFile) }
 
 // Sources is [host.Name.Sources], without a hook of the user's that is there
-// only for other repositories. R is nil outside a checkout.
-func Sources(r *repo.Repo, h host.Name, site host.Site) []host.Source {
-	return slices.DeleteFunc(h.Sources(site), func(s host.Source) bool { return s.Enrolled() && !IsEnrolled(r, h) })
+// only for other repositories.
+func Sources(finder *repo.Finder, h host.Name, site host.Site) []host.Source {
+	return slices.DeleteFunc(h.Sources(site), func(s host.Source) bool { return s.Enrolled() && !EnrolledAt(finder, h, site) })
 }
 
 // InForce reports whether the host would put shell commands to a source's hook.

@@ -29,6 +29,9 @@ func (p *planner) install(h host.Name) {
 	shared := h.Settings(host.Shared, p.Repo.WorkTree, p.getenv)
 	root, everywhere := h.LocalRoot(p.site())
 	local := h.Settings(host.Local, root, p.getenv)
+	if _, err := os.Stat(filepath.Join(p.Repo.WorkTree, ".gitmodules")); err == nil {
+		everywhere = false // a host started in a submodule takes that for the project
+	}
 	if p.Scope == host.Shared {
 		p.exclude(p.Repo.WorkTree, shared, false)
 		p.addHooks(h, shared, SharedCommand)
@@ -188,7 +191,7 @@ func (s Setup) Verify() error {
 	for _, h := range s.Hosts {
 		if why := h.SwitchedOff(s.site()); why != "" {
 			errs = append(errs, fmt.Errorf("the hooks are installed, but %s will not run them: %s", h.Title(), why))
-		} else if !slices.ContainsFunc(Sources(s.Repo, h, s.site()), InForce) {
+		} else if !slices.ContainsFunc(Sources(s.Finder, h, s.site()), InForce) {
 			errs = append(errs, fmt.Errorf("the hooks are installed, but %s will not run them; shgate doctor says why", h.Title()))
 		}
 	}

@@ -49,5 +49,6 @@ func runShim(args []string) error {
 		return err
 	}
 	fmt.Printf("installed git and gh in %s\nput it first on the agent's PATH:\n  export PATH=%s:\"$PATH\"\n", dir, call.Call{Args: call.Literal(dir)})
+	fmt.Println("For Codex, which runs commands in a login shell, put that line at the end of your shell's profile.")
 	return nil
 }
