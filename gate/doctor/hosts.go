@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -62,7 +63,7 @@ func (d *doctor) checkHost(h host.Name, sources []host.Source) {
 	}
 	d.checkEvents(h, running, d.cure(h, guards[0]))
 	if d.repo != nil {
-		d.checkReach(h)
+		d.checkReach(h, guards)
 	}
 }
 
@@ -118,13 +119,16 @@ func (d *doctor) checkEvents(h host.Name, running []host.Source, cure string) {
 
 // checkReach warns of the other places in the repository where the host would
 // run no hook.
-func (d *doctor) checkReach(h host.Name) {
+func (d *doctor) checkReach(h host.Name, guards []host.Source) {
 	subdirectory := d.site
 	subdirectory.Dir = filepath.Join(d.site.Root, "any subdirectory")
 	places := []host.Site{subdirectory}
 	listed, err := d.repo.Query(repo.Command{Args: []string{"worktree", "list", "--porcelain"}})
 	if err != nil {
 		d.say(Warn, h.Title(), "the other worktrees were not checked: %v", err)
+	}
+	if _, err := os.Stat(filepath.Join(d.site.Root, ".gitmodules")); err == nil && !slices.ContainsFunc(guards, func(s host.Source) bool { return s.User }) {
+		d.say(Warn, h.Title(), "it runs no hook when started in a submodule; run shgate init --host %s", h)
 	}
 	for entry := range strings.SplitSeq(listed, "\n\n") {
 		first, rest, _ := strings.Cut(entry, "\n")

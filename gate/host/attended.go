@@ -13,7 +13,10 @@ import (
 // whether it is. So there this looks at the host's process, and where it cannot,
 // as on macOS, it reports false.
 func (e Event) Asks() bool {
-	return e.CanAsk && (e.Host != Gemini || os.Getenv("CI") != "true" && os.Getenv("GITHUB_ACTIONS") != "true" && interactive(os.Getppid()))
+	if !e.CanAsk || e.Host != Gemini {
+		return e.CanAsk
+	}
+	return os.Getenv("CI") != "true" && os.Getenv("GITHUB_ACTIONS") != "true" && interactive(os.Getppid())
 }
 
 // interactive reports whether a process, or the one that started it if it is a

@@ -2,8 +2,7 @@ package host
 
 import "path/filepath"
 
-// A description is all that differs between hosts, the shape of their payloads
-// and answers aside.
+// A description is all that differs between hosts, the shape of their payloads aside.
 type description struct {
 	name  Name
 	title string
@@ -34,7 +33,8 @@ type description struct {
 	// projectVariable names the project directory in the hook's environment.
 	projectVariable string
 	// asks reports that the host can put a tool call to the user.
-	asks bool
+	asks    bool
+	answers dialect
 
 	// The names of the tools that the hook must see. Those of shells begin with
 	// the one that payloads of [Name.ShellPayload] name.
@@ -111,6 +111,7 @@ var hosts = [...]description{
 		},
 		projectVariable: "CLAUDE_PROJECT_DIR",
 		asks:            true,
+		answers:         dialect{permission: claudePermission, block: claudeBlock, systemMessage: true, context: claudeContext},
 		shells:          []string{"Bash", "Monitor"},
 		fileTools:       []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
 		mcpNames:        []mcpName{{"mcp__", "__"}},
@@ -134,6 +135,7 @@ var hosts = [...]description{
 			{onSystem, "/etc/codex/config.toml", codexConfig},
 		},
 		projectVariable: "PWD", // it runs hooks there, whatever a command's own directory
+		answers:         dialect{block: claudeBlock, systemMessage: true, context: claudeContext},
 		shells:          []string{"Bash"},
 		fileTools:       []string{"apply_patch"},
 		mcpNames:        []mcpName{{"mcp__", "__"}},
@@ -159,6 +161,7 @@ var hosts = [...]description{
 		format:          commentedJSON,
 		projectVariable: "GEMINI_PROJECT_DIR",
 		asks:            true,
+		answers:         dialect{permission: geminiPermission, block: geminiBlock, systemMessage: true},
 		shells:          []string{"run_shell_command"},
 		fileTools:       []string{"write_file", "replace"},
 		mcpNames:        []mcpName{{"mcp_", "_"}},
@@ -185,6 +188,7 @@ var hosts = [...]description{
 		format:          versionedJSON,
 		projectVariable: "CURSOR_PROJECT_DIR",
 		asks:            true,
+		answers:         dialect{permission: cursorPermission, jsonDenial: true, block: cursorBlock},
 		shells:          []string{""}, // its matcher is tried on the command's text
 		fileTools:       []string{"Write", "StrReplace", "Delete", "EditNotebook"},
 		mcpNames:        []mcpName{{"mcp__", "__"}, {"MCP:", ""}},
@@ -213,6 +217,7 @@ var hosts = [...]description{
 		format:          versionedJSON,
 		projectVariable: "COPILOT_PROJECT_DIR",
 		asks:            true,
+		answers:         dialect{permission: copilotPermission, jsonDenial: true, block: copilotBlock, context: copilotContext},
 		shells:          []string{"bash"},
 		fileTools:       []string{"create", "edit", "str_replace_editor", "apply_patch"},
 		mcpNames:        []mcpName{{"", "-"}, {"mcp__", "__"}},
@@ -230,10 +235,11 @@ var hosts = [...]description{
 	{
 		name: Opencode, title: "opencode",
 		shared: ".opencode/plugins/shgate.js", user: "plugins/shgate.js",
-		home:   home{variable: "XDG_CONFIG_HOME", inside: "opencode", usual: ".config/opencode"},
-		format: pluginSource,
-		shells: []string{"bash"},
-		reads:  upToRoot, off: opencodeOff,
+		home:    home{variable: "XDG_CONFIG_HOME", inside: "opencode", usual: ".config/opencode"},
+		format:  pluginSource,
+		answers: dialect{block: claudeBlock},
+		shells:  []string{"bash"},
+		reads:   upToRoot, off: opencodeOff,
 		mcp:   mcpSettings{checkout: ".opencode/opencode.json", user: "opencode.json", key: "mcp", entry: `{"type":"local","command":[%s]}`},
 		hooks: []hook{{event: opencodeEvent, kinds: []Kind{Shell, FileEdit, MCP}}},
 	},

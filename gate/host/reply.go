@@ -21,13 +21,13 @@ func (e Event) Reply(a Answer) Reply {
 	case a.Outcome == Warn:
 		return e.warn(text)
 	case e.Kind.Guards() && a.Outcome == Ask && e.Asks():
-		return e.ask(text)
+		return Reply{Stdout: e.Host.describe().answers.permission("ask", text).String()}
 	case e.Kind.Guards():
 		return e.deny(text)
 	case a.Outcome == Fault:
 		return Reply{Stderr: text + "\n", Code: 1}
 	}
-	return e.block(text)
+	return e.Host.describe().answers.block(text)
 }
 
 type fields map[string]any
@@ -37,66 +37,85 @@ func (f fields) String() string {
 	return string(data) + "\n"
 }
 
+// A dialect is the form of one host's answers.
+type dialect struct {
+	// permission is the JSON for the decision "ask" or "deny".
+	permission func(decision, reason string) fields
+	// jsonDenial reports that the host takes a denial's reason from that JSON.
+	jsonDenial bool
+	// block keeps an agent working.
+	block func(reason string) Reply
+	// systemMessage reports that the host shows the user a member of that name.
+	systemMessage bool
+	// context tells the agent something without approving its call; nil if nothing does.
+	context func(text string) fields
+}
+
 // deny exits 2, which denies on every host even if the host was mistaken for
-// another. Cursor and Copilot CLI take the reason from JSON.
+// another.
 func (e Event) deny(reason string) Reply {
 	r := Reply{Stderr: reason + "\n", Code: 2}
-	if e.Host == Cursor || e.Host == Copilot {
-		r.Stdout = e.permission("deny", reason).String()
+	if answers := e.Host.describe().answers; answers.jsonDenial {
+		r.Stdout = answers.permission("deny", reason).String()
 	}
 	return r
 }
 
-func (e Event) ask(reason string) Reply {
-	return Reply{Stdout: e.permission("ask", reason).String()}
-}
-
-func (e Event) permission(decision, reason string) fields {
-	switch e.Host {
-	case Gemini:
-		return fields{"decision": decision, "systemMessage": reason}
-	case Cursor:
-		return fields{"permission": decision, "user_message": reason, "agent_message": reason}
-	case Copilot:
-		return fields{"permissionDecision": decision, "permissionDecisionReason": reason}
-	}
-	return fields{"hookSpecificOutput": fields{
-		"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
-	}}
-}
-
-// block keeps an agent working. It always prints JSON, since Claude Code takes
-// a bare exit 2 that mentions a missing file for a hook that failed to start.
-func (e Event) block(reason string) Reply {
-	decision := fields{"decision": "block", "reason": reason}
-	switch e.Host {
-	case Cursor:
-		return Reply{Stdout: fields{"followup_message": reason}.String()}
-	case Copilot: // exit 2 is only a warning here
-		return Reply{Stdout: decision.String()}
-	case Gemini:
-		decision["decision"] = "deny"
-	}
-	return Reply{Stdout: decision.String(), Stderr: reason + "\n", Code: 2}
-}
-
-// warn tells the user and, before a tool call, the agent, as far as the host has
-// a way that does not approve the call.
+// warn tells the user and, before a tool call, the agent.
 func (e Event) warn(text string) Reply {
-	answer := fields{}
-	if e.Host == Claude || e.Host == Codex || e.Host == Gemini {
-		answer["systemMessage"] = text
+	answers, answer := e.Host.describe().answers, fields{}
+	if e.Kind.Guards() && answers.context != nil {
+		answer = answers.context(text)
 	}
-	switch {
-	case !e.Kind.Guards():
-	case e.Host == Claude || e.Host == Codex:
-		answer["hookSpecificOutput"] = fields{"hookEventName": "PreToolUse", "additionalContext": text}
-	case e.Host == Copilot:
-		answer["additionalContext"] = text
+	if answers.systemMessage {
+		answer["systemMessage"] = text
 	}
 	r := Reply{Stderr: text + "\n"}
 	if len(answer) > 0 {
 		r.Stdout = answer.String()
 	}
 	return r
+}
+
+func claudePermission(decision, reason string) fields {
+	return fields{"hookSpecificOutput": fields{
+		"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
+	}}
+}
+
+func claudeContext(text string) fields {
+	return fields{"hookSpecificOutput": fields{"hookEventName": "PreToolUse", "additionalContext": text}}
+}
+
+// claudeBlock also prints JSON, since Claude Code takes a bare exit 2 that
+// mentions a missing file for a hook that failed to start.
+func claudeBlock(reason string) Reply {
+	return Reply{Stdout: fields{"decision": "block", "reason": reason}.String(), Stderr: reason + "\n", Code: 2}
+}
+
+func geminiPermission(decision, reason string) fields {
+	return fields{"decision": decision, "systemMessage": reason}
+}
+
+func geminiBlock(reason string) Reply {
+	return Reply{Stdout: fields{"decision": "deny", "reason": reason}.String(), Stderr: reason + "\n", Code: 2}
+}
+
+func cursorPermission(decision, reason string) fields {
+	return fields{"permission": decision, "user_message": reason, "agent_message": reason}
+}
+
+func cursorBlock(reason string) Reply {
+	return Reply{Stdout: fields{"followup_message": reason}.String()}
+}
+
+func copilotPermission(decision, reason string) fields {
+	return fields{"permissionDecision": decision, "permissionDecisionReason": reason}
+}
+
+func copilotContext(text string) fields { return fields{"additionalContext": text} }
+
+// copilotBlock exits 0, since 2 is only a warning there.
+func copilotBlock(reason string) Reply {
+	return Reply{Stdout: fields{"decision": "block", "reason": reason}.String()}
 }
