@@ -64,12 +64,16 @@ func (o *Oracle) Preview(ctx context.Context, shells []Shell, cases []Case, repl
 
 func lacksStdin(c Call) bool { return !c.ReadStdin && stub.AsksForStdin(c.Argv) }
 
-// canPreview reports whether functions can stand in for the case's stubs. They
-// cannot tell which variables are exported.
 func (o *Oracle) canPreview(c Case) bool {
 	const maxCommand = 16 << 10
-	return len(o.opts.Logged) == 0 && c.Dir == "" && len(c.Env) == 0 && len(c.Command) < maxCommand &&
-		!strings.Contains(c.Command, "GIT_") && !strings.Contains(c.Command, "GH_") && !strings.Contains(c.Command, "\x00")
+	return len(o.opts.Logged) == 0 && c.Dir == "" && len(c.Env) == 0 && len(c.Command) < maxCommand && !strings.Contains(c.Command, "\x00")
+}
+
+// needsRealStubs reports whether a case may export a variable that stubs record.
+// A function cannot tell which variables are exported.
+func needsRealStubs(c Case) bool {
+	names := func(text string) bool { return strings.Contains(text, "GIT_") || strings.Contains(text, "GH_") }
+	return names(c.Command) || slices.ContainsFunc(c.Files, func(f File) bool { return names(f.Text) })
 }
 
 // The script marks its records with these, and tells real stubs, which a case
@@ -78,6 +82,7 @@ const (
 	startMark    = "\x01start"
 	endMark      = "\x01end"
 	callMark     = "\x01call"
+	endlessMark  = "\x01endless"
 	caseVariable = "GIT_PREVIEW_CASE"
 )
 
@@ -105,8 +110,11 @@ func (o *Oracle) previewIn(ctx context.Context, shell Shell, cases []Case, indic
 		}
 		commands.WriteString(c.Command + "\n")
 		// ulimit makes ksh fork, where it would only simulate a subshell.
-		fmt.Fprintf(&script, "echo '%s' >&2; (ulimit -c 0; cd %s; unset OLDPWD; export %s=%d; eval %s); printf '%%s\\0' '%s' >&8\n",
-			startMark, dir, caseVariable, n, singleQuote(c.Command), endMark)
+		setUp := fmt.Sprintf("ulimit -c 0; cd %s; unset OLDPWD; export %s=%d", dir, caseVariable, n)
+		if needsRealStubs(c) {
+			setUp += "; unset -f " + strings.Join(o.functions(), " ")
+		}
+		fmt.Fprintf(&script, "echo '%s' >&2; (%s; eval %s); printf '%%s\\0' '%s' >&8\n", startMark, setUp, singleQuote(c.Command), endMark)
 	}
 	job.Files = append(job.Files, File{Path: "preview", Text: script.String()})
 	if o.opts.StubOthers {
@@ -119,14 +127,25 @@ func (o *Oracle) previewIn(ctx context.Context, shell Shell, cases []Case, indic
 	return o.readPreview(ran, len(indices)), nil
 }
 
+// functions returns the stubs whose names every shell accepts for a function.
+func (o *Oracle) functions() []string {
+	return slices.DeleteFunc(slices.Clone(o.recorded), func(name string) bool { return !functionName.MatchString(name) })
+}
+
+// stubFunction starts the function for a stub. It leaves a call that may read its
+// input to the real stub, and ends a case that calls it without end.
+const stubFunction = `NAME() {
+case "$*" in *[!-]-|*[!-]-' '*|*stdin*) command NAME "$@"; return;; esac
+preview_calls=$((${preview_calls:-0} + 1))
+case $preview_calls in 200) \printf '%s\0' '` + endlessMark + `' "$` + caseVariable + `" >&8; exit;; esac
+\printf '%s\0' '` + callMark + `' "$` + caseVariable + `" "$PWD" "$#" NAME "$@" >&8
+`
+
 // stubFunctions defines a function for each stub, which logs on descriptor 8.
 func (o *Oracle) stubFunctions(replies []Reply) string {
 	var text strings.Builder
-	for _, program := range o.recorded {
-		if !functionName.MatchString(program) {
-			continue
-		}
-		fmt.Fprintf(&text, `%s() { \printf '%%s\0' '%s' "$%s" "$PWD" "$#" %[1]s "$@" >&8`+"\n", program, callMark, caseVariable)
+	for _, program := range o.functions() {
+		text.WriteString(strings.ReplaceAll(stubFunction, "NAME", program))
 		for _, r := range replies {
 			if len(r.Prefix) > 0 && r.Prefix[0] != program {
 				continue
@@ -170,9 +189,15 @@ func (o *Oracle) readPreview(ran sandbox.Result, cases int) []Result {
 	fields := strings.Split(ran.Stdout, "\x00")
 	for i, field := range fields {
 		const number, dir, count, program = 1, 2, 3, 4
-		switch record := fields[i:]; {
+		record := fields[i:]
+		switch {
 		case field == endMark:
 			ended++
+		case field == endlessMark && len(record) > number:
+			n, err := strconv.Atoi(record[number])
+			if err == nil && n >= 0 && n < cases {
+				results[n].Exceeded = sandbox.Output
+			}
 		case field == callMark && len(record) > program:
 			args, err := strconv.Atoi(record[count])
 			if err == nil && args >= 0 && program+args < len(record)-1 {

@@ -14,7 +14,7 @@ import (
 
 func callSet(r oracle.Result) (lines []string) {
 	for _, c := range r.Calls {
-		lines = append(lines, fmt.Sprintf("%q %s %q", c.Argv, c.Dir, c.Env))
+		lines = append(lines, fmt.Sprintf("%q %s %q %q", c.Argv, c.Dir, c.Env, c.Stdin))
 	}
 	slices.Sort(lines)
 	return lines
@@ -23,13 +23,14 @@ func callSet(r oracle.Result) (lines []string) {
 func TestPreviewAgreesWithFreshShells(t *testing.T) {
 	o := oracletest.Open(t, oracle.Options{Limits: sandbox.Limits{CPU: 100 * time.Millisecond}})
 	replies := []oracle.Reply{{Prefix: []string{"git", "diff", "--quiet"}, Status: 1, Stdout: "it's\n"}}
-	const endless, readsStdin, readsEnv = 2, 3, 4
+	const endless, callsWithoutEnd = 2, 3
 	cases := []oracle.Case{
 		{Command: `x='a b'; git log $x '' "$PWD" "$#"; echo x > left; exit 3`},
 		{Command: `git log "$x" "$(git diff --quiet)"; git diff --quiet || gh pr; [ -f left ] && git status`},
-		endless:    {Command: `while :; do :; done`},
-		readsStdin: {Command: `echo a | git commit -F -`},
-		readsEnv:   {Command: `GIT_DIR=a git status`},
+		endless:         {Command: `while :; do :; done`},
+		callsWithoutEnd: {Command: `while git status; do :; done`},
+		{Command: `echo a | git commit -F - -q`},
+		{Command: `GIT_DIR=a git status`},
 		{Command: `cd web; env git "a
 b"; sh ../run`, Dirs: []string{"web"}, Files: []oracle.File{{Path: "run", Text: "git diff --quiet || git add"}}},
 		{Command: `git status; fi`},
@@ -40,13 +41,9 @@ b"; sh ../run`, Dirs: []string{"web"}, Files: []oracle.File{{Path: "run", Text: 
 	}
 	for i, c := range cases {
 		switch i {
-		case endless:
+		case endless, callsWithoutEnd:
 			if previews[i][0].Exceeded == "" {
 				t.Errorf("%q ended", c.Command)
-			}
-		case readsStdin, readsEnv:
-			if previews[i] != nil {
-				t.Errorf("%q was previewed", c.Command)
 			}
 		default:
 			c.Replies = replies
