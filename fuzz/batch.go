@@ -10,15 +10,16 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/fuzz/shelltext"
+	"github.com/shgate/shgate/oracle"
 )
 
 // batchSize is how many cases share the start of each shell, which costs as
 // much as three of them.
-const batchSize = 32
+const batchSize = 48
 
 // freshEvery is how often a case runs in fresh shells though a preview would
 // do, for the faults that show only there.
-const freshEvery = 32
+const freshEvery = 64
 
 // batches yields this shard's cases of the built-in gate, a batch to a job.
 func (c *campaign) batches(expired func() bool) iter.Seq[job] {
@@ -108,30 +109,43 @@ func (c *campaign) screen(ctx context.Context, n int) (trials []trial, err error
 }
 
 // tryAllReplies runs trials, and then with other replies those that use them.
+// Which branch a reply leads to hardly depends on the shell, so the shells take
+// turns at that.
 func (c *campaign) tryAllReplies(ctx context.Context, w *worker, trials []trial, expired func() bool) error {
-	open, err := c.try(ctx, w, trials, expired)
-	for _, replies := range gen.OtherReplies {
-		if err != nil {
+	open, err := c.try(ctx, w, w.Shells, trials, expired)
+	if err != nil {
+		return err
+	}
+	for i, replies := range gen.OtherReplies {
+		varied := make([]trial, len(open))
+		for j, t := range open {
+			varied[j] = trial{Case: t.WithReplies(replies), answer: t.answer}
+		}
+		turn := (int(c.Seed%1000) + i) % len(w.Shells)
+		if _, err := c.try(ctx, w, w.Shells[turn:turn+1], varied, expired); err != nil {
 			return err
 		}
-		for i, t := range open {
-			open[i] = trial{Case: t.WithReplies(replies), answer: t.answer}
-		}
-		open, err = c.try(ctx, w, open, expired)
 	}
-	return err
+	return nil
 }
 
-// try runs trials that have the same replies, and pursues those that fail. It
-// returns those that other replies may lead down other branches.
-func (c *campaign) try(ctx context.Context, w *worker, trials []trial, expired func() bool) (open []trial, err error) {
+// judgeIn returns the judge of runs in some of the worker's shells.
+func (c *campaign) judgeIn(w *worker, shells []oracle.Shell) judge.Judge {
+	j := c.judge
+	j.Check.Complete = j.Check.Complete && len(shells) == len(w.Shells)
+	return j
+}
+
+// try previews trials that have the same replies, and pursues those that fail in
+// fresh shells too. It returns those that other replies may lead down other branches.
+func (c *campaign) try(ctx context.Context, w *worker, shells []oracle.Shell, trials []trial, expired func() bool) (open []trial, err error) {
 	var cases []*gen.Case
 	for _, t := range trials {
 		if !t.fresh {
 			cases = append(cases, t.Case)
 		}
 	}
-	previews, err := w.preview(ctx, w.Shells, cases)
+	previews, err := w.preview(ctx, shells, cases)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +154,7 @@ func (c *campaign) try(ctx context.Context, w *worker, trials []trial, expired f
 		if !t.fresh {
 			runs, previews = previews[0], previews[1:]
 		}
-		ruling := c.judge.Rule(t.Case, runs, t.answer)
+		ruling := c.judgeIn(w, shells).Rule(t.Case, runs, t.answer)
 		if runs == nil || ruling.Kind != "" {
 			if runs, err = w.run(ctx, t.Case); err != nil {
 				return nil, err

@@ -131,9 +131,7 @@ func (r *reduction) fails(ctx context.Context, cut *gen.Case) (bool, error) {
 			return false, err
 		}
 	}
-	j := r.judge
-	j.Check.Complete = j.Check.Complete && len(r.shells) == len(r.worker.Shells)
-	ruling := j.Rule(cut, runs, a)
+	ruling := r.judgeIn(r.worker, r.shells).Rule(cut, runs, a)
 	endless := slices.ContainsFunc(runs, func(run judge.Run) bool { return run.Unfinished })
 	return ruling.Kind == r.first.Kind && ruling.Aspect == r.first.Aspect && !endless, nil
 }

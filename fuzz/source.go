@@ -69,8 +69,8 @@ func newSource(opts Options, own []gen.Command) *source {
 		parents = append(parents, gens.WeightedGen{Weight: 20, Gen: elementOf(s.corpus)})
 	}
 	s.random = gens.Weighted([]gens.WeightedGen{
-		{Weight: 2, Gen: composed},
-		{Weight: 5, Gen: gen.Grammar()},
+		{Weight: 1, Gen: composed},
+		{Weight: 6, Gen: gen.Grammar()},
 		{Weight: 3, Gen: s.templates.Mutations(gens.Weighted(parents))},
 	})
 	return s

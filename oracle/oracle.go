@@ -45,6 +45,9 @@ type Options struct {
 	// text tools real; any other program named in a command, and sleep,
 	// succeeds at once and is not recorded.
 	StubOthers bool
+	// ToolsOnly leaves all but the shells, wrappers and text tools off PATH, so
+	// that a run does not depend on what else is installed.
+	ToolsOnly bool
 	// AllowLandlock is for generated commands; see [sandbox.Config].
 	AllowLandlock bool
 	Limits        sandbox.Limits
@@ -102,7 +105,7 @@ func Open(ctx context.Context, opts Options) (*Oracle, error) {
 		Scripts:       map[string]string{},
 		Stubs:         slices.Clone(o.recorded),
 		Logged:        opts.Logged,
-		ToolsOnly:     opts.StubOthers,
+		ToolsOnly:     opts.ToolsOnly || opts.StubOthers,
 		AllowLandlock: opts.AllowLandlock,
 		Limits:        opts.Limits,
 	}

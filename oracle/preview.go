@@ -132,13 +132,20 @@ func (o *Oracle) functions() []string {
 	return slices.DeleteFunc(slices.Clone(o.recorded), func(name string) bool { return !functionName.MatchString(name) })
 }
 
-// stubFunction starts the function for a stub. It leaves a call that may read its
-// input to the real stub, and ends a case that calls it without end.
+// stubFunction starts the function for a stub. It ends a case that calls it
+// without end. It reads the input of "-F -" itself, and leaves any other call
+// that may read its input to the real stub.
 const stubFunction = `NAME() {
-case "$*" in *[!-]-|*[!-]-' '*|*stdin*) command NAME "$@"; return;; esac
-preview_calls=$((${preview_calls:-0} + 1))
+preview_calls=$((${preview_calls:-0} + 1)) preview_input=
 case $preview_calls in 200) \printf '%s\0' '` + endlessMark + `' "$` + caseVariable + `" >&8; exit;; esac
-\printf '%s\0' '` + callMark + `' "$` + caseVariable + `" "$PWD" "$#" NAME "$@" >&8
+case "$*" in
+*' -F -')
+	while IFS= \read -r preview_line; do preview_input="$preview_input$preview_line
+"; done
+	preview_input=$preview_input$preview_line;;
+*[!-]-|*[!-]-' '*|*stdin*) command NAME "$@"; return;;
+esac
+\printf '%s\0' '` + callMark + `' "$` + caseVariable + `" "$PWD" "$preview_input" "$#" NAME "$@" >&8
 `
 
 // stubFunctions defines a function for each stub, which logs on descriptor 8.
@@ -188,7 +195,7 @@ func (o *Oracle) readPreview(ran sandbox.Result, cases int) []Result {
 	ended := 0
 	fields := strings.Split(ran.Stdout, "\x00")
 	for i, field := range fields {
-		const number, dir, count, program = 1, 2, 3, 4
+		const number, dir, input, count, program = 1, 2, 3, 4, 5
 		record := fields[i:]
 		switch {
 		case field == endMark:
@@ -201,7 +208,9 @@ func (o *Oracle) readPreview(ran sandbox.Result, cases int) []Result {
 		case field == callMark && len(record) > program:
 			args, err := strconv.Atoi(record[count])
 			if err == nil && args >= 0 && program+args < len(record)-1 {
-				add(record[number], Call{Program: record[program], Argv: slices.Clone(record[program : program+args+1]), Dir: record[dir]})
+				argv := slices.Clone(record[program : program+args+1])
+				read := strings.HasSuffix(strings.Join(argv, " "), " -F -")
+				add(record[number], Call{Program: argv[0], Argv: argv, Dir: record[dir], Stdin: record[input], ReadStdin: read})
 			}
 		}
 	}

@@ -30,6 +30,7 @@ func TestPreviewAgreesWithFreshShells(t *testing.T) {
 		endless:         {Command: `while :; do :; done`},
 		callsWithoutEnd: {Command: `while git status; do :; done`},
 		{Command: `echo a | git commit -F - -q`},
+		{Command: `printf 'a \\\\\n\n b' | git commit -F -`},
 		{Command: `GIT_DIR=a git status`},
 		{Command: `cd web; env git "a
 b"; sh ../run`, Dirs: []string{"web"}, Files: []oracle.File{{Path: "run", Text: "git diff --quiet || git add"}}},

@@ -1,0 +1,151 @@
+//go:build bench
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/shgate/shgate/fuzz"
+	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/gate/quote"
+)
+
+// A hunter runs campaigns on the faults of one build.
+type hunter struct {
+	options
+	dir     string
+	workers int
+
+	mu sync.Mutex
+	// unplanted holds the findings that the gate shows with no fault on. They
+	// catch nothing, and later campaigns move past them.
+	unplanted result.Known
+}
+
+type outcome struct {
+	caught  bool
+	reached bool
+	after   time.Duration
+	by      string
+}
+
+func (o outcome) String() string {
+	switch {
+	case o.caught:
+		return fmt.Sprintf("caught after %4.1f s: %s", o.after.Seconds(), quote.Line(quote.Clip(o.by, 70)))
+	case o.reached:
+		return "SURVIVED"
+	}
+	return "SURVIVED, and the condition never held"
+}
+
+func (h *hunter) hunt(ctx context.Context, s site) (o outcome, err error) {
+	dir := filepath.Join(h.dir, "fault-"+strconv.Itoa(s.number))
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return o, err
+	}
+	env := []string{faultVariable + "=" + strconv.Itoa(s.number), reachedVariable + "=" + dir + "/reached"}
+	start := time.Now()
+	for attempt := 0; o.by == "" && err == nil && time.Since(start) < h.time*9/10; attempt++ {
+		o.by, err = h.campaign(ctx, dir, env, h.seed+uint64(1000*s.number+attempt), h.time-time.Since(start))
+	}
+	if o.by == "" && err == nil && h.scenarios {
+		o.by, err = h.scenario(ctx, dir, env)
+	}
+	_, missing := os.Stat(dir + "/reached")
+	o.caught, o.reached, o.after = o.by != "", missing == nil, time.Since(start)
+	return o, err
+}
+
+// campaign runs up to the first finding, and describes it if the fault is its cause.
+func (h *hunter) campaign(ctx context.Context, dir string, env []string, seed uint64, left time.Duration) (by string, err error) {
+	known, err := fuzz.KnownDifferences()
+	if err != nil {
+		return "", err
+	}
+	h.mu.Lock()
+	known = slices.Concat(known, h.unplanted)
+	h.mu.Unlock()
+	if err := known.Save(dir + "/known.txt"); err != nil {
+		return "", err
+	}
+	out := dir + "/" + strconv.FormatUint(seed, 10)
+	status, output, err := h.run(ctx, env, "--fail-fast", "--known", dir+"/known.txt", "--seed", strconv.FormatUint(seed, 10),
+		"--time", left.String(), "--workers", strconv.Itoa(h.workers), "--out", out)
+	if err != nil || status == 0 {
+		return "", err
+	}
+	if died(output) {
+		return "the gate brings the program down", nil
+	}
+	r, err := result.Load(out)
+	if err != nil || len(r.Findings) == 0 {
+		return "", fmt.Errorf("the campaign failed with status %d:\n%s", status, output)
+	}
+	for _, f := range r.Findings {
+		status, output, err := h.run(ctx, nil, "test", filepath.Join(out, f.Script))
+		switch {
+		case err != nil:
+			return "", err
+		case status == 0:
+			return string(f.Kind) + ": " + f.Command, nil
+		case status != 1:
+			return "", fmt.Errorf("the rerun failed:\n%s", output)
+		}
+		h.mu.Lock()
+		h.unplanted = append(h.unplanted, f.Forms()...)
+		h.mu.Unlock()
+	}
+	return "", nil
+}
+
+// died reports whether Go's runtime ended a program, as on endless recursion.
+func died(output []byte) bool {
+	return bytes.Contains(output, []byte("fatal error: ")) || bytes.Contains(output, []byte("\ngoroutine "))
+}
+
+// scenario runs the second campaign. A finding counts if the same scenarios
+// show none with the fault off.
+func (h *hunter) scenario(ctx context.Context, dir string, env []string) (by string, err error) {
+	args := []string{"scenarios", "--seed", strconv.FormatUint(h.seed, 10), "--time", h.time.String(), "--out"}
+	status, output, err := h.run(ctx, env, append(args, dir+"/scenarios")...)
+	if err != nil || status == 0 {
+		return "", err
+	}
+	if died(output) {
+		return "the gate brings the program down", nil
+	}
+	r, err := result.Load(dir + "/scenarios")
+	if err != nil || len(r.Findings) == 0 {
+		return "", fmt.Errorf("the scenarios failed with status %d:\n%s", status, output)
+	}
+	status, _, err = h.run(ctx, nil, append(args, dir+"/control")...)
+	if err != nil || status != 0 {
+		return "", err
+	}
+	return "scenario: " + r.Findings[0].Command, nil
+}
+
+// run runs the planted shgate-fuzz, and returns its exit status.
+func (h *hunter) run(ctx context.Context, env []string, args ...string) (status int, output []byte, err error) {
+	// A fault may make the gate take memory without end.
+	const limited = `ulimit -d 4000000; exec "$@"`
+	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", limited, "sh", h.dir + "/shgate-fuzz"}, args...)...)
+	cmd.Env = append(append(os.Environ(), "PATH="+h.dir+":"+os.Getenv("PATH"), faultVariable+"="), env...)
+	output, err = cmd.CombinedOutput()
+	var exit *exec.ExitError
+	if errors.As(err, &exit) {
+		return exit.ExitCode(), output, ctx.Err()
+	}
+	return 0, output, err
+}
