@@ -11,6 +11,7 @@ import (
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/oracle"
@@ -28,9 +29,12 @@ type knownCase struct {
 	trap bool // the parser rejects or misreads it, so "unclear" may do the denying
 }
 
-func knownCases(t testing.TB) []knownCase {
+// knownCases returns the cases whose labels the shells can confirm.
+func knownCases(t testing.TB) []knownCase { return readCases(t, "everyday", "parser-traps") }
+
+func readCases(t testing.TB, sets ...string) []knownCase {
 	var all []knownCase
-	for _, set := range []string{"everyday", "parser-traps"} {
+	for _, set := range sets {
 		f, err := os.Open(filepath.Join("testdata", "cases", set+".jsonl"))
 		if err != nil {
 			t.Fatal(err)
@@ -71,6 +75,25 @@ func TestGateGivesKnownCasesTheirVerdict(t *testing.T) {
 		rightRule := v.Rule == c.Rule || c.trap && v.Rule == rules.Unclear
 		if v.Decision.String() != c.Expect || !rightRule {
 			t.Errorf("%s: %s %s, want %s %s:\n%s", c.name, v.Decision, v.Rule, c.Expect, c.Rule, c.Command)
+		}
+	}
+}
+
+// storedHooks is the configuration of a repository that keeps its hooks in .hooks.
+type storedHooks struct{ gate.NoConfig }
+
+func (storedHooks) GitConfig(action.Repo) (action.Config, error) {
+	return action.Config{{Key: "core.hookspath", Value: ".hooks"}}, nil
+}
+
+// These cases need tools that the sandbox lacks, and name no rule.
+func TestGateGivesToolCasesTheirVerdict(t *testing.T) {
+	g := ownGate()
+	g.Request.Lookup = storedHooks{}
+	for _, c := range readCases(t, "tools") {
+		v := verdict(t, g, driver.Query{Command: c.Command, Files: map[string]string{".hooks/pre-commit": "make lint"}})
+		if v.Decision.String() != c.Expect {
+			t.Errorf("%s: %s %s, want %s:\n%s", c.name, v.Decision, v.Rule, c.Expect, c.Command)
 		}
 	}
 }

@@ -237,10 +237,13 @@ func (b *builder) graphQL() {
 		after := pick(b, sha, strings.Repeat("0", len(sha)))
 		update := d.input(append(b.force(), field{"name", "refs/heads/main"}, field{"afterOid", after}))
 		name, input = "updateRefs", "{refUpdates: "+pick(b, "["+update+"]", update)+"}"
-	} else if name, whole = b.mutation(); b.oneIn(5) {
-		d.declared, input = []string{"$input: T!"}, "$input"
 	} else {
-		input, whole = d.input(whole), nil
+		name, whole = b.mutation()
+		if b.oneIn(5) {
+			d.declared, input = []string{"$input: T!"}, "$input"
+		} else {
+			input, whole = d.input(whole), nil
+		}
 	}
 	query, operation := d.operation(fmt.Sprintf("%s%s(input: %s)", pick(b, "", "", "addComment: "), name, input))
 

@@ -39,7 +39,7 @@ func (g *git) submodule(args []call.Arg) {
 	}
 	switch verb, _ := c.next(); verb {
 	case "foreach":
-		if c, ok = parseGitLeading("q,quiet recursive", c.rest); ok && len(c.rest) > 0 {
+		if c, ok := parseGitLeading("q,quiet recursive", c.rest); ok && len(c.rest) > 0 {
 			g.elsewhere(c.rest[0].Word, c.rest[1:])
 		}
 	case "add":

@@ -58,7 +58,8 @@ func readAll(t *testing.T, m machine, text string) (actions []Action) {
 	r := Reader{Lookup: m}
 	for step := range strings.SplitSeq(text, " ; ") {
 		var err error
-		if actions, err = r.Read(parse(step)); err != nil {
+		actions, err = r.Read(parse(step))
+		if err != nil {
 			t.Fatalf("%s: %v", step, err)
 		}
 	}

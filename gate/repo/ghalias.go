@@ -75,17 +75,20 @@ func parseAliases(text string) (map[string]string, error) {
 func parseFlow(text string, aliases map[string]string) error {
 	rest, ok := strings.CutPrefix(text, "{")
 	for ok {
-		if rest = strings.TrimLeft(rest, ", \n"); strings.HasPrefix(rest, "}") {
+		rest = strings.TrimLeft(rest, ", \n")
+		if strings.HasPrefix(rest, "}") {
 			return nil
 		}
 		name, after, err := scalar(rest, ": ")
 		if err != nil {
 			return err
 		}
-		if after, ok = strings.CutPrefix(after, ":"); !ok {
+		after, ok = strings.CutPrefix(after, ":")
+		if !ok {
 			break
 		}
-		if aliases[name], rest, err = scalar(strings.TrimSpace(after), ",", "}"); err != nil {
+		aliases[name], rest, err = scalar(strings.TrimSpace(after), ",", "}")
+		if err != nil {
 			return err
 		}
 	}
@@ -98,8 +101,8 @@ func blockValue(first string, more []string) (string, error) {
 	for _, line := range more {
 		if literal {
 			lines = append(lines, line[min(indent(more[0]), indent(line)):])
-		} else if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
+		} else if text := strings.TrimSpace(line); text != "" {
+			lines = append(lines, text)
 		}
 	}
 	switch {

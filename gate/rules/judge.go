@@ -24,8 +24,6 @@ type Scene struct {
 	// Fixed says that Start holds in every repository.
 	Fixed   bool
 	Forbids []Forbid
-	// Session is the host's session id.
-	Session string
 	// Agent makes the calls, as far as the host says.
 	Agent claim.Agent
 	Work  Work
