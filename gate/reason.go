@@ -56,6 +56,3 @@ func show(c call.Call) string {
 
 // clip masks secrets before it cuts, since half a token cannot be recognised.
 func clip(text string, limit int) string { return quote.Clip(secret.Mask(text), limit) }
-
-// Printable is [quote.Line].
-func Printable(text string) string { return quote.Line(text) }
