@@ -5,7 +5,9 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 PREFIX ?= $(HOME)/.local
 OUT ?= .out
 FUZZTIME ?= 40s
-NATIVETIME ?= 2s
+NATIVETIME ?= 5s
+INPUTSTIME ?= 60s
+MUTANTS ?=
 SEED ?=
 TRANSCRIPTS ?= replay/testdata/samples
 ROWS ?=
@@ -15,7 +17,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PROGRAMS := ./gate/cmd/shgate ./gate/cmd/shgate-mcp ./fuzz/cmd/shgate-fuzz ./replay/cmd/shgate-replay
 BUILD = go build -buildvcs=false -ldflags '-s -w -X github.com/shgate/shgate/gate/version.release=$(VERSION)'
 
-.PHONY: build setup test lint fuzz fuzz-native replay bench hosts release-check install dist clean
+.PHONY: build setup test lint fuzz fuzz-native mutants inputs replay bench hosts release-check install dist clean
 .NOTPARALLEL:
 
 build:
@@ -37,6 +39,12 @@ fuzz: setup build
 
 fuzz-native: setup
 	@.ci/fuzz-native $(NATIVETIME) ./...
+
+mutants: setup
+	go run -tags bench ./testscripts/mutants $(MUTANTS)
+
+inputs: setup
+	go run -tags bench ./testscripts/mutants --inputs --time $(INPUTSTIME)
 
 replay: build
 	bin/shgate-replay --out '$(OUT)/replay' $(TRANSCRIPTS)

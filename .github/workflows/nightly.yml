@@ -91,3 +91,15 @@ jobs:
           node-version: latest
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make hosts HOSTS=${{ matrix.versions }}
+
+  mutants:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make mutants
+      - run: make mutants MUTANTS='--scenarios --count 40 gate'
