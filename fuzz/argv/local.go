@@ -32,6 +32,7 @@ const (
 		symbolic-ref HEAD refs/heads/main; symbolic-ref --short HEAD; symbolic-ref refs/heads/new refs/heads/main;
 		fetch; fetch origin side:new; fetch origin +side:refs/heads/main; fetch --dry-run origin side:new;
 		fetch origin refs/heads/*:refs/copies/*; remote update origin; worktree add -b new ../tree main;
+		notes add -m text; notes list; replace --graft side main; remote rename origin new; remote rm fork;
 		worktree list; cherry-pick side; cherry-pick -n side; cherry-pick -x side; revert --no-edit HEAD;
 		revert --no-commit HEAD; am -q ../new.patch; rebase main; rebase main side; rebase --onto side main;
 		rebase --update-refs main; merge --squash side; merge --quit; bisect start; bisect start side side~2;

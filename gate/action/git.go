@@ -69,6 +69,8 @@ func gitCommand(name string) func(*git, []call.Arg) {
 		return (*git).pick
 	case "filter-branch", "filter-repo", "fast-import":
 		return (*git).rewriteHistory
+	case "notes", "replace":
+		return (*git).annotate
 	case "history":
 		return (*git).history
 	case "replay":
@@ -102,8 +104,8 @@ const inertGit = `status diff log show rev-parse grep ls-files blame rev-list me
 	checkout-index cherry clean column commit-graph commit-tree count-objects credential describe diagnose
 	diff-files diff-index diff-tree fast-export fetch-pack fmt-merge-msg for-each-ref format-patch fsck gc
 	hash-object help hook index-pack interpret-trailers ls-remote ls-tree mailinfo mailsplit maintenance
-	merge-file merge-tree mergetool mktag mktree multi-pack-index name-rev notes pack-objects pack-refs
-	patch-id prune prune-packed range-diff receive-pack reflog repack replace request-pull rerere shortlog
+	merge-file merge-tree mergetool mktag mktree multi-pack-index name-rev pack-objects pack-refs
+	patch-id prune prune-packed range-diff receive-pack reflog repack request-pull rerere shortlog
 	show-branch show-index show-ref sparse-checkout stripspace unpack-file unpack-objects
 	update-server-info upload-pack var verify-commit verify-pack verify-tag version write-tree`
 

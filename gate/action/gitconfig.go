@@ -67,7 +67,7 @@ func (g *git) remote(args []call.Arg) {
 		return
 	}
 	verb, _ := c.next()
-	options := map[call.Word]table{"add": remoteAddOptions, "prune": "n,dry-run", "update": "p,prune"}[verb]
+	options := map[call.Word]table{"add": remoteAddOptions, "prune": "n,dry-run", "update": "p,prune", "rename": "progress"}[verb]
 	c, ok = parseGit(options, c.rest)
 	if !ok || c.on("dry-run") {
 		return
@@ -81,8 +81,35 @@ func (g *git) remote(args []call.Arg) {
 		}
 	case "remove", "rm":
 		g.remember(edit{Setting: Setting{section, c.operand(0, ""), Local}, repo: g.repo, op: removeRemote})
+		g.move("refs/remotes/"+c.operand(0, call.Unknown)+"/"+call.Unknown, "")
+	case "rename":
+		g.renameRemote(c.operand(0, ""), c.operand(1, ""))
+		g.move("refs/remotes/"+call.Unknown, call.Unknown)
 	case "update", "prune":
 		g.move("refs/remotes/"+call.Unknown, call.Unknown)
+	}
+}
+
+// renameRemote gives a remote's settings, and those that choose it, to a new name.
+func (g *git) renameRemote(from, to call.Word) {
+	repo, section := g.repo, "remote."+string(from)+"."
+	repo.Config = nil
+	before := g.settingsOf(repo)
+	g.remember(edit{Setting: Setting{section, from, Local}, repo: repo, op: removeRemote})
+	for _, s := range before {
+		name, own := strings.CutPrefix(s.Key, section)
+		switch {
+		case s.Scope != Local:
+			continue
+		case own:
+			s.Key = "remote." + string(to) + "." + name
+			s.Value = call.Word(strings.Replace(string(s.Value), ":refs/remotes/"+string(from)+"/", ":refs/remotes/"+string(to)+"/", 1))
+		case s.choosesRemote() && s.Value == from:
+			s.Value = to
+		default:
+			continue
+		}
+		g.remember(edit{Setting: s, repo: repo, op: addValue})
 	}
 }
 

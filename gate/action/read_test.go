@@ -282,6 +282,8 @@ func TestConfiguration(t *testing.T) {
 		git -c alias.whatchanged=push␣-f whatchanged => force
 		git -c alias.history=push␣-f history => force
 		git -c remotes.all=origin␣backup push all => force
+		git remote rename backup spare ; git push spare => force
+		git remote rename backup spare ; git push backup => nothing
 		git -c remotes.all=origin push all => nothing
 		git config --global remote.backup.mirror false ; git push backup => force
 		git worktree add ../new ; git -C ../new config remote.origin.mirror 1 ; git push => force

@@ -155,6 +155,9 @@ func (g *git) fetch(args []call.Arg) {
 func (g *git) fetched(c *cmdline) {
 	g.move("refs/remotes/"+call.Unknown, call.Unknown)
 	g.move("FETCH_HEAD", call.Unknown)
+	if c.on("prefetch") {
+		g.move("refs/prefetch/"+call.Unknown, call.Unknown)
+	}
 	for _, spec := range refspecs(c) {
 		g.received(spec)
 		if c.on("set-upstream") && spec.Dst == "" {
@@ -196,7 +199,16 @@ func (g *git) symbolicRef(args []call.Arg) {
 	case c.operands[0] == head:
 		name := strings.TrimPrefix(string(c.operands[1]), "refs/heads/")
 		g.emit(Switch{Repo: g.repo, Command: g.command, To: call.Word(name)})
-	default:
+	case hasPrefix(c.operands[1], "refs/"):
 		g.move(c.operands[0], c.operands[1])
+	default: // git does not complete a short name here
+		g.move(c.operands[0], call.Unknown)
+	}
+}
+
+// annotate reads git notes and git replace, which keep refs of their own that a push can send.
+func (g *git) annotate(args []call.Arg) {
+	if len(args) > 0 && !call.OneOf(string(args[0].Word), "list show get-ref -l --list -h") {
+		g.move(call.Word("refs/"+g.command+"/")+call.Unknown, call.Unknown)
 	}
 }
