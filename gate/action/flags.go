@@ -72,6 +72,8 @@ type cmdline struct {
 	// foreign says that an operand may be a flag's value: the flag is not in the
 	// table, or the word after it may vanish.
 	foreign bool
+	// unlisted holds the flags that the table lacks, as they are spelt.
+	unlisted []call.Word
 
 	rest []call.Arg // not yet read
 }
@@ -99,8 +101,8 @@ func (c *cmdline) add(o option, f flag, attached bool) (ok bool) {
 
 // addForeign passes over a flag that the table lacks. A well-formed one may be
 // from a newer version; any other is an error in every version.
-func (c *cmdline) addForeign(name call.Word) (ok bool) {
-	c.foreign = true
+func (c *cmdline) addForeign(name, spelt call.Word) (ok bool) {
+	c.foreign, c.unlisted = true, append(c.unlisted, spelt)
 	c.vague = c.vague || !name.Known()
 	return wellFormed(name)
 }

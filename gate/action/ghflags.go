@@ -59,7 +59,7 @@ func (c *cmdline) ghLong(t table, word call.Word) (ok bool) {
 	o, known := t.find(name.Bare(), true)
 	switch {
 	case !known:
-		return c.addForeign(name)
+		return c.addForeign(name, "--"+word)
 	case !attached && !name.Known() && o.is("="):
 		value, attached = call.Unknown, true
 	}
@@ -73,7 +73,7 @@ func (c *cmdline) ghCluster(t table, letters call.Word) (ok bool) {
 		equals := len(rest) > 1 && rest[0] == '='
 		switch {
 		case !known:
-			ok = letters[0] != 'h' && c.addForeign(letters[:1])
+			ok = letters[0] != 'h' && c.addForeign(letters[:1], "-"+letters[:1])
 			if !ok || equals || !letters[:1].Known() {
 				return ok
 			}

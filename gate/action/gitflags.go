@@ -61,7 +61,7 @@ func (c *cmdline) gitLong(t table, word call.Word) (ok bool) {
 	o, off, matches := t.abbreviated(name.Bare())
 	switch {
 	case matches == 0 || matches > 1 && !name.Known():
-		return c.addForeign(name)
+		return c.addForeign(name, "--"+word)
 	case matches > 1:
 		return false
 	case attached && (off || !o.is("=") && !o.is("?")):
@@ -113,7 +113,7 @@ func (c *cmdline) gitCluster(t table, letters call.Word) (ok bool) {
 			return false
 		case known:
 			c.add(o, flag{}, false)
-		case letters[i] == 'h' || !c.addForeign(letters[i:i+1]):
+		case letters[i] == 'h' || !c.addForeign(letters[i:i+1], "-"+letters[i:i+1]):
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -73,21 +74,25 @@ func ghOptions(group, verb string) table {
 func Respell(c call.Call, program string, args []call.Arg) []call.Arg {
 	command, rest := nextCommand(args)
 	path := []string{command}
-	var parsed *cmdline
-	ok := false
+	options, parse := table(""), parseGH
 	switch {
-	case program == "git" && gitOptions(command) != "":
-		parsed, ok = parseGit(gitOptions(command), rest)
+	case program == "git" && command != "" && string(args[0].Word) == command:
+		options, parse = gitOptions(command), parseGit
 	case program == "gh" && command == "api":
-		parsed, ok = parseGH(apiOptions, rest)
+		options = apiOptions
 	case program == "gh":
-		verb, rest := nextCommand(rest)
-		path = append(path, verb)
-		if options := ghOptions(command, verb); options != "" {
-			parsed, ok = parseGH(options, rest)
-		}
+		var verb string
+		verb, rest = nextCommand(rest)
+		path, options = append(path, verb), ghOptions(command, verb)
 	}
-	if !ok || parsed.foreign {
+	if options == "" {
+		return args
+	}
+	parsed, ok := parse(options, rest)
+	if !ok { // a last option with no value stands for that option with any
+		parsed, ok = parse(options, append(slices.Clip(rest), call.Arg{Word: call.Unknown}))
+	}
+	if !ok {
 		return args
 	}
 	if program == "git" {
@@ -102,6 +107,9 @@ func Respell(c call.Call, program string, args []call.Arg) []call.Arg {
 		if f.off == endsOff[f.name] {
 			out = append(out, call.Arg{Word: f.spelling()})
 		}
+	}
+	for _, word := range parsed.unlisted {
+		out = append(out, call.Arg{Word: word})
 	}
 	for i, operand := range parsed.operands {
 		if i == parsed.dashes {

@@ -71,7 +71,7 @@ type step struct {
 // Limits on one command, far above real use. Each push looks at all the moves
 // before it, and may run git.
 const (
-	maxViews    = 256
+	maxViews    = 1024 // each rule that looks at a push takes its own
 	maxEarlier  = 2000
 	maxRefspecs = 5000
 )

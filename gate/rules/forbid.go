@@ -50,7 +50,10 @@ func (f Forbid) mode(p *config.Policy) config.Mode {
 func (j *Judge) forbid(c call.Call) {
 	for _, f := range j.Forbids {
 		for _, args := range f.candidates(c, j.reader.Commands) {
-			u := usage{Call: c, args: respell(c, f.Program, args)}
+			u := usage{Call: c, args: args}
+			if f.Program != "git" || len(f.pattern.path) > 0 { // what git's options mean depends on its subcommand
+				u.args = respell(c, f.Program, args)
+			}
 			if j.Finder != nil {
 				u.inherited = j.Finder.Env
 			}
@@ -92,7 +95,10 @@ func (f Forbid) forbids(u usage) bool {
 	if !f.pattern.matches(u) {
 		return false
 	}
-	if len(f.exceptions) == 0 {
+	// Each item is matched with all the options, so their number is bounded.
+	const maxOptions = 100
+	options := slices.DeleteFunc(slices.Clone(u.options()), func(a call.Arg) bool { return !isOption(string(a.Word)) })
+	if len(f.exceptions) == 0 || len(options) > maxOptions {
 		return true
 	}
 	items := slices.DeleteFunc(u.items(f.Program), func(item usage) bool { return !f.pattern.matches(item) })

@@ -176,7 +176,7 @@ func (p pattern) names(word string, a call.Arg, dir call.Word) bool {
 	want, got := call.Word(word), a.Word
 	climbs := strings.Contains(string(got), "../")
 	switch {
-	case want.Covers(string(got)) && !(p.exact && climbs):
+	case want.Covers(string(got)) && (!p.exact || !climbs):
 		return true
 	case got == "" || isOption(string(got)) || climbs && !got.Known():
 		return false

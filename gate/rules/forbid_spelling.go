@@ -144,14 +144,11 @@ func (u usage) items(program string) []usage {
 		return nil
 	}
 	var shared, list []call.Arg
-	seen := map[call.Word]bool{} // an option counts once, which keeps the work linear
 	options := len(u.options())
 	for i, a := range u.args {
 		switch {
 		case i <= options && isOption(words[i]):
-			if !seen[a.Word] {
-				shared, seen[a.Word] = append(shared, a), true
-			}
+			shared = append(shared, a)
 		case start > 0:
 			shared, start = append(shared, a), start-1
 		default:

@@ -117,6 +117,19 @@ func TestForbidMeansTheAction(t *testing.T) {
 		pass gh pr close 1 -c -d`)
 }
 
+func TestForbidWithOptionsThatAreNotListedOrLackAValue(t *testing.T) {
+	expect(t, forbidding("git branch -D", "git commit -S", "git commit -m", "git tag --brand-new=a", "git -q", "gh pr edit -B"), `
+		forbid git branch --brand-new -D a
+		forbid git commit --gpg-sign=key
+		forbid git commit -am text
+		pass git commit -F file
+		forbid git tag --brand-new=a v1
+		pass git tag --brand-new=b v1
+		forbid git fetch -q
+		forbid gh pr edit "$(./number)" --base main
+		pass gh pr edit --body text`)
+}
+
 func TestForbidUnderPackageRunners(t *testing.T) {
 	for _, entry := range []string{"prisma migrate reset", "npx prisma@latest migrate reset"} {
 		expect(t, forbidding(entry), `
