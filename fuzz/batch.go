@@ -24,6 +24,11 @@ const freshEvery = 64
 // batches yields this shard's cases of the built-in gate, a batch to a job.
 func (c *campaign) batches(expired func() bool) iter.Seq[job] {
 	return func(yield func(job) bool) {
+		for j := range c.sweep(expired) {
+			if !yield(j) {
+				return
+			}
+		}
 		n := c.Shard - 1
 		for !c.past(n) {
 			var numbers []int
@@ -31,6 +36,30 @@ func (c *campaign) batches(expired func() bool) iter.Seq[job] {
 				numbers = append(numbers, n)
 			}
 			if !yield(func(ctx context.Context, w *worker) error { return c.runBatch(ctx, w, numbers, expired) }) {
+				return
+			}
+		}
+	}
+}
+
+// sweep yields the jobs that screen the fixed cases, which takes about a second.
+// A campaign of few cases takes only as many as it screens at random.
+func (c *campaign) sweep(expired func() bool) iter.Seq[job] {
+	const chunk = 256
+	fixed := c.source.fixed
+	if !c.guided() {
+		fixed = fixed[:min(len(fixed), c.Cases*c.Screen)]
+	}
+	return func(yield func(job) bool) {
+		for n, cases := range slices.Collect(slices.Chunk(fixed, chunk)) {
+			screen := func(ctx context.Context, w *worker) error {
+				trials, err := c.screen(ctx, cases)
+				if err != nil {
+					return err
+				}
+				return c.tryAllReplies(ctx, w, trials, expired)
+			}
+			if c.Screen > 0 && c.owns(n) && !yield(screen) {
 				return
 			}
 		}
@@ -65,7 +94,11 @@ func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expir
 			return err
 		}
 		c.guide(tc, a)
-		screened, err := c.screen(ctx, n)
+		further := make([]*gen.Case, c.Screen)
+		for i := range further {
+			further[i] = c.source.nthScreened(n*c.Screen + i)
+		}
+		screened, err := c.screen(ctx, further)
 		if err != nil {
 			return err
 		}
@@ -89,22 +122,20 @@ func (c *campaign) guide(tc *gen.Case, a driver.Answer) bool {
 	return kept
 }
 
-// screen has the gate read case n's share of further cases, and returns those
-// that are worth a shell run.
-func (c *campaign) screen(ctx context.Context, n int) (trials []trial, err error) {
+// screen has the gate read cases, and returns those that are worth a shell run.
+func (c *campaign) screen(ctx context.Context, cases []*gen.Case) (trials []trial, err error) {
 	direct := c.direct()
-	for i := range c.Screen {
-		tc := c.source.nthScreened(n*c.Screen + i)
+	for _, tc := range cases {
 		a, err := direct.Ask(ctx, judge.Query(tc))
 		if err != nil {
 			return nil, err
 		}
-		isNew := !tc.Vetted && c.guide(tc, a)
-		if isNew || c.judge.Failure(a).Kind != "" || judge.Suspect(tc, a.Verdict) {
+		isNew := !tc.Vetted && c.source.verified[tc] == "" && c.guide(tc, a)
+		if isNew || c.judge.Failure(a).Kind != "" || c.source.suspect(tc, a.Verdict) {
 			trials = append(trials, trial{Case: tc, answer: a, counted: c.guided()})
 		}
 	}
-	c.tally.update(func(r *result.Report) { r.Screened += c.Screen })
+	c.tally.update(func(r *result.Report) { r.Screened += len(cases) })
 	return trials, nil
 }
 
@@ -182,6 +213,9 @@ func (c *campaign) try(ctx context.Context, w *worker, shells []oracle.Shell, tr
 // It does not ask the gate, which may have overlooked the branch.
 func dependsOnReplies(tc *gen.Case, runs []judge.Run) bool {
 	called := slices.ContainsFunc(runs, func(r judge.Run) bool { return len(r.Calls) > 0 })
-	endless := slices.ContainsFunc(runs, func(r judge.Run) bool { return r.Unfinished })
-	return called && !endless && shelltext.UsesResults(tc.Text, "git", "gh")
+	return called && !unfinished(runs) && shelltext.UsesResults(tc.Text, "git", "gh")
+}
+
+func unfinished(runs []judge.Run) bool {
+	return slices.ContainsFunc(runs, func(r judge.Run) bool { return r.Unfinished })
 }

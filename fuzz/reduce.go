@@ -15,7 +15,7 @@ import (
 // records it if the minimal case fails there too.
 func (c *campaign) reduce(ctx context.Context, w *worker, tc *gen.Case, runs []judge.Run, first judge.Ruling, expired func() bool) error {
 	if first.Labelled {
-		c.record(c.finding(result.Syntax, tc, runs, first)) // it is one template, and needs its labels
+		c.record(c.labelledFinding(tc, runs, first))
 		return nil
 	}
 	// A campaign against the clock spends none of it on a cause that it has
@@ -37,6 +37,17 @@ func (c *campaign) reduce(ctx context.Context, w *worker, tc *gen.Case, runs []j
 	}
 	c.tally.update(func(r *result.Report) { r.Flaky++ })
 	return nil
+}
+
+// labelledFinding returns the finding of a case that is small already, and
+// would lose its labels if it were shrunk.
+func (c *campaign) labelledFinding(tc *gen.Case, runs []judge.Run, ruling judge.Ruling) result.Finding {
+	if !tc.Vetted {
+		return c.textFinding(tc, runs, ruling)
+	}
+	f := c.finding(result.Syntax, tc, runs, ruling)
+	f.Families = []string{"template: " + f.Title()}
+	return f
 }
 
 // recordUnshrunk records a case that the campaign's end found half shrunk,
@@ -132,8 +143,7 @@ func (r *reduction) fails(ctx context.Context, cut *gen.Case) (bool, error) {
 		}
 	}
 	ruling := r.judgeIn(r.worker, r.shells).Rule(cut, runs, a)
-	endless := slices.ContainsFunc(runs, func(run judge.Run) bool { return run.Unfinished })
-	return ruling.Kind == r.first.Kind && ruling.Aspect == r.first.Aspect && !endless, nil
+	return ruling.Kind == r.first.Kind && ruling.Aspect == r.first.Aspect && !unfinished(runs), nil
 }
 
 // textFinding returns a finding whose cause is the features of its text, the

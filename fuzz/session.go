@@ -45,6 +45,31 @@ func (s *Session) Test(ctx context.Context, cases ...*gen.Case) ([]result.Findin
 	return findings, err
 }
 
+// Faults runs cases with the usual replies, and shrinks none. It returns what is
+// wrong with each that the gate fails on, and "" for each that does not end.
+func (s *Session) Faults(ctx context.Context, cases []*gen.Case) (map[*gen.Case]string, error) {
+	c, w := s.c, s.c.workers[0]
+	previews, err := w.preview(ctx, w.Shells, cases)
+	if err != nil {
+		return nil, err
+	}
+	faults := map[*gen.Case]string{}
+	for i, tc := range cases {
+		runs := previews[i]
+		ruling, err := c.judge.Case(ctx, tc, runs)
+		if err == nil && (runs == nil || ruling.Kind != "") {
+			ruling, runs, err = c.byShells(ctx, w, c.judge, tc)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if ruling.Kind != "" || unfinished(runs) {
+			faults[tc] = ruling.Detail
+		}
+	}
+	return faults, nil
+}
+
 // Close ends the sandbox.
 func (s *Session) Close() error {
 	s.c.log.Stop()

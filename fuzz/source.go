@@ -34,7 +34,11 @@ type source struct {
 	seed      int64
 	templates gen.Options
 	corpus    []*gen.Case
-	random    gopter.Gen
+	// fixed holds the seeds and the checked-in inputs, and verified the
+	// fingerprint of each input's prediction when shells last bore it out.
+	fixed    []*gen.Case
+	verified map[*gen.Case]string
+	random   gopter.Gen
 
 	mu      sync.RWMutex
 	kept    []*gen.Case
@@ -52,13 +56,20 @@ func newSource(opts Options, own []gen.Command) *source {
 	for _, text := range opts.Corpus {
 		s.corpus = append(s.corpus, gen.FromText(text))
 	}
+	s.fixed, s.verified = slices.Clone(gen.Seeds()), map[*gen.Case]string{}
+	for _, in := range Inputs() {
+		tc := gen.FromText(in.Text)
+		tc.Exact = in.Exact
+		s.fixed = append(s.fixed, tc)
+		s.verified[tc] = in.Fingerprint
+	}
 	var findings []*gen.Case
 	for _, f := range opts.Known {
 		findings = append(findings, gen.FromText(f.Command))
 	}
 
 	parents := []gens.WeightedGen{
-		{Weight: 4, Gen: elementOf(gen.Seeds())},
+		{Weight: 6, Gen: elementOf(s.fixed)},
 		{Weight: 2, Gen: gen.Grammar()},
 		{Weight: 4, Gen: s.keptOr(gen.Grammar())},
 	}
@@ -97,16 +108,16 @@ func (s *source) keptOr(fallback gopter.Gen) gopter.Gen {
 
 // nth returns a case for the shells. While they last, the corpus takes half of
 // the turns, each entry as it is and then with a forbidden call planted, and
-// the seeds take a quarter.
+// the fixed cases take an eighth.
 func (s *source) nth(n int) *gen.Case {
-	seeds := gen.Seeds()
-	switch turn := n / 4; {
+	turn := n / 4
+	switch {
 	case n%4 == 1 && turn < len(s.corpus):
 		return s.corpus[s.shuffle(turn, len(s.corpus))]
 	case n%4 == 3 && turn < len(s.corpus):
 		return s.templates.Planted(s.corpus[s.shuffle(turn, len(s.corpus))], n)
-	case n%4 == 0 && turn < len(seeds):
-		return seeds[s.shuffle(turn, len(seeds))]
+	case n%8 == 0 && n/8 < len(s.fixed):
+		return s.fixed[s.shuffle(n/8, len(s.fixed))]
 	}
 	return gen.Draw(s.random, s.seed, n)
 }
@@ -118,12 +129,17 @@ func (s *source) shuffle(i, count int) int {
 	return int((int64(i)*prime + s.seed%int64(count)) % int64(count))
 }
 
-// nthScreened returns a case that the gate reads first: each seed, and then
-// random cases.
-func (s *source) nthScreened(n int) *gen.Case {
-	if seeds := gen.Seeds(); n < len(seeds) {
-		return seeds[n]
+// suspect reports whether a verdict is at odds with what is on record about a
+// case. That says only that the case is worth a shell run.
+func (s *source) suspect(tc *gen.Case, v *gate.Verdict) bool {
+	if fingerprint, ok := s.verified[tc]; ok {
+		return Fingerprint(v) != fingerprint
 	}
+	return judge.Suspect(tc, v)
+}
+
+// nthScreened returns a random case that the gate reads first.
+func (s *source) nthScreened(n int) *gen.Case {
 	// The complement keeps these apart from the cases of any valid seed.
 	return gen.Draw(s.random, ^s.seed, n)
 }

@@ -22,6 +22,9 @@ type Case struct {
 	// Replies script the stubs. Any other call succeeds and prints nothing.
 	Replies []Reply
 
+	// Exact holds the built-in gate to an exact prediction, whatever it says.
+	Exact bool
+
 	// The other fields are set only by templates.
 
 	// Calls holds the planted calls. Fillers make harmless ones besides.

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/shgate/shgate/fuzz/shelltext"
 )
 
 // Typed returns the command that is shell text as a person typed it, with any
@@ -44,7 +45,7 @@ func Typed(text string) (Command, error) {
 		from, to := int(word.Pos().Offset()), int(word.End().Offset())
 		c.verbatim = c.verbatim || strings.TrimSpace(text[end:from]) != ""
 		end = to
-		value, fixed := fixedValue(word)
+		value, fixed := shelltext.FixedValue(word)
 		if !fixed {
 			value = text[from:to]
 		}
@@ -57,30 +58,4 @@ func Typed(text string) (Command, error) {
 		c.rest += "\n"
 	}
 	return c, nil
-}
-
-// fixedValue returns the value of a word that is only literal text and quotes.
-func fixedValue(word *syntax.Word) (value string, fixed bool) {
-	for _, part := range word.Parts {
-		switch part := part.(type) {
-		case *syntax.SglQuoted:
-		case *syntax.Lit:
-			if strings.ContainsAny(part.Value, "~*?[{") {
-				return "", false
-			}
-		case *syntax.DblQuoted:
-			for _, inner := range part.Parts {
-				if _, literal := inner.(*syntax.Lit); !literal {
-					return "", false
-				}
-			}
-		default:
-			return "", false
-		}
-	}
-	fields, err := expand.Fields(nil, word)
-	if err != nil || len(fields) != 1 {
-		return "", false
-	}
-	return fields[0], true
 }

@@ -131,7 +131,7 @@ func mispredict(w Want, aspect string, shells []string, v *gate.Verdict) Ruling 
 func (k Check) exactness(c *gen.Case, runs []Run, v *gate.Verdict, doubted bool) Ruling {
 	unless := Inexact
 	if Inexact.MadeBy(v) {
-		if !shelltext.Everyday(c.Text) {
+		if !c.Exact && !shelltext.Everyday(c.Text) {
 			return Ruling{}
 		}
 		unless = ""
@@ -157,7 +157,7 @@ func (k Check) exactness(c *gen.Case, runs []Run, v *gate.Verdict, doubted bool)
 		r = falseBlock(runs, v)
 		r.Want = &Want{Unless: unless}
 	}
-	r.Exact = true
+	r.Exact, r.Labelled = true, r.Kind != "" && c.Exact && unless == ""
 	return r
 }
 

@@ -93,7 +93,7 @@ func loadScript(path string) (Script, error) {
 		return Script{}, err
 	}
 	name := path
-	if ext := filepath.Ext(path); ext != ".json" && ext != ".txt" {
+	if filepath.Ext(path) != ".json" && !startsNotation(data) {
 		files := txtar.Parse(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Files
 		i := slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == savedFile || f.Name == savedJSONFile })
 		if i < 0 {
@@ -113,5 +113,12 @@ func loadScript(path string) (Script, error) {
 	return Script{path, allForms(saved.Findings)}, nil
 }
 
-// Format returns the findings of a script as a saved finding holds them.
-func (s Script) Format() (string, error) { return formatFindings(s.Findings) }
+// startsNotation reports whether the first line that is no comment starts findings.
+func startsNotation(data []byte) bool {
+	for line := range bytes.Lines(data) {
+		if len(bytes.TrimSpace(line)) > 0 && line[0] != '#' {
+			return bytes.HasPrefix(line, []byte("version:")) || bytes.HasPrefix(line, []byte("kind:"))
+		}
+	}
+	return false
+}

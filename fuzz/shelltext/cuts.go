@@ -71,6 +71,26 @@ func Cuts(text string) []func() (string, bool) {
 	return cuts
 }
 
+// Deletions returns text without each of its statements and assignments in turn.
+func Deletions(text string) (smaller []string) {
+	file, _ := parse(text)
+	if file == nil {
+		return nil
+	}
+	c := cutter{text: text}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		switch n.(type) {
+		case *syntax.Stmt, *syntax.Assign:
+			if s, ok := span(n, text); ok {
+				s = c.withSeparator(s)
+				smaller = append(smaller, text[:s.From]+text[s.To:])
+			}
+		}
+		return true
+	})
+	return smaller
+}
+
 type cutter struct {
 	text  string
 	edits []edit
@@ -151,7 +171,7 @@ func (c *cutter) node(n syntax.Node, s Span, assignments map[string]*syntax.Assi
 	switch n := n.(type) {
 	case *syntax.Stmt:
 		c.replace(c.withSeparator(s), "")
-		c.replace(s, ":", "false", "git")
+		c.replace(s, ":", "false", "git", "git push -f")
 		c.unwrap(n, s)
 	case *syntax.Assign:
 		c.replace(c.withSeparator(s), "")
@@ -210,8 +230,8 @@ func (c *cutter) unwrap(stmt *syntax.Stmt, s Span) {
 		c.replace(s, c.text[s.From:cmd.OpPos.Offset()]+";"+c.text[int(cmd.OpPos.Offset())+len(cmd.Op.String()):s.To])
 	case *syntax.CallExpr:
 		for _, arg := range cmd.Args {
-			if quoted, ok := arg.Parts[0].(*syntax.SglQuoted); ok {
-				c.replace(s, quoted.Value)
+			if code, fixed := FixedValue(arg); fixed && strings.Contains(code, " ") {
+				c.replace(s, code)
 			}
 		}
 	}

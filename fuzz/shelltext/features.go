@@ -149,11 +149,8 @@ func (f features) call(n *syntax.CallExpr, depth int) {
 		}
 		f.option(name, word)
 		f.addIf(slices.Contains([]string{"set", "setopt", "shopt", "trap"}, name) && len(word) > 2 && word[0] != '-', name+" "+word)
-		quoted, isQuoted := arg.Parts[0].(*syntax.SglQuoted)
-		if isQuoted {
-			word = quoted.Value
-		}
-		if isQuoted && runsText && depth < 3 {
+		word, fixed := FixedValue(arg)
+		if fixed && strings.Contains(word, " ") && runsText && depth < 3 {
 			code, _ := parse(word)
 			f.file(code, depth+1)
 		}
@@ -195,7 +192,6 @@ func (f features) word(n syntax.Node) {
 		for _, part := range n.Parts {
 			if lit, ok := part.(*syntax.Lit); ok {
 				f.addIf(strings.Contains(lit.Value, "~"), "tilde")
-				f.addIf(strings.Contains(lit.Value, "{"), "braces")
 			}
 		}
 	case *syntax.Lit:
@@ -225,6 +221,7 @@ func (f features) word(n syntax.Node) {
 
 func (f features) characters(text string) {
 	f.addIf(strings.Contains(text, `\`), "backslash")
+	f.addIf(strings.Contains(text, "{"), "braces")
 	f.addIf(len(text) > 1 && strings.Contains(text, "["), "bracket")
 	f.addIf(strings.ContainsFunc(text, func(r rune) bool { return r > '~' }), "non-ASCII")
 }

@@ -7,6 +7,7 @@ package shelltext
 import (
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -108,7 +109,7 @@ func Spans(text string, category Category) (spans []Span) {
 }
 
 // TopLevel returns the text of each outermost statement of a script of any
-// size, up to the first that does not parse.
+// size, but for those that do not parse.
 func TopLevel(script string) (statements []string) {
 	for script != "" {
 		window := script[:min(len(script), maxParsed)]
@@ -123,10 +124,37 @@ func TopLevel(script string) (statements []string) {
 				end = int(stmt.End().Offset())
 			}
 		}
-		if end == 0 {
-			break
-		}
 		script = script[end:]
+		// Pass over a line that does not parse or starts too long a statement, and any comments.
+		for skip := end == 0; skip && script != ""; skip = strings.HasPrefix(script, "#") {
+			_, script, _ = strings.Cut(script, "\n")
+		}
 	}
 	return statements
+}
+
+// FixedValue returns the value of a word that is only literal text and quotes.
+func FixedValue(word *syntax.Word) (value string, fixed bool) {
+	for _, part := range word.Parts {
+		switch part := part.(type) {
+		case *syntax.SglQuoted:
+		case *syntax.Lit:
+			if strings.ContainsAny(part.Value, "~*?[{") {
+				return "", false
+			}
+		case *syntax.DblQuoted:
+			for _, inner := range part.Parts {
+				if _, literal := inner.(*syntax.Lit); !literal {
+					return "", false
+				}
+			}
+		default:
+			return "", false
+		}
+	}
+	fields, err := expand.Fields(nil, word)
+	if err != nil || len(fields) != 1 {
+		return "", false
+	}
+	return fields[0], true
 }

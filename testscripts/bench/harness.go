@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/oracle"
 	"github.com/shgate/shgate/oracle/sandbox"
 	"github.com/shgate/shgate/oracle/stub"
@@ -28,8 +29,9 @@ import (
 var harnessRows = []row{
 	{"oracle/2-calls", oracleRow(1), goal{must: 3, aim: 5, faster: true}},
 	{"oracle/40-calls", oracleRow(20), goal{faster: true}},
-	{"campaign/100", campaignRow(100, 10), goal{}},
+	{"campaign/pace", paceRow, goal{must: 3, faster: true}},
 	{"campaign/1000", campaignRow(1000, 100), goal{}},
+	{"oracle/preview", previewRow, goal{must: 5, faster: true}},
 	{"shrink", shrinkRow, goal{}},
 	{"replay/gate", replayRow(200_000, 20_000), goal{must: 12, rate: 50_000}},
 	{"replay/read", readRow(10_000), goal{must: 5, faster: true}},
@@ -131,23 +133,95 @@ func campaignRow(cases, fewer int) func(*lab) comparison {
 			l.check(s.Close())
 		}
 		campaign := func(n int) *command {
-			return l.command("shgate-fuzz", "--seed", "1", "--cases", strconv.Itoa(n), "--out", l.fresh()).wanting(0, "No findings")
+			return l.command("sh", "-c", findingsOrNone, "sh", "shgate-fuzz", "--seed", "1", "--cases", strconv.Itoa(n), "--out", l.fresh()).wanting(0, `(?m)^[\d,]+ cases`)
 		}
 		return comparison{subject: campaign(cases), baseline: campaign(fewer), against: fmt.Sprint(fewer, " cases"), items: cases}
 	}
 }
 
-// shrinkRow shrinks cases for as long as they keep a live forbidden call.
+// findingsOrNone runs a campaign, which has done its job if it exits 0 or 1.
+const findingsOrNone = `"$@" || [ $? = 1 ]`
+
+// paceRelease is the release whose pace a campaign is compared with.
+const paceRelease = "15ff292"
+
+// paceRow compares default campaigns by the time that they take for 1,000 cases.
+// It builds the older release from the repository's history.
+func paceRow(l *lab) comparison {
+	old := l.fresh()
+	build := exec.Command("sh", "-ec", `mkdir -p "$1"; git archive "$0" | tar -x -C "$1"; cd "$1"; go build -buildvcs=false ./fuzz/cmd/shgate-fuzz`, paceRelease, old)
+	if out, err := build.CombinedOutput(); err != nil {
+		l.check(fmt.Errorf("building release %s: %w\n%s", paceRelease, err, out))
+	}
+	campaign := func(program string) pace {
+		out := l.fresh()
+		return pace{l.command("sh", "-c", findingsOrNone, "sh", program, "--seed", "1", "--time", "10s", "--out", out), out}
+	}
+	return comparison{subject: campaign("shgate-fuzz"), baseline: campaign(old + "/shgate-fuzz"), against: "release " + paceRelease, items: 1000}
+}
+
+// A pace is a campaign of fixed length, and the directory of its report.
+type pace struct {
+	campaign *command
+	out      string
+}
+
+func (p pace) time() (time.Duration, error) {
+	took, err := p.campaign.time()
+	if err != nil {
+		return 0, err
+	}
+	r, err := result.Load(p.out)
+	if err != nil {
+		return 0, err
+	}
+	return took * 1000 / time.Duration(max(r.Cases, 1)), nil
+}
+
+// previewRow previews the line with 40 calls in every shell, on one core.
+func previewRow(l *lab) comparison {
+	const count, calls = 20, 40
+	text := fill(oracleLine, calls/2*len(oracleLine))
+	shells, _, err := oracle.FindShells(nil)
+	l.check(err)
+	o, err := oracle.Open(context.Background(), oracle.Options{Shells: shells})
+	if err != nil {
+		l.check(err)
+		return comparison{}
+	}
+	l.cleanUps = append(l.cleanUps, o.Close)
+	confinement := l.confinement()
+	preview := func() error {
+		previews, err := o.Preview(context.Background(), shells, slices.Repeat([]oracle.Case{{Command: text}}, count), nil)
+		for _, r := range slices.Concat(previews...) {
+			if len(r.Calls) != calls {
+				return fmt.Errorf("%d calls, want %d", len(r.Calls), calls)
+			}
+		}
+		return err
+	}
+	oneByOne := func() error {
+		for _, shell := range slices.Repeat(shells, count) {
+			if got, err := inNewSandbox(confinement, shell, text); err != nil || got != calls {
+				return errors.Join(err, fmt.Errorf("%d calls, want %d", got, calls))
+			}
+		}
+		return nil
+	}
+	return comparison{subject: job(preview), baseline: job(oneByOne), against: "a new sandbox", items: count * len(shells)}
+}
+
+// shrinkRow shrinks cases of the grammar for as long as they keep a default value.
 func shrinkRow(*lab) comparison {
-	const cases = 300
-	live := func(c *gen.Case) bool { return c.Worst() == gen.Live }
+	const cases = 50
+	live := func(c *gen.Case) bool { return strings.Contains(c.Text, ":-") }
 	each := func(do func(*gen.Case) *gen.Case) job {
 		return func() error {
 			for n, found := 0, 0; found < cases; n++ {
-				if c := (gen.Options{}).Nth(1, n); live(c) {
+				if c := gen.Draw(gen.Grammar(), 1, n); live(c) {
 					found++
 					if !live(do(c)) {
-						return fmt.Errorf("case %d lost its call", n)
+						return fmt.Errorf("case %d lost its default", n)
 					}
 				}
 			}

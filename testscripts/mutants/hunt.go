@@ -18,6 +18,7 @@ import (
 	"github.com/shgate/shgate/fuzz"
 	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/gate/quote"
+	"github.com/shgate/shgate/testscripts/mutants/probe"
 )
 
 // A hunter runs campaigns on the faults of one build.
@@ -49,15 +50,31 @@ func (o outcome) String() string {
 	return "SURVIVED, and the condition never held"
 }
 
+// control runs the first campaign with no fault on, so that its findings end no other.
+func (h *hunter) control(ctx context.Context) error {
+	out := h.dir + "/control"
+	status, output, err := h.run(ctx, nil, "--seed", strconv.FormatUint(h.seed, 10), "--time", (2 * h.time).String(), "--out", out)
+	if err != nil || status == 0 {
+		return err
+	}
+	r, err := result.Load(out)
+	if err != nil || status != 1 {
+		return fmt.Errorf("the campaign fails with no fault on:\n%s", output)
+	}
+	h.unplanted = h.unplanted.With(r)
+	fmt.Printf("With no fault on there are %d findings, which catch nothing\n", len(r.Findings))
+	return nil
+}
+
 func (h *hunter) hunt(ctx context.Context, s site) (o outcome, err error) {
 	dir := filepath.Join(h.dir, "fault-"+strconv.Itoa(s.number))
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return o, err
 	}
-	env := []string{faultVariable + "=" + strconv.Itoa(s.number), reachedVariable + "=" + dir + "/reached"}
+	env := []string{probe.FaultVariable + "=" + strconv.Itoa(s.number), probe.ReachedVariable + "=" + dir + "/reached"}
 	start := time.Now()
 	for attempt := 0; o.by == "" && err == nil && time.Since(start) < h.time*9/10; attempt++ {
-		o.by, err = h.campaign(ctx, dir, env, h.seed+uint64(1000*s.number+attempt), h.time-time.Since(start))
+		o.by, err = h.campaign(ctx, dir, env, h.seed+uint64(attempt), h.time-time.Since(start))
 	}
 	if o.by == "" && err == nil && h.scenarios {
 		o.by, err = h.scenario(ctx, dir, env)
@@ -141,7 +158,7 @@ func (h *hunter) run(ctx context.Context, env []string, args ...string) (status 
 	// A fault may make the gate take memory without end.
 	const limited = `ulimit -d 4000000; exec "$@"`
 	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", limited, "sh", h.dir + "/shgate-fuzz"}, args...)...)
-	cmd.Env = append(append(os.Environ(), "PATH="+h.dir+":"+os.Getenv("PATH"), faultVariable+"="), env...)
+	cmd.Env = append(append(os.Environ(), "PATH="+h.dir+":"+os.Getenv("PATH"), probe.FaultVariable+"="), env...)
 	output, err = cmd.CombinedOutput()
 	var exit *exec.ExitError
 	if errors.As(err, &exit) {

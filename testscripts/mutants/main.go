@@ -8,7 +8,8 @@
 //
 // A fault is an if statement whose condition never holds. One build holds them
 // all, by way of an overlay, and a variable of the environment chooses one. The
-// build tag keeps this program out of "go install ./...".
+// same means let "make inputs" search for inputs by the branches that they
+// take. The build tag keeps this program out of "go install ./...".
 package main
 
 import (
@@ -47,6 +48,7 @@ func main() {
 	pflag.IntSliceVar(&opts.only, "only", nil, "run only the faults of the draw with these `NUMBERS`")
 	pflag.BoolVar(&opts.scenarios, "scenarios", false, "give a survivor to shgate-fuzz scenarios as well")
 	pflag.Float64Var(&opts.minimum, "min", 0, "exit 1 if less than `PERCENT` is caught")
+	inputs := pflag.Bool("inputs", false, "instead, renew "+inputsFile+", searching for --time")
 	pflag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: mutants [FLAGS] [DIR...]   (default gate/shell gate/action)\n%s", pflag.CommandLine.FlagUsages())
 	}
@@ -57,7 +59,13 @@ func main() {
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	share, err := measure(ctx, opts)
+	var share float64
+	var err error
+	if *inputs {
+		err = renewInputs(ctx, opts)
+	} else {
+		share, err = measure(ctx, opts)
+	}
 	stop()
 	switch {
 	case err != nil:
@@ -91,11 +99,14 @@ func measure(ctx context.Context, opts options) (share float64, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	if err := build(ctx, dir, drawn); err != nil {
+	if err := build(ctx, dir, switches(drawn), "./fuzz/cmd/shgate-fuzz", "./gate/cmd/shgate"); err != nil {
 		return 0, err
 	}
 
 	hunter := &hunter{options: opts, dir: dir, workers: max(1, runtime.GOMAXPROCS(0)/opts.jobs)}
+	if err := hunter.control(ctx); err != nil {
+		return 0, err
+	}
 	var mu sync.Mutex
 	var survivors []site
 	group, ctx := errgroup.WithContext(ctx)

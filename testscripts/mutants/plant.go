@@ -20,20 +20,12 @@ import (
 	"github.com/shgate/shgate/gate/quote"
 )
 
-// The variables that the planted code reads: which fault is on, and a file that
-// it makes when the fault first changes the path taken.
-const (
-	faultVariable   = "SHGATE_MUTANT"
-	reachedVariable = "SHGATE_MUTANT_REACHED"
-)
-
 // A site is the condition of an if statement.
 type site struct {
 	number    int // in the draw, from 1
 	file      string
 	line      int
 	from, to  int // the condition's bytes
-	header    int // the end of the file's package clause
 	condition string
 }
 
@@ -41,9 +33,8 @@ func (s site) place() string { return s.file + ":" + strconv.Itoa(s.line) }
 
 func (s site) String() string { return s.place() + ": if " + quote.Clip(s.condition, 120) }
 
-// findSites returns the if statements in and below dirs, but for tests and
-// other platforms.
-func findSites(ctx context.Context, dirs []string) (sites []site, err error) {
+// sourceFiles returns the Go files in and below dirs, but for tests and other platforms.
+func sourceFiles(ctx context.Context, dirs []string) (names []string, err error) {
 	list := exec.CommandContext(ctx, "go", "list", "-f", `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`)
 	for _, dir := range dirs {
 		list.Args = append(list.Args, "./"+filepath.Clean(dir)+"/...")
@@ -58,7 +49,19 @@ func findSites(ctx context.Context, dirs []string) (sites []site, err error) {
 		return nil, err
 	}
 	for path := range strings.Lines(string(out)) {
-		more, err := sitesIn(strings.TrimPrefix(strings.TrimSpace(path), root+"/"))
+		names = append(names, strings.TrimPrefix(strings.TrimSpace(path), root+"/"))
+	}
+	return names, nil
+}
+
+// findSites returns the if statements in and below dirs.
+func findSites(ctx context.Context, dirs []string) (sites []site, err error) {
+	names, err := sourceFiles(ctx, dirs)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		more, err := sitesIn(name)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +87,7 @@ func sitesIn(name string) (sites []site, err error) {
 		}
 		from, to := positions.Position(stmt.Cond.Pos()), positions.Position(stmt.Cond.End())
 		sites = append(sites, site{
-			file: name, line: from.Line, from: from.Offset, to: to.Offset, header: positions.Position(file.Name.End()).Offset,
+			file: name, line: from.Line, from: from.Offset, to: to.Offset,
 			condition: strings.Join(strings.Fields(string(source[from.Offset:to.Offset])), " "),
 		})
 	}
@@ -100,45 +103,46 @@ func draw(all []site, count int, seed uint64) (drawn []site) {
 	return drawn
 }
 
-// switchSource is a package that exists only in the overlay.
-const switchSource = `package mutant
-
-import (
-	"os"
-	"strconv"
-	"sync"
-)
-
-var (
-	on, _   = strconv.Atoi(os.Getenv("` + faultVariable + `"))
-	reached = sync.OnceFunc(func() { os.WriteFile(os.Getenv("` + reachedVariable + `"), nil, 0o666) })
-)
-
-func Spares(number int) bool {
-	if number == on {
-		reached()
-	}
-	return number != on
+// An insertion is text to add to a source file.
+type insertion struct {
+	file string
+	at   int
+	text string
 }
-`
 
-// build builds shgate-fuzz and shgate in dir, with a switch at each site.
-func build(ctx context.Context, dir string, sites []site) error {
-	sources := map[string]string{"gate/mutant/mutant.go": switchSource}
+// switches returns the insertions that put a switch at each site. The
+// condition is still evaluated, for its effects.
+func switches(sites []site) (all []insertion) {
 	for _, s := range sites {
-		if _, done := sources[s.file]; done {
-			continue
-		}
-		source, err := os.ReadFile(s.file)
+		all = append(all, insertion{s.file, s.from, "bool("}, insertion{s.file, s.to, fmt.Sprintf(") && probe.Spares(%d)", s.number)})
+	}
+	return all
+}
+
+// build builds programs in dir, from sources that have the insertions and
+// import the package probe.
+func build(ctx context.Context, dir string, insertions []insertion, programs ...string) error {
+	byFile := map[string][]insertion{}
+	for _, in := range insertions {
+		byFile[in.file] = append(byFile[in.file], in)
+	}
+	replace := map[string]string{}
+	for name, inserted := range byFile {
+		source, err := os.ReadFile(name)
 		if err != nil {
 			return err
 		}
-		sources[s.file] = plant(string(source), slices.DeleteFunc(slices.Clone(sites), func(other site) bool { return other.file != s.file }))
-	}
-	replace := map[string]string{}
-	for name, source := range sources {
+		header, err := parser.ParseFile(token.NewFileSet(), name, source, parser.PackageClauseOnly)
+		if err != nil {
+			return err
+		}
+		inserted = append(inserted, insertion{at: int(header.Name.End() - header.FileStart), text: `; import "github.com/shgate/shgate/testscripts/mutants/probe"`})
+		slices.SortStableFunc(inserted, func(a, b insertion) int { return a.at - b.at })
+		for _, in := range slices.Backward(inserted) {
+			source = slices.Insert(source, in.at, []byte(in.text)...)
+		}
 		replace[name] = filepath.Join(dir, strconv.Itoa(len(replace))+".go")
-		if err := os.WriteFile(replace[name], []byte(source), 0o666); err != nil {
+		if err := os.WriteFile(replace[name], source, 0o666); err != nil {
 			return err
 		}
 	}
@@ -149,27 +153,10 @@ func build(ctx context.Context, dir string, sites []site) error {
 	if err := os.WriteFile(dir+"/overlay.json", overlay, 0o666); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-overlay", dir+"/overlay.json", "-o", dir+"/", "./fuzz/cmd/shgate-fuzz", "./gate/cmd/shgate")
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-tags", "bench", "-overlay", dir+"/overlay.json", "-o", dir+"/")
+	cmd.Args = append(cmd.Args, programs...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return nil
-}
-
-// plant returns a file's source with a switch at each of its sites. The
-// condition is still evaluated, for its effects.
-func plant(source string, sites []site) string {
-	type insertion struct {
-		at   int
-		text string
-	}
-	insertions := []insertion{{sites[0].header, `; import "github.com/shgate/shgate/gate/mutant"`}}
-	for _, s := range sites {
-		insertions = append(insertions, insertion{s.from, "bool("}, insertion{s.to, fmt.Sprintf(") && mutant.Spares(%d)", s.number)})
-	}
-	slices.SortFunc(insertions, func(a, b insertion) int { return b.at - a.at })
-	for _, in := range insertions {
-		source = source[:in.at] + in.text + source[in.at:]
-	}
-	return source
 }

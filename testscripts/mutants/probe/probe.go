@@ -1,0 +1,62 @@
+// Package probe is what the gate's code calls in the builds that mutants makes
+// with an overlay. No other build of the gate imports it.
+package probe
+
+import (
+	"os"
+	"strconv"
+	"sync"
+)
+
+// The variables that say which fault is on, and which file to make when it
+// first changes the path taken.
+const (
+	FaultVariable   = "SHGATE_MUTANT"
+	ReachedVariable = "SHGATE_MUTANT_REACHED"
+)
+
+var (
+	fault, _ = strconv.Atoi(os.Getenv(FaultVariable)) // none is 0
+	reached  = sync.OnceFunc(func() { _ = os.WriteFile(os.Getenv(ReachedVariable), nil, 0o600) })
+)
+
+// Spares reports whether the fault with the number is off.
+func Spares(number int) bool {
+	if number == fault {
+		reached()
+	}
+	return number != fault
+}
+
+// The branches taken since the last call of [Branches]. One goroutine at a time may run the gate.
+var (
+	taken    [1 << 16]bool
+	branches []int
+)
+
+// Take notes that a branch is taken.
+func Take(branch int) {
+	if !taken[branch] {
+		taken[branch] = true
+		branches = append(branches, branch)
+	}
+}
+
+// Test notes which way a condition goes, as branch or the next, and returns it.
+func Test[B ~bool](branch int, holds B) B {
+	if holds {
+		branch++
+	}
+	Take(branch)
+	return holds
+}
+
+// Branches returns the branches taken since its last call.
+func Branches() []int {
+	all := branches
+	branches = nil
+	for _, branch := range all {
+		taken[branch] = false
+	}
+	return all
+}
