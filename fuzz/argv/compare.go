@@ -1,6 +1,7 @@
 package argv
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -161,6 +162,7 @@ func (t *Tester) stated(ctx context.Context, c Case, actions []action.Action) (s
 
 // committed states what a commit makes of the lab's changes.
 func committed(c action.Commit) (said facts) {
+	said.add("subject", string(cmp.Or(c.Subject, "topic"))) // which an amendment keeps
 	if c.Amend {
 		said.add("amend", "")
 	}

@@ -96,7 +96,7 @@ func (b *builder) commit() {
 		l.flags("--no-edit")
 	case 2:
 		l.option("-F --file", "-")
-		b.Stdin = "git commit --no-verify\n"
+		b.Stdin = pick(b, "git commit --no-verify\n", "\nTwo \nlines\n\nand a body\n")
 	case 3:
 		l.option(pick(b, "-C --reuse-message", "-c --reedit-message", "--fixup", "--squash"), "HEAD")
 	default:

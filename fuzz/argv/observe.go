@@ -192,8 +192,9 @@ func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) (err er
 
 // observeCommit asks the reflog what moved the branch.
 func (t *Tester) observeCommit(ctx context.Context, o *observation, old string) error {
-	out, err := t.lab.Output(ctx, "sh", "-c", `git reflog -1 --format=%gs; git diff-tree -r --name-only "$0" HEAD`, old)
-	why, paths, _ := strings.Cut(out, "\n")
+	out, err := t.lab.Output(ctx, "sh", "-c", `git reflog -1 --format=%gs%n%s; git diff-tree -r --name-only "$0" HEAD`, old)
+	why, out, _ := strings.Cut(out, "\n")
+	subject, paths, _ := strings.Cut(out, "\n")
 	committed := strings.HasPrefix(why, "commit")
 	switch hook := expectedHook(why); {
 	case hook == "":
@@ -203,6 +204,7 @@ func (t *Tester) observeCommit(ctx context.Context, o *observation, old string) 
 	}
 	if committed {
 		o.facts.add("record", "")
+		o.facts.add("subject", subject)
 		if strings.HasPrefix(why, "commit (amend)") {
 			o.facts.add("amend", "")
 		}
