@@ -208,7 +208,7 @@ func (g *git) symbolicRef(args []call.Arg) {
 
 // annotate reads git notes and git replace, which keep refs of their own that a push can send.
 func (g *git) annotate(args []call.Arg) {
-	if len(args) > 0 && !call.OneOf(string(args[0].Word), "list show get-ref -l --list -h") {
+	if len(args) > 0 && !call.OneOf(string(args[0].Word), "list show get-ref -h") {
 		g.move(call.Word("refs/"+g.command+"/")+call.Unknown, call.Unknown)
 	}
 }
