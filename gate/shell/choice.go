@@ -10,7 +10,7 @@ import (
 )
 
 // Expansions and builtins are written as if there were one world, in.w. Where
-// they meet alternatives they call choose, and [interp.each] runs them again
+// they meet alternatives they call Choose, and [interp.each] runs them again
 // until every combination of choices has had its turn.
 
 // decisions are the choices of one run.
@@ -153,7 +153,7 @@ func (in *interp) setFlag(k state.Key, on bool) {
 	}
 }
 
-// save notes a slot for [worlds.Restore].
+// save notes a slot for [state.Worlds.Restore].
 func (in *interp) save(k state.Key) state.Binding {
 	return state.Binding{Key: k, Slot: in.w.Shell.Get(k)}
 }

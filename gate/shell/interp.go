@@ -65,7 +65,7 @@ type interp struct {
 	patterns    map[string]*regexp.Regexp
 
 	jobs        int         // counts those started in the background
-	lastTrusted int         // the latest epoch in which a variable was vouched for
+	lastTrusted int         // the latest epoch in which a trusted variable was set
 	substituted status.Code // of the last command substitution
 	// These are set once the text may need the feature, which others need not pay for.
 	hasAliases, hasTraps, hasLastWord bool

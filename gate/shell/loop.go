@@ -130,7 +130,12 @@ func (in *interp) forLoop(c *syntax.ForClause, ws state.Worlds) state.Worlds {
 		round := func(ws state.Worlds, from ...hole.Field) (_, _ state.Worlds) {
 			return in.round(c.Do, in.each(iter, ws, func() state.Worlds {
 				in.tainted = tainted
-				in.assign(iter.Name.Value, from[in.Choose(len(from))].Text)
+				name, text := iter.Name.Value, from[in.Choose(len(from))].Text
+				if in.attrsOf(name)&state.Nameref != 0 {
+					in.declareReference(name, &update{text: text})
+				} else {
+					in.assign(name, text)
+				}
 				return state.Worlds{in.w}
 			}))
 		}

@@ -21,6 +21,10 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 	case syntax.AlternateUnsetOrNull, syntax.DefaultUnsetOrNull, syntax.ErrorUnsetOrNull, syntax.AssignUnsetOrNull:
 		present = nonEmpty(v.text())
 	}
+	if v.many && strings.Trim(v.text(), " ") == "" && (len(v.fields) > 0 || p.Index == nil && !strings.HasPrefix(p.Exp.Op.String(), ":") && in.is(dialect.Dash|dialect.Zsh)) {
+		// Shells differ on whether a list of empty words, or of none, has a value.
+		return nil, parameter{fields: in.someOf("a default for an empty list", hole.Field{Text: in.text(p.Exp.Word)}), many: true}
+	}
 	operand := func() []piece {
 		if p.Exp.Word == nil {
 			return nil

@@ -193,11 +193,14 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	if strings.Contains(with, "&") && in.is(dialect.Bash) {
 		with = strings.ReplaceAll(with, "&", hole.Unknown) // the match, since bash 5.2
 	}
+	if r.With != nil && strings.ContainsAny(in.src.TextOf(r.With), `'~\`) && in.is(dialect.Zsh|dialect.Ksh) {
+		with = in.unmodelled("quotes in a replacement", with)
+	}
 	anchored := r.Orig != nil && !r.All && strings.IndexAny(in.src.TextOf(r.Orig), "#%") == 0
 	switch {
 	case glob == "" && with == "":
 		return unchanged
-	case glob == "":
+	case glob == "", anchored && len(glob) == 1 && in.is(dialect.Ksh):
 		return func(text string) string { return in.unmodelled("an empty pattern", text, with+text) }
 	case !plainBrackets(glob), in.flag(state.Nocasematch):
 		return func(text string) string { return in.unmodelled("this pattern", text, with) }

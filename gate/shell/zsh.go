@@ -53,7 +53,7 @@ func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bo
 		text := in.named(name).text()
 		for ; startsModifier(after); after = after[2:] {
 			text = in.modified(text, after[1])
-			if after[1] == 's' {
+			if after[1] == 's' || after[1] == 'g' {
 				in.mayFail()
 				return parameter{fields: hole.Words(text), open: true}, "", true
 			}
@@ -77,7 +77,7 @@ func leadingName(s string) string {
 }
 
 func startsModifier(s string) bool {
-	return len(s) > 1 && s[0] == ':' && strings.Contains(modifiers, s[1:2])
+	return len(s) > 1 && s[0] == ':' && (strings.Contains(modifiers, s[1:2]) || strings.HasPrefix(s, ":gs"))
 }
 
 const (

@@ -38,6 +38,7 @@ type Worlds []World
 // Branch sorts worlds by the outcome of a condition. Those that left it by a
 // jump are neither.
 func (ws Worlds) Branch() (yes, no, gone Worlds) {
+	yes = ws[:0]
 	for _, w := range ws {
 		switch {
 		case w.Flow != Running:
@@ -48,7 +49,7 @@ func (ws Worlds) Branch() (yes, no, gone Worlds) {
 			w.Status = status.Success
 			yes = append(yes, w)
 			w.Status = status.Nonzero
-			fallthrough
+			no = append(no, w)
 		default:
 			no = append(no, w)
 		}
