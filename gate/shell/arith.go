@@ -46,6 +46,7 @@ func (in *interp) let(exprs []syntax.ArithmExpr) state.Worlds {
 	if in.is(dialect.Dash) {
 		return in.commandNotFound()
 	}
+	in.rareIn(dialect.Zsh, "let") // whose operands may be patterns there
 	var last number
 	for _, x := range exprs {
 		if w, ok := x.(*syntax.Word); ok {
@@ -57,12 +58,24 @@ func (in *interp) let(exprs []syntax.ArithmExpr) state.Worlds {
 	return in.done(in.unlessTainted(last.truth()))
 }
 
-func (in *interp) arith(x syntax.ArithmExpr) (result number) {
+// arith evaluates an expression.
+func (in *interp) arith(x syntax.ArithmExpr) number {
+	forms := in.rareForms
+	n := in.evaluate(x)
+	if max(n.n, -n.n) >= 1<<50 {
+		in.Rare("a large number")
+	}
+	if in.spoiled(forms) {
+		return number{}
+	}
+	return n
+}
+
+func (in *interp) evaluate(x syntax.ArithmExpr) number {
 	in.Spend(1)
 	switch x := x.(type) {
 	case *syntax.Word:
-		// Single quotes do not stop substitutions here.
-		return in.arithText(flatten(in.parts(nil, x.Parts, doubleQuoted)))
+		return in.arithText(in.operandText(x))
 	case *syntax.ParenArithm:
 		return in.arith(x.X)
 	case *syntax.UnaryArithm:
@@ -71,6 +84,38 @@ func (in *interp) arith(x syntax.ArithmExpr) (result number) {
 		return in.binary(x)
 	}
 	return number{}
+}
+
+// operandText expands a word of an expression.
+func (in *interp) operandText(w *syntax.Word) string {
+	// Single quotes do not stop substitutions here.
+	text := flatten(in.parts(nil, w.Parts, doubleQuoted))
+	if w.Lit() != "" {
+		return text
+	}
+	if strings.TrimSpace(text) == "" && in.is(dialect.Dash) || strings.IndexAny(in.src.TextOf(w), `'"`) == 0 {
+		in.mayFail()
+	}
+	if in.counted && strings.ContainsAny(in.src.TextOf(w), "$`") {
+		in.Rare("an expansion after an assignment") // shells expand all words before they count
+	}
+	return text
+}
+
+// operand evaluates one side of an operator. Shells paste the text of an expansion
+// into the expression, so one that is no plain number or name is not modelled.
+func (in *interp) operand(x syntax.ArithmExpr) number {
+	w, ok := x.(*syntax.Word)
+	if !ok {
+		return in.arith(x)
+	}
+	in.Spend(1)
+	text := strings.TrimSpace(in.operandText(w))
+	n := in.arithText(text)
+	if hole.Known(text) && (text == "" || !syntax.ValidName(text) && !constant(text).known && w.Lit() == "") {
+		in.mayFail()
+	}
+	return n
 }
 
 // maxIndirection bounds how far variables that hold expressions are followed.
@@ -83,6 +128,9 @@ func (in *interp) arithText(text string) number {
 		in.mayFail()
 	}
 	if n := constant(text); n.known {
+		if max(n.n, -n.n) >= 1<<50 {
+			in.Rare("a large number")
+		}
 		return n
 	}
 	if in.indirection >= maxIndirection {
@@ -97,8 +145,8 @@ func (in *interp) arithText(text string) number {
 	in.indirection++
 	if syntax.ValidName(text) {
 		value := in.scalar(text)
-		if hole.Known(value) && !constant(value).known && in.is(dialect.Dash) {
-			in.mayFail() // dash takes only numbers from variables
+		if hole.Known(value) && !constant(value).known || value == "" && in.flag(state.Nounset) {
+			in.Rare("a variable that holds no number")
 		}
 		return in.arithText(value)
 	}
@@ -142,6 +190,10 @@ func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 		in.mayFail()
 		return number{}
 	}
+	defer func() { in.counted = true }()
+	if in.havocRun {
+		v = number{}
+	}
 	if p, ok := w.Parts[0].(*syntax.ParamExp); ok && p.Index != nil && p.Param != nil {
 		in.assignItem(p.Param.Value, in.subscript(p.Index, in.mayBe(p.Param.Value, state.Assoc)), v.String(), false)
 	} else {
@@ -151,7 +203,10 @@ func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 }
 
 func (in *interp) unary(x *syntax.UnaryArithm) number {
-	v := in.arith(x.X)
+	if _, simple := x.X.(*syntax.Word); !simple || x.Op == syntax.BitNegation {
+		in.Rare("this unary operator")
+	}
+	v := in.operand(x.X)
 	switch x.Op {
 	case syntax.Inc, syntax.Dec:
 		if in.is(dialect.Dash) {
@@ -183,12 +238,14 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 	case syntax.Assgn:
 		return in.setNumber(x.X, in.arith(x.Y))
 	case syntax.AndArit, syntax.OrArit:
+		in.Rare("a logical operator")
 		if left := in.holds(in.arith(x.X).truth()); left == (x.Op == syntax.OrArit) {
 			return boolean(left)
 		}
 		right := in.arith(x.Y)
 		return number{boolean(right.n != 0).n, right.known}
 	case syntax.TernQuest:
+		in.Rare("a conditional operator")
 		branches, ok := x.Y.(*syntax.BinaryArithm)
 		if !ok {
 			return number{}
@@ -198,31 +255,23 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 		}
 		return in.arith(branches.Y)
 	}
-	left, right := in.arith(x.X), in.arith(x.Y)
+	left, right := in.operand(x.X), in.operand(x.Y)
 	op := x.Op.String()
-	if (op == "," || op == "**") && in.is(dialect.Dash) || op == "**" && right.n < 0 {
-		in.mayFail()
+	if !call.OneOf(op, "+ - * / % < <= > >= == != += -= *=") {
+		in.Rare("the operator " + op)
 	}
 	switch {
 	case x.Op == syntax.Comma:
 		return right
-	case call.OneOf(op, "/ % /= %=") && (!right.known || right.n == 0):
+	case call.OneOf(op, "/ % /= %=") && !right.known:
+		in.mayExit(dialect.AnyShell)
+	case call.OneOf(op, "/ % /= %=") && right.n == 0:
 		in.mayFail()
-	case max(left.n, -left.n, right.n, -right.n) >= 1<<31 && in.is(dialect.Ksh), call.OneOf(op, "<< >>") && (right.n < 0 || right.n > 31):
-		left = number{} // ksh counts in floating point, and shells differ on long shifts
-	case call.OneOf(op, "<< >> & ^ |") && (ungrouped(x.X, x.Op) || ungrouped(x.Y, x.Op)) && in.is(dialect.Zsh):
-		return number{} // there these bind more tightly than in C
 	}
 	if len(op) > 1 && strings.HasSuffix(op, "=") && !call.OneOf(op, "== != <= >=") {
 		return in.setNumber(x.X, calculate(left, strings.TrimSuffix(op, "="), right))
 	}
 	return calculate(left, op, right)
-}
-
-// ungrouped reports whether an operand has another operator, and no parentheses.
-func ungrouped(operand syntax.ArithmExpr, op syntax.BinAritOperator) bool {
-	b, ok := operand.(*syntax.BinaryArithm)
-	return ok && b.Op != op
 }
 
 func calculate(left number, op string, right number) number {

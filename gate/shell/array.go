@@ -19,6 +19,8 @@ func (in *interp) asArray(name string) *state.Variable {
 	switch {
 	case v == nil:
 		return state.NewArray(nil) // arrays are not inherited
+	case v.Attrs&state.MaybeUnset != 0:
+		return state.NewArray([]hole.Field{hole.AnyFields})
 	case v.Shape < state.Array:
 		return state.NewArray(v.Fields())
 	}
@@ -94,7 +96,11 @@ func (in *interp) subscript(x syntax.ArithmExpr, keyed bool) subscript {
 		return subscript{n.String()}
 	}
 	if w, ok := x.(*syntax.Word); ok {
-		return subscript{in.text(w)}
+		key := in.text(w)
+		if key == "@" || key == "*" {
+			key = hole.Unknown // not all elements, as it would be if it were typed
+		}
+		return subscript{key}
 	}
 	return subscript{in.document(in.src.TextOf(x))}
 }

@@ -20,9 +20,8 @@ const (
 	maxSequence = 32
 )
 
-// braces returns the words that brace expansion makes of one, and whether the
-// shell is known to make just those.
-func (in *interp) braces(w *syntax.Word) (words [][]syntax.WordPart, exact bool) {
+// braces returns the words that brace expansion makes of one.
+func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 	var outline strings.Builder // the unquoted text, with a hole for each other part
 	for _, part := range w.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
@@ -34,7 +33,7 @@ func (in *interp) braces(w *syntax.Word) (words [][]syntax.WordPart, exact bool)
 	text := outline.String()
 	count := strings.Count(text, "{")
 	if count == 0 || !strings.Contains(text, ",") && !strings.Contains(text, "..") || in.is(dialect.Dash) {
-		return [][]syntax.WordPart{w.Parts}, true
+		return [][]syntax.WordPart{w.Parts}
 	}
 	if count > maxBraces {
 		panic(tooDeep)
@@ -42,16 +41,16 @@ func (in *interp) braces(w *syntax.Word) (words [][]syntax.WordPart, exact bool)
 	in.Spend(count * count)
 	split := syntax.Word{Parts: slices.Clone(w.Parts)}
 	syntax.SplitBraces(&split)
-	exact = true
-	words = in.unfold(split.Parts, &exact)
+	words := in.unfold(split.Parts)
 	for i, parts := range words {
 		words[i] = in.rejoin(parts)
 	}
-	// Only bash expands braces first. To the others a sequence may be computed,
-	// as in {1..$n}, and a tilde or an escape counts for something else.
-	odd := strings.ContainsAny(text, `~\`) && !strings.HasPrefix(text, "~/") || count != strings.Count(text, "}") ||
-		strings.Contains(text, ".."+hole.Unknown) || strings.Contains(text, hole.Unknown+"..")
-	return words, exact && (!odd || in.is(dialect.Bash))
+	// Only bash expands braces before all else.
+	empty := func(parts []syntax.WordPart) bool { return len(parts) == 0 }
+	if len(w.Parts) > 1 || strings.ContainsAny(strings.TrimPrefix(text, "~/"), `~\`) || count != strings.Count(text, "}") || slices.ContainsFunc(words, empty) {
+		in.rareIn(dialect.Zsh|dialect.Ksh, "this brace expansion")
+	}
+	return words
 }
 
 // rejoin puts a word's literals together again. In bash they also join the name
@@ -83,25 +82,24 @@ func (in *interp) rejoin(parts []syntax.WordPart) (out []syntax.WordPart) {
 			out = append(out, &syntax.Lit{Value: text})
 		}
 	}
-	if len(out) == 0 && !in.is(dialect.Bash) {
-		return []syntax.WordPart{&syntax.SglQuoted{}} // only bash drops the empty word of {a,}
-	}
 	return out
 }
 
-// unfold returns the words of parts that hold braces. It clears exact if it is unsure of them.
-func (in *interp) unfold(parts []syntax.WordPart, exact *bool) [][]syntax.WordPart {
+// unfold returns the words of parts that hold braces.
+func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
 	words := [][]syntax.WordPart{nil}
 	for _, part := range parts {
 		endings := [][]syntax.WordPart{{part}}
 		if b, ok := part.(*syntax.BraceExp); ok && b.Sequence {
 			endings = in.sequence(b)
 			// Shells differ on steps, and on signs with leading zeros.
-			*exact = *exact && (len(b.Elems) == 2 || in.is(dialect.Bash)) && !strings.HasPrefix(b.Elems[0].Lit(), "-0") && !strings.HasPrefix(b.Elems[1].Lit(), "-0")
+			if len(b.Elems) > 2 || !decimal(b.Elems[0].Lit()).known || padded(b.Elems[0].Lit()) || padded(b.Elems[1].Lit()) {
+				in.Rare("this sequence")
+			}
 		} else if ok {
 			endings = nil
 			for _, elem := range b.Elems {
-				endings = append(endings, in.unfold(elem.Parts, exact)...)
+				endings = append(endings, in.unfold(elem.Parts)...)
 			}
 		}
 		var longer [][]syntax.WordPart
@@ -124,7 +122,7 @@ func (in *interp) sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
 	format := "%d"
 	if err != nil && len(first) == 1 && len(last) == 1 {
 		from, to, format = int64(first[0]), int64(last[0]), "%c"
-	} else if (len(first) > 1 && first[0] == '0' || len(last) > 1 && last[0] == '0') && !in.is(dialect.Ksh) {
+	} else if (padded(first) || padded(last)) && !in.is(dialect.Ksh) {
 		format = "%0" + strconv.Itoa(max(len(first), len(last))) + "d"
 	}
 	step := int64(1)
@@ -145,4 +143,9 @@ func (in *interp) sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
 		add(fmt.Sprintf(format, from+i*step))
 	}
 	return words
+}
+
+func padded(number string) bool {
+	digits := strings.TrimPrefix(number, "-")
+	return len(digits) > 1 && digits[0] == '0'
 }

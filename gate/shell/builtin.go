@@ -47,13 +47,16 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 	if ws, ok := in.control(name, args); ok {
 		return ws, true
 	}
+	if (name == "echo" || name == "printf") && (process{in}).OutputUsed() && !plainPrinting(name, args) || name == "print" {
+		in.Rare("printing this")
+	}
 	s := status.Success
 	switch name {
 	case ":":
 	case "echo":
 		in.write(in.printer().Echo(args))
 	case "print":
-		if opts, _ := getopt.Parse(args, "ufv", ""); !opts.Only("nrlR") {
+		if opts, _ := getopt.Parse(args, "ufv", ""); !opts.Only("nrlR") || opts.Has("l", "R") && in.is(dialect.Ksh) {
 			in.clobber("this option of print", args, args)
 		} else {
 			in.write(in.printer().Print(args))
@@ -88,6 +91,7 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 	case "getopts":
 		s = in.getopts(args)
 	case "let":
+		in.Rare("let")
 		for _, arg := range args {
 			s = in.unlessTainted(in.arithText(arg.Text).truth())
 		}
@@ -136,9 +140,9 @@ func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
 		if len(args) > 0 && args[0].Text == "--" {
 			args = args[1:]
 		}
-		return in.runText(hole.Join(typedFields(args), " "), state.Worlds{in.w}), true
+		return in.resumable(func() state.Worlds { return in.runText(hole.Join(typedFields(args), " "), state.Worlds{in.w}) }), true
 	case ".", "source":
-		return in.source(args), true
+		return in.resumable(func() state.Worlds { return in.source(args) }), true
 	case "emulate":
 		return in.emulate(args), true
 	case "trap":
@@ -151,10 +155,16 @@ func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
 		if opts.Has("v", "V") {
 			return in.done(in.which(rest, opts.Has("v"))), true
 		}
-		if len(rest) > 0 && call.OneOf(rest[0].Text, "cd eval exit . source set export exec") && in.is(dialect.Zsh) {
-			return in.commandNotFound(), true // zsh looks only for programs
+		if len(rest) > 0 && call.OneOf(rest[0].Text, "export local declare typeset readonly set shift unset exec command builtin eval") {
+			in.Rare("command before a special builtin")
 		}
-		return in.run(rest, noFunctions), true
+		if len(rest) > 0 && !in.isLeaf(rest[0].Text) && in.is(dialect.Zsh) {
+			if call.OneOf(rest[0].Text, "eval exec builtin command") {
+				return in.commandNotFound(), true
+			}
+			return in.run(rest, onlyPrograms), true
+		}
+		return in.resumable(func() state.Worlds { return in.run(rest, noFunctions) }), true
 	case "builtin":
 		if len(args) > 0 && !in.is(dialect.Ksh) { // there it loads builtins
 			if ws, ok := in.builtin(args[0].Text, args[1:]); ok {
@@ -214,7 +224,7 @@ func (in *interp) shift(args []hole.Field) status.Code {
 	if len(args) > 0 {
 		n = decimal(args[0].Text)
 	}
-	if len(args) > 1 || n.n < 0 {
+	if len(args) > 1 || n.n < 0 || !n.known && hole.Known(args[0].Text) || n.n > int64(len(params)) && count(params) != hole.Unknown && len(args) > 0 {
 		in.mayFail()
 	}
 	if !n.known || n.n < 0 {
@@ -263,6 +273,9 @@ func (in *interp) printfBuiltin(args []hole.Field) status.Code {
 	}
 	if in.is(dialect.Dash) {
 		return status.Nonzero
+	}
+	if !plainPrinting("printf", args[2:]) || len(args) > 4 {
+		in.Rare("printing this")
 	}
 	text, s := in.printer().Printf(in, args[2:])
 	in.assign(args[1].Text, text)

@@ -45,8 +45,12 @@ func (in *interp) each(node syntax.Node, ws state.Worlds, run func() state.World
 		in.decisions = decisions{roundRobin: !in.bounds.enumerate}
 		for runs, more := 1, true; more; runs++ {
 			in.Spend(1)
-			in.w, in.decisions.next, in.tainted, in.erred = w, 0, false, false
+			in.step = step{w: w, decisions: in.decisions}
+			in.decisions.next = 0
 			next := run()
+			if in.havocRun {
+				next = in.afterHavoc(w, next)
+			}
 			// Until a step changes a world, the worlds differ as they did before.
 			unchanged = unchanged && runs == 1 && len(next) == 1 && next[0].Shell == w.Shell && next[0].Files == w.Files
 			if unchanged && len(out) > 0 {
@@ -161,9 +165,6 @@ func (in *interp) save(k state.Key) state.Binding {
 // done ends a command in the current world.
 func (in *interp) done(s status.Code) state.Worlds {
 	in.w.Status = s
-	if in.erred {
-		in.w.Status = status.Unknown
-	}
 	if in.w.Flow >= state.Exiting {
 		in.w.Status = status.Nonzero // an error ended it
 	}

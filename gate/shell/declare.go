@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -33,6 +34,9 @@ func (in *interp) declClause(c *syntax.DeclClause) state.Worlds {
 		case a.Naked:
 			d.names = append(d.names, a.Name.Value)
 		default:
+			if a.Value != nil && slices.ContainsFunc(a.Value.Parts, hasBrace) {
+				in.Rare("braces in a declaration")
+			}
 			d.updates = append(d.updates, in.expandAssign(a, d.shape == state.Assoc))
 		}
 	}
@@ -102,8 +106,8 @@ func (d *declaration) option(word string) {
 
 func (in *interp) declare(d declaration) status.Code {
 	plain := d.give&^(state.Exported|state.Nameref) == 0 && d.take == 0 && d.shape == state.Scalar && !d.global
-	if d.odd || !plain && (in.is(dialect.Dash) || d.builtin == "export" || d.builtin == "readonly") {
-		in.mayFail()
+	if d.odd || d.take != 0 || d.give&converting != 0 || !plain && (d.builtin == "export" || d.builtin == "readonly" || in.is(dialect.Dash)) {
+		in.Rare("this declaration")
 	}
 	switch {
 	case len(d.names)+len(d.updates) == 0 && !d.sources:
@@ -190,6 +194,12 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 		in.assignAnyScope(name, u.text)
 		return
 	}
+	if old := in.attrsOf(name); old&^(state.Exported|state.MaybeUnset) != 0 || in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc) {
+		in.Rare("declaring a variable again")
+	}
+	if u != nil && in.havocRun {
+		u.text = hole.Unknown
+	}
 	fresh := in.scoped(d) && in.makeLocal(in.keys.Intern(state.Variables, name))
 	if fresh && (u != nil || !in.is(dialect.Dash)) {
 		in.setVar(name, &state.Variable{Shape: state.Unset, Attrs: in.attrsOf(name) & state.Exported})
@@ -232,18 +242,15 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 
 // declareAlone does what shells other than bash do for a name without a value.
 func (in *interp) declareAlone(d declaration, name string, fresh bool) {
+	if d.builtin == "export" && !in.mayBe(name, state.Unset) || d.shape >= state.Array || in.is(dialect.Bash) && !in.havocRun {
+		return
+	}
 	switch {
-	case d.shape >= state.Array:
-	case d.give&converting != 0 && !in.is(dialect.Bash):
-		in.assign(name, in.unmodelled("an attribute of an old value", in.scalar(name)))
-	case !in.is(dialect.Zsh):
-	case fresh || in.mayBe(name, state.Unset):
+	case fresh && d.give == 0 && in.is(dialect.Zsh):
 		in.assign(name, "")
-	case d.give == 0 && d.builtin != "export":
-		in.write(hole.Unknown) // it shows the value, or makes an empty one
-		if in.lookup(name) == nil {
-			in.setAttrs(name, 0, 0)
-		}
+	case fresh && d.give == 0:
+	case in.Rare("a declaration without a value"):
+		in.setVar(name, &state.Variable{Text: hole.Unknown, Attrs: in.attrsOf(name) | state.MaybeUnset})
 	}
 }
 
@@ -269,8 +276,15 @@ func (in *interp) scoped(d declaration) bool {
 	switch {
 	case in.frame == nil || d.global || d.builtin == "export":
 		return false
+	case d.give&state.Exported != 0 && d.builtin != "local" && in.is(dialect.Zsh):
+		return false
 	case d.builtin == "readonly":
 		return in.is(dialect.Zsh)
 	}
 	return in.frame.fn.decl.RsrvWord || !in.is(dialect.Ksh) // only that form has a scope there
+}
+
+func hasBrace(part syntax.WordPart) bool {
+	lit, ok := part.(*syntax.Lit)
+	return ok && strings.Contains(lit.Value, "{")
 }

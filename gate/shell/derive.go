@@ -163,6 +163,23 @@ func (in *interp) guessSource(argv []hole.Field) {
 	}
 }
 
+// guessWithSources runs a shell or a wrapper once more if it has an argument that
+// may be an option, once its holes are replaced by their sources.
+func (in *interp) guessWithSources(argv []hole.Field) {
+	var filled []hole.Field
+	found := false
+	for _, f := range argv {
+		if text := in.withoutOptional(trimSource(in.holes.WithSources(f.Text))); !hole.Known(f.Text) && hole.Known(text) && strings.HasPrefix(text, "-") {
+			filled, found = append(filled, hole.Words(strings.Fields(text)...)...), true
+		} else {
+			filled = append(filled, f)
+		}
+	}
+	if found {
+		in.guessing(func() state.Worlds { return in.program(filled) })
+	}
+}
+
 // namesWatched reports whether a watched program stands in text.
 func (in *interp) namesWatched(text string) bool {
 	in.spendText(text)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -20,12 +21,15 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 			stack = slices.Clip(old.Dirs)
 		}
 	}
-	if !opts.Only("LP") || len(args) > 1 || len(args) == 1 && (args[0].Text == "" || builtin == "popd") {
-		in.erred = true
+	if !opts.Only("LP") || len(args) > 1 || len(args) == 1 && (args[0].Text == "" || builtin == "popd" || strings.Contains(strings.TrimLeft(args[0].Text, "./"), "/..")) {
+		in.Rare("this change of directory")
+	}
+	if in.variable("PWD") != nil {
+		in.Rare("cd after an assignment to PWD")
 	}
 	var to string
 	switch {
-	case builtin == "popd" && len(opts)+len(args) > 0:
+	case builtin == "popd" && len(opts)+len(args) > 0, builtin == "pushd" && len(args)+len(stack) == 0 && in.is(dialect.Zsh):
 		to, stack = hole.Unknown, []string{hole.Unknown}
 	case builtin == "popd" || builtin == "pushd" && len(args) == 0:
 		if len(stack) == 0 {
@@ -35,9 +39,12 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 		to, stack = stack[len(stack)-1], slices.Clip(stack[:len(stack)-1])
 	case len(args) == 0:
 		to = in.scalar("HOME")
-	case len(args) > 1 || strings.HasPrefix(args[0].Text, "+") || opts.Has("n"):
+	case strings.HasPrefix(args[0].Text, "+") || opts.Has("n"):
 		to = hole.Unknown
 	case args[0].Text == "-":
+		if in.variable("OLDPWD") != nil {
+			in.Rare("cd - after an assignment")
+		}
 		to = in.scalar("OLDPWD")
 		in.write(hole.Unknown)
 	default:
@@ -53,6 +60,9 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 		}
 	}
 	to = in.abs(to)
+	if in.mayBeLink(to) {
+		in.Rare("a link to a directory")
+	}
 	if builtin != "popd" && !in.isDir(to) {
 		blind := !in.isDir(from) && from != string(in.opts.Dir)
 		if blind {
@@ -74,6 +84,9 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 			from = hole.Unknown
 		}
 	}
+	if in.havocRun {
+		to = hole.Unknown
+	}
 	if builtin == "pushd" {
 		stack = append(stack, from)
 	}
@@ -90,6 +103,17 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 		}
 	}
 	return status.Success
+}
+
+// mayBeLink reports whether a path leads through something that the command has
+// put there, other than a directory.
+func (in *interp) mayBeLink(dir string) bool {
+	for ; in.w.Files != nil && len(dir) > 1 && dir[0] == '/'; dir = hole.Dir(dir) {
+		if in.w.Files.Get(in.keys.Find(state.Paths, dir)) != nil && !in.isDir(dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // maxBlindSteps is how often one reading follows a cd from one directory that

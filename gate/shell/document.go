@@ -32,7 +32,11 @@ func (in *interp) document(text string) string {
 		text = in.document(src.DashDocument())
 	} else {
 		in.src = src
+		forms := in.rareForms
 		text = strings.TrimSuffix(flatten(in.parts(nil, body.Parts, heredocText)), src.Padding)
+		if in.spoiled(forms) {
+			text = hole.Unknown
+		}
 	}
 	in.scope = outer
 	return text

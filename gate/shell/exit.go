@@ -28,18 +28,41 @@ func (in *interp) mayExit(shells dialect.Set) {
 	}
 }
 
-// mayFail notes an error that the running command may meet, and that may end
-// the shell. Shells differ too much on errors for more to be said.
-func (in *interp) mayFail() {
-	in.erred = true
+// fatal ends the shell with an error that is certain.
+func (in *interp) fatal() {
 	in.writeUnknownStderr()
-	in.mayExit(dialect.AnyShell)
+	in.w.Flow = state.Exiting
+	if in.inEval && !in.is(dialect.Dash) && in.Choose(2) == 1 {
+		in.w.Flow = state.Aborting
+	}
+}
+
+// resumable runs eval, source or command, after an error in which the shell may go on.
+func (in *interp) resumable(run func() state.Worlds) state.Worlds {
+	resumes, inEval := in.resumes, in.inEval
+	in.resumes, in.inEval = true, true
+	ws := run()
+	in.resumes, in.inEval = resumes, inEval
+	return in.join(ws, resumed(ws))
+}
+
+func aborted(w state.World) bool { return w.Flow == state.Aborting }
+
+// resumed returns a running copy of each world that an error has aborted.
+func resumed(ws state.Worlds) (out state.Worlds) {
+	for _, w := range ws {
+		if aborted(w) {
+			w.Flow, w.Status = state.Running, status.Nonzero
+			out = append(out, w)
+		}
+	}
+	return out
 }
 
 // withoutErrors returns the worlds of a process as its parent sees them. Of a
 // path that an error ended, all that is kept is that status and output are in doubt.
 func (in *interp) withoutErrors(ws state.Worlds) state.Worlds {
-	failing := func(w state.World) bool { return w.Flow == state.Failing }
+	failing := func(w state.World) bool { return w.Flow >= state.Failing }
 	if !slices.ContainsFunc(ws, failing) {
 		return ws
 	}
@@ -128,10 +151,7 @@ func (in *interp) jump(name string, args []hole.Field) state.Worlds {
 	}
 	w := in.w
 	switch {
-	case w.Flow != state.Running:
-		s = status.Nonzero
-	case len(args) > 1 && in.is(dialect.Zsh) && in.Choose(2) == 1:
-		s = status.Nonzero // too many arguments
+	case in.havocRun:
 	case name == "exit":
 		w.Flow = state.Exiting
 	case name == "return" && (in.frame != nil || in.sourced):
@@ -150,8 +170,5 @@ func (in *interp) jump(name string, args []hole.Field) state.Worlds {
 		s = status.Unknown
 	}
 	w.Status = s
-	if in.erred {
-		w.Status = status.Unknown
-	}
 	return state.Worlds{w}
 }

@@ -18,6 +18,9 @@ func (in *interp) getopts(args []hole.Field) status.Code {
 	if len(words) == 0 {
 		words = in.params()
 	}
+	if in.variable("OPTIND") != nil && in.scalar("OPTIND") != "1" && hole.Known(in.scalar("OPTIND")) {
+		in.Rare("setting OPTIND")
+	}
 	letters := ""
 	for _, w := range words {
 		if !hole.Known(w.Text) || !hole.Known(spec) {

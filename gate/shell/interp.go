@@ -76,7 +76,9 @@ type step struct {
 	w         state.World
 	decisions decisions
 	tainted   bool // it has read a value that may have changed; see taint.go
-	erred     bool // it may have failed, whatever status its model gives
+	rareForms int  // counts those that it has met; see rare.go
+	counted   bool // its arithmetic has set a variable
+	havocRun  bool
 }
 
 // A scope is the part of the state that follows the nesting of the text.
@@ -85,13 +87,15 @@ type scope struct {
 	readAt int // the line on which src was parsed
 	depth  int // of nested statements
 
-	loops  int // around this point, in this function
-	loop   loopScope
-	nested bool         // in a subshell or a child shell
-	frame  *frame       // of the running function
-	branch *call.Branch // that the calls made here are in
-	tested bool         // the status is a condition, so set -e does not apply
-	guess  bool         // see [call.Call.Guess]
+	loops   int // around this point, in this function
+	loop    loopScope
+	nested  bool         // in a subshell or a child shell
+	frame   *frame       // of the running function
+	branch  *call.Branch // that the calls made here are in
+	resumes bool         // after an error, a later line or the caller of eval may still run
+	inEval  bool         // or in a sourced file
+	tested  bool         // the status is a condition, so set -e does not apply
+	guess   bool         // see [call.Call.Guess]
 
 	following []string // the script files that are running
 	self      string   // the name by which the last of them was run
@@ -103,6 +107,7 @@ type scope struct {
 	// The running stage of a pipeline, and which of its ends have a pipe.
 	stage                   *syntax.Stmt
 	stageReads, stageWrites bool
+	inStageWords            bool // the words of such a stage are being expanded
 
 	expanding   []string // aliases
 	indirection int      // of variables that hold arithmetic

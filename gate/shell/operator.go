@@ -9,7 +9,6 @@ import (
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
-	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
@@ -21,9 +20,8 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 	case syntax.AlternateUnsetOrNull, syntax.DefaultUnsetOrNull, syntax.ErrorUnsetOrNull, syntax.AssignUnsetOrNull:
 		present = nonEmpty(v.text())
 	}
-	if v.many && strings.Trim(v.text(), " ") == "" && (len(v.fields) > 0 || p.Index == nil && !strings.HasPrefix(p.Exp.Op.String(), ":") && in.is(dialect.Dash|dialect.Zsh)) {
-		// Shells differ on whether a list of empty words, or of none, has a value.
-		return nil, parameter{fields: in.someOf("a default for an empty list", hole.Field{Text: in.text(p.Exp.Word)}), many: true}
+	if v.many && strings.Trim(v.text(), " ") == "" && (len(v.fields) > 0 || !strings.HasPrefix(p.Exp.Op.String(), ":") || p.Exp.Op == syntax.AlternateUnsetOrNull) {
+		in.Rare("a default for an empty list")
 	}
 	operand := func() []piece {
 		if p.Exp.Word == nil {
@@ -32,12 +30,9 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 		if source := in.src.TextOf(p.Exp.Word); strings.HasPrefix(source, "<(") || strings.HasPrefix(source, ">(") {
 			in.unread(source, "the parser misreads a process substitution inside ${ }")
 		}
-		if inner := onlyQuoted(p.Exp.Word); s == doubleQuoted && inner != nil && in.is(dialect.Ksh) && in.Choose(2) == 1 {
-			return append(in.parts(nil, inner, inOperand), piece{}) // in some versions the inner quotes undo the outer
-		}
 		pieces := in.word(p.Exp.Word.Parts, max(s, inOperand))
-		if s != doubleQuoted && len(pieces) > 0 && !slices.ContainsFunc(pieces, piece.filled) && in.is(dialect.Ksh) {
-			return nil // ${x-''} is no word there
+		if text := flatten(pieces); s < doubleQuoted && (text == "" || strings.ContainsAny(text, in.ifs()+"*?[")) {
+			in.rareIn(dialect.Zsh|dialect.Ksh, "splitting a default")
 		}
 		return pieces
 	}
@@ -48,7 +43,7 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 		}
 		present = in.unlessTainted(present)
 		if present == status.Failure {
-			in.w.Flow = state.Exiting
+			in.fatal()
 		} else if present == status.Unknown {
 			in.mayExit(dialect.AnyShell)
 		}
@@ -63,27 +58,21 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 		return nil, v
 	}
 	if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
-		pieces := operand()
-		text := flatten(pieces)
-		if p.Param != nil {
-			in.assign(p.Param.Value, text)
+		text := flatten(operand())
+		if in.havocRun {
+			text = hole.Unknown
 		}
-		if text == "" && in.Choose(2) == 1 {
-			return pieces, parameter{} // shells differ on whether ${x=''} is a word
+		switch {
+		case p.Param == nil:
+		case p.Index != nil:
+			in.Rare("a default for an element")
+			in.assignItem(p.Param.Value, subscript{hole.Unknown}, text, false)
+		default:
+			in.assign(p.Param.Value, text)
 		}
 		return nil, single(text, status.Success)
 	}
 	return operand(), parameter{}
-}
-
-func (p piece) filled() bool { return p.text != "" || p.origin == fieldBreak }
-
-// onlyQuoted returns the parts of a word that is all in double quotes.
-func onlyQuoted(w *syntax.Word) []syntax.WordPart {
-	if q, ok := w.Parts[0].(*syntax.DblQuoted); ok && len(w.Parts) == 1 {
-		return q.Parts
-	}
-	return nil
 }
 
 func nonEmpty(text string) status.Code {
@@ -97,12 +86,6 @@ func nonEmpty(text string) status.Code {
 func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	var change func(string) string
 	switch {
-	case v.many && (p.Length || p.Exp != nil) && in.is(dialect.Dash), v.star && (p.Exp != nil || p.Repl != nil) && in.is(dialect.Zsh):
-		// These may apply the operator to the joined text.
-		if !p.Length {
-			v.fields = in.transform(p, parameter{fields: v.fields}).fields
-		}
-		return parameter{fields: in.someOf("an operator on a list", v.fields...), many: true, star: v.star, set: v.set}
 	case p.Length && v.many:
 		return single(count(v.fields), status.Success)
 	case p.Length:
@@ -162,9 +145,11 @@ func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
 		to = size + length.n
 	}
 	exact := offset.known && length.known && 0 <= from && from <= to
-	if length.n < 0 && (!exact || v.many || in.is(dialect.Ksh)) {
+	if !exact && offset.known && length.known || length.n < 0 && (v.many || in.is(dialect.Ksh)) {
 		in.mayFail()
-		exact = false
+	}
+	if exact && (from == size || from == to || p.Slice.Offset == nil || v.many && offset.n <= 0) {
+		in.rareIn(dialect.Zsh|dialect.Ksh, "a slice at the edge")
 	}
 	switch {
 	case !v.many && exact && isASCII(v.text()):

@@ -33,6 +33,11 @@ func (in *interp) setBuiltin(args []hole.Field) {
 func (in *interp) setOptions(args []hole.Field) []hole.Field {
 	for len(args) > 0 {
 		arg := args[0].Text
+		if arg == "-" || arg == "+" || strings.HasPrefix(arg, "--") && arg != "--" {
+			if in.Rare("this option of set") {
+				return []hole.Field{hole.AnyFields}
+			}
+		}
 		if arg == "--" || arg == "-" && (len(args) > 1 || in.is(dialect.Zsh)) {
 			return args[1:]
 		}
@@ -47,6 +52,9 @@ func (in *interp) setOptions(args []hole.Field) []hole.Field {
 			}
 			if (letter == 'o' || letter == 'A') && len(args) > 0 {
 				option, args = args[0].Text, args[1:]
+			}
+			if letter == 'A' {
+				in.Rare("set -A")
 			}
 			if letter == 'A' && in.is(dialect.Zsh|dialect.Ksh) {
 				if len(args) > 0 && strings.IndexAny(args[0].Text, "-+") == 0 && in.is(dialect.Ksh) {
@@ -85,6 +93,7 @@ func (in *interp) setOption(option string, on bool) {
 	case "posix":
 		in.setFlag(state.Posix, on)
 		in.setFlag(state.ExpandAliases, on)
+		in.mayFail()
 	case "expandaliases":
 		in.setFlag(state.ExpandAliases, on)
 	case "c", "s", "i": // of a shell that is started
@@ -142,7 +151,8 @@ func (in *interp) emulate(args []hole.Field) state.Worlds {
 	if opts.Has("L") {
 		in.localOptions()
 	}
-	before := []state.Binding{in.save(state.WordSplit)}
+	before := []state.Binding{in.save(state.WordSplit), in.save(state.OddOption)}
+	in.setFlag(state.OddOption, len(operands) > 0 && operands[0].Text != "zsh")
 	in.setFlag(state.WordSplit, len(operands) > 0 && splitsWords(operands[0].Text))
 	if text, ok := opts.Value("c"); ok {
 		return in.runText(text, state.Worlds{in.w}).Restore(before)

@@ -21,7 +21,6 @@ type parameter struct {
 	many   bool        // "$@" and its like: each field is a word
 	star   bool        // "$*": the fields are joined when quoted
 	set    status.Code // whether it is set
-	open   bool        // zsh may take the rest of the word as part of it
 	sparse bool        // the fields' indexes have gaps
 }
 
@@ -36,16 +35,19 @@ func (p parameter) text() string { return hole.Join(p.fields, " ") }
 // param appends the expansion of a parameter.
 func (in *interp) param(out []piece, p *syntax.ParamExp, s quoting) []piece {
 	if beyondPOSIX(p) && in.is(dialect.Dash) || bashOnly(p) && in.is(dialect.Zsh) {
-		in.w.Flow = state.Exiting // "Bad substitution"
+		in.fatal() // "Bad substitution"
 		return out
 	}
-	if p.Exp != nil && bashOnly(p) && in.is(dialect.Ksh) {
-		in.mayFail()
+	if bashOnly(p) {
+		in.rareIn(dialect.Ksh, "an expansion of bash's")
 	}
 	// Whether ${x:+word} can be trusted depends on x, not on the words before it.
 	defer func(tainted bool) { in.tainted = in.tainted || tainted }(in.tainted)
 	in.tainted = false
 	v := in.parameter(p)
+	if !in.plainParameter(p, v) {
+		in.Rare("this parameter expansion")
+	}
 	if p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull {
 		var operand []piece
 		operand, v = in.conditional(p, v, s)
@@ -66,16 +68,19 @@ func (in *interp) param(out []piece, p *syntax.ParamExp, s quoting) []piece {
 }
 
 func (in *interp) appendParameter(out []piece, v parameter, r origin) []piece {
-	if !v.many {
-		return appendFields(out, v.fields, r, " ")
+	gap := " "
+	if v.many {
+		ifs := in.ifs()
+		if v.star {
+			_, size := utf8.DecodeRuneInString(ifs)
+			gap = ifs[:size]
+		}
+		edged := func(f hole.Field) bool { return f.Text == "" || strings.Trim(f.Text, blanks) != f.Text }
+		if ifs != blanks && len(v.fields) > 1 && (r != fromQuotes || !v.star || !isASCII(gap)) || r != fromQuotes && slices.ContainsFunc(v.fields, edged) {
+			in.Rare("splitting or joining this list")
+		}
 	}
-	gap, exact := in.separator(v, r)
-	switch {
-	case !exact && v.star && r == fromQuotes:
-		return append(out, piece{text: in.unmodelled("a list with an odd IFS", v.text())})
-	case !exact:
-		return appendFields(out, in.someOf("a list with an odd IFS", v.fields...), r, gap)
-	case v.star && r == fromQuotes:
+	if v.many && v.star && r == fromQuotes {
 		return append(out, piece{text: hole.Join(v.fields, gap)})
 	}
 	return appendFields(out, v.fields, r, gap)
@@ -97,24 +102,6 @@ func appendFields(out []piece, fields []hole.Field, r origin, gap string) []piec
 		}
 	}
 	return out
-}
-
-// separator returns what joins the fields of a list where they become one word.
-// It reports whether the shells agree on the words that the list yields.
-func (in *interp) separator(v parameter, r origin) (gap string, exact bool) {
-	ifs := in.ifs()
-	if ifs == blanks || len(v.fields) < 2 {
-		return " ", true
-	}
-	gap = ifs[:min(len(ifs), 1)]
-	if !hole.Known(ifs) || !isASCII(gap) || !v.star && gap != " " {
-		gap = hole.Unknown
-	}
-	if r == fromQuotes {
-		return gap, gap == " " || !v.star || hole.Known(gap) && count(v.fields) != hole.Unknown
-	}
-	edged := func(f hole.Field) bool { return f.Text == "" || strings.Trim(f.Text, ifs) != f.Text }
-	return gap, !slices.ContainsFunc(v.fields, edged)
 }
 
 func isASCII(s string) bool {
@@ -158,7 +145,8 @@ func (in *interp) parameter(p *syntax.ParamExp) parameter {
 func (in *interp) indirect(name string, v parameter) parameter {
 	target := v.text()
 	if referent := in.referent(name); referent != name || in.is(dialect.Ksh) {
-		return single(in.unmodelled("the name behind a reference", referent), status.Unknown)
+		in.Rare("the name behind a reference")
+		return single(referent, status.Success)
 	}
 	array, _, _ := strings.Cut(target, "[")
 	if !syntax.ValidName(array) && !decimal(target).known && !call.OneOf(target, "@ * # ?") {
@@ -202,15 +190,21 @@ func (in *interp) named(name string) parameter {
 		return single(in.inheritedHole(name), status.Success)
 	case v == nil:
 		return single(in.inheritedHole(name), status.Unknown)
-	case v.Attrs&state.MaybeUnset != 0:
+	case v.Attrs&state.MaybeUnset != 0 && v.Shape == state.Scalar:
 		return single(v.Text, status.Unknown)
 	case v.Shape == state.Scalar:
 		return single(v.Text, status.Success)
 	case v.Shape == state.Unset:
 		return unsetParameter
 	case in.is(dialect.Zsh):
+		if v.Shape == state.Assoc {
+			in.Rare("the order of an associative array")
+		}
 		return parameter{fields: v.Fields(), many: true, star: true, set: status.Success}
 	default:
+		if v.Attrs&state.Compound != 0 {
+			in.rareIn(dialect.Ksh, "an empty array")
+		}
 		return in.element(v, subscript{"0"})
 	}
 }
@@ -249,10 +243,13 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 	case v == nil || v.Shape == state.Unset && !in.is(dialect.Zsh):
 		return all
 	case v.Shape < state.Array && (p.Excl || in.is(dialect.Zsh)):
-		all.fields, all.set = in.someOf("a scalar as an array", all.fields...), status.Unknown
+		in.Rare("a scalar as an array")
 		return all
 	case v.Attrs&state.Compound != 0 && len(v.Items) == 0 && !p.Excl && in.is(dialect.Ksh):
 		all.fields, all.set = hole.Words("(\n)"), status.Success
+		if p.Exp != nil || p.Length || p.Slice != nil || all.star {
+			in.Rare("an empty array")
+		}
 	}
 	for i, it := range v.Items {
 		switch {
@@ -264,8 +261,8 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 		}
 	}
 	all.sparse = v.Shape == state.Array && v.End() != len(v.Items)
-	if v.Shape == state.Assoc && len(v.Items) > 1 && !p.Length && in.Choose(2) == 1 {
-		all.fields = []hole.Field{hole.AnyFields} // they may come in any order
+	if v.Shape == state.Assoc && (len(v.Items) > 1 || p.Slice != nil) && !p.Length {
+		in.Rare("the order of an associative array")
 	}
 	return all
 }
@@ -276,15 +273,16 @@ func (in *interp) items(v *state.Variable, at subscript) parameter {
 	case at.text == "@" || at.text == "*":
 		fields := v.Fields()
 		in.Spend(3 * len(fields))
-		if v == nil {
+		if v == nil || v.Attrs&state.MaybeUnset != 0 {
 			fields = []hole.Field{hole.AnyFields}
 		}
 		return parameter{fields: fields, many: true, star: at.text == "*", set: anySet(fields)}
-	case v == nil:
+	case v == nil || v.Attrs&state.MaybeUnset != 0:
 		return single(hole.Unknown, status.Unknown)
 	case v.Shape == state.Scalar && in.is(dialect.Zsh):
 		return single(in.unmodelled("a subscript of a scalar", v.Text), status.Unknown)
 	case v.Shape < state.Array:
+		in.rareIn(dialect.Ksh|dialect.Zsh, "a subscript of a scalar")
 		v = state.NewArray(v.Fields())
 	}
 	return in.element(v, at)
@@ -294,6 +292,9 @@ func (in *interp) element(v *state.Variable, at subscript) parameter {
 	switch it, _, found, certain := in.locate(v, at); {
 	case !certain:
 		return in.anyOf(v.Fields())
+	case found && strings.HasPrefix(at.text, "-") && v.End() != len(v.Items):
+		in.Rare("counting back in a sparse array")
+		return single(it.Text, status.Success)
 	case found:
 		return single(it.Text, status.Success)
 	case it.Index < 0:

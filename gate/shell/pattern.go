@@ -24,11 +24,21 @@ func (in *interp) pattern(w *syntax.Word) string {
 		return ""
 	}
 	var b strings.Builder
+	forms := in.rareForms
 	for _, p := range in.word(w.Parts, unquoted) {
+		if p.origin != fromQuotes && p.origin != fromLiteral && strings.ContainsAny(p.text, `\*?[(|&{~`) {
+			in.Rare("a pattern from a value")
+		}
 		if p.origin == fromQuotes || p.origin != fromLiteral && (pattern.HasMeta(p.text, 0) && in.is(dialect.Zsh) || strings.Contains(p.text, `\`) && in.is(dialect.Zsh|dialect.Ksh)) {
 			p.text = pattern.QuoteMeta(p.text, 0)
 		}
 		b.WriteString(p.text)
+	}
+	if !plainBrackets(b.String()) {
+		in.Rare("this bracket expression")
+	}
+	if in.spoiled(forms) {
+		return hole.Unknown
 	}
 	return b.String()
 }
@@ -44,10 +54,6 @@ func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp
 	}
 	if strings.Contains(glob, "[^") && in.is(dialect.Dash) {
 		return nil // whether that negates depends on the version
-	}
-	if !plainBrackets(glob) {
-		in.mayExit(dialect.Zsh) // "bad pattern"
-		return nil
 	}
 	if extended(glob) && !in.is(dialect.Dash) && in.Choose(2) == 0 { // as with extglob
 		mode |= pattern.ExtendedOperators
@@ -100,7 +106,7 @@ func (in *interp) matches(text, glob string) status.Code {
 		return status.Success
 	case !hole.Known(glob) || in.flag(state.Nocasematch):
 		return status.Unknown
-	case !pattern.HasMeta(glob, 0) && !extended(glob) && plainBrackets(glob):
+	case !pattern.HasMeta(glob, 0) && !extended(glob):
 		return equals(text, parse.Unescape(glob, ""))
 	}
 	re := in.compile("^", glob, "$", 0)
@@ -171,6 +177,9 @@ func (in *interp) remover(before, glob, after string, mode pattern.Mode, with st
 			return in.unmodelled("this pattern", text, with)
 		}
 		in.Spend(len(text) * len(glob) / 16)
+		if !isASCII(hole.Strip(text)) && strings.ContainsAny(glob, "?[") {
+			in.Rare("a pattern on text that is not ASCII")
+		}
 		if m := re.FindStringSubmatchIndex(text); m != nil {
 			return in.edit(text, text[:m[2]]+with+text[m[3]:])
 		}
@@ -193,16 +202,20 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	if strings.Contains(with, "&") && in.is(dialect.Bash) {
 		with = strings.ReplaceAll(with, "&", hole.Unknown) // the match, since bash 5.2
 	}
-	if r.With != nil && strings.ContainsAny(in.src.TextOf(r.With), `'~\`) && in.is(dialect.Zsh|dialect.Ksh) {
-		with = in.unmodelled("quotes in a replacement", with)
+	if strings.ContainsAny(with, `\&`) || strings.IndexAny(glob, "#%") == 0 && (r.All || len(glob) == 1) || strings.ContainsAny(glob, "*?[") {
+		in.Rare("this replacement")
 	}
 	anchored := r.Orig != nil && !r.All && strings.IndexAny(in.src.TextOf(r.Orig), "#%") == 0
 	switch {
 	case glob == "" && with == "":
 		return unchanged
-	case glob == "", anchored && len(glob) == 1 && in.is(dialect.Ksh):
-		return func(text string) string { return in.unmodelled("an empty pattern", text, with+text) }
-	case !plainBrackets(glob), in.flag(state.Nocasematch):
+	case glob == "":
+		in.Rare("an empty pattern")
+		if in.is(dialect.Zsh) {
+			return func(text string) string { return with + text }
+		}
+		return unchanged
+	case in.flag(state.Nocasematch):
 		return func(text string) string { return in.unmodelled("this pattern", text, with) }
 	case anchored && glob[0] == '#':
 		return in.remover("^", glob[1:], "", 0, with)
@@ -213,7 +226,7 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	}
 	return func(text string) string {
 		re := in.compile("", glob, "", 0)
-		if re == nil || re.MatchString("") {
+		if re == nil {
 			return in.unmodelled("this pattern", text, with)
 		}
 		in.Spend(len(text) * (len(glob) + len(with)) / 16)

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -22,14 +23,23 @@ func (in *interp) withAssignments(assigns []*syntax.Assign, argv []hole.Field) s
 		return in.done(in.substituted)
 	}
 	in.Spend(16 * len(assigns))
+	// Only bash is sure to export them for a builtin that runs commands.
+	exports := len(assigns) == 0 || !call.OneOf(argv[0].Text, "eval . source") || in.is(dialect.Bash) || in.Choose(2) == 0
 	var saved []state.Binding
 	for _, a := range assigns {
 		saved = append(saved, in.save(in.keys.Intern(state.Variables, a.Name.Value)))
 		in.assignment(a)
-		in.setAttrs(a.Name.Value, state.Exported, 0)
+		if exports {
+			in.setAttrs(a.Name.Value, state.Exported, 0)
+		}
 	}
 	if in.w.Flow != state.Running {
 		return in.failedBeforeRun().Restore(saved)
+	}
+	if len(saved) > 0 && call.OneOf(argv[0].Text, "export local declare typeset readonly unset set shift command builtin let getopts") {
+		if in.Rare("an assignment before this builtin") {
+			return in.run(argv, anyCommand)
+		}
 	}
 	if len(saved) > 0 && in.keepsAssignments(argv[0].Text) {
 		return unexported(in.run(argv, anyCommand), saved, argv[0].Text)

@@ -31,6 +31,7 @@ func (in *interp) program(argv []hole.Field) state.Worlds {
 		return in.done(in.opaque(argv))
 	}
 	if shells := dialect.Named(base); shells != 0 {
+		in.guessWithSources(argv)
 		return in.childShell(shells, argv)
 	}
 	switch base {
@@ -39,10 +40,14 @@ func (in *interp) program(argv []hole.Field) state.Worlds {
 	case "which":
 		return in.done(in.which(args, true))
 	}
+	if (base == "echo" || base == "printf") && !plainPrinting(base, args) {
+		in.Rare("printing this")
+	}
 	if s, ok := tool.Run(process{in}, base, args); ok {
 		return in.done(s)
 	}
 	if plan, ok := wrapper.Read(process{in}, base, args); ok {
+		in.guessWithSources(argv)
 		return in.runPlan(plan)
 	}
 	if slices.Contains(in.opts.Wrappers, base) {

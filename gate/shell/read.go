@@ -24,6 +24,9 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 	if !ok {
 		fd = "0"
 	}
+	if !opts.Only("rapu") {
+		in.Rare("this option of read")
+	}
 	line, s := in.limitedLine(fd, opts)
 	// Nothing marks the characters that a backslash protected from splitting.
 	escaped := !opts.Has("r") && strings.Contains(line, `\`)
@@ -39,14 +42,14 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 			names = slices.Concat(hole.Words(name), names[1:])
 		}
 	}
-	exact := !escaped && isASCII(in.ifs()) && opts.Only("aAdnNpstur") && (!opts.Has("N") || len(names) == 0)
-	if !opts.Only("aAdnNpsur") {
-		s = status.Unknown
+	exact := !escaped && hole.Known(in.ifs())
+	if !plainSplit(strings.Trim(line, blanks), in.ifs()) && strings.Trim(in.ifs(), blanks) != "" {
+		in.Rare("splitting this line")
 	}
 	switch {
 	case isArray:
 		words := in.splitLine(line)
-		if !exact || strings.Trim(line, in.ifs()) != line && !in.is(dialect.Bash) || line == "" && !in.is(dialect.Bash) {
+		if !exact {
 			words = in.someOf("this read", words...)
 		}
 		if !in.rejectsAssignment(arrayName) {
@@ -201,7 +204,7 @@ func (in *interp) assignFields(names []hole.Field, line string) {
 	if word, rest := in.cutField(line); rest == "" && word != line && !in.is(dialect.Zsh) {
 		line = word
 	}
-	in.assign(names[len(names)-1].Text, line)
+	in.assign(names[len(names)-1].Text, hole.SoftenEnds(line))
 }
 
 func (in *interp) mapfile(args []hole.Field) {
@@ -225,7 +228,6 @@ func (in *interp) mapfile(args []hole.Field) {
 		in.runAnytime(hole.Field{Text: callback + " " + hole.Unknown})
 	}
 	if !opts.Only("tdu") {
-		in.mayFail()
 		lines = in.someOf("this option of mapfile", append(lines, in.asArray(name).Fields()...)...)
 	}
 	if !in.rejectsAssignment(name) {

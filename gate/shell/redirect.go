@@ -56,8 +56,14 @@ func (in *interp) feed(fd, text string) []state.Binding {
 // peek returns what is left to read from a descriptor.
 func (in *interp) peek(fd string) string {
 	in.tainted = true
+	if in.havocRun {
+		return hole.Unknown
+	}
 	if target, ok := in.openOn(in.descriptor(fd)); ok {
 		if v := in.pick(&in.w.Files, in.keys.Find(state.Paths, target)); v != nil {
+			if in.inStageWords && in.rareIn(dialect.Zsh, "reading a pipe in a word") { // it may expand them before it connects the pipe
+				return hole.Unknown
+			}
 			return state.Content(v)
 		}
 	}
@@ -74,7 +80,10 @@ func (in *interp) unreadInput(fd, rest string) {
 // drain reads all that is left.
 func (in *interp) drain(fd string) string {
 	text := in.peek(fd)
-	if text != hole.Unknown {
+	switch {
+	case in.havocRun:
+		in.unreadInput(fd, hole.Unknown)
+	case text != hole.Unknown:
 		in.unreadInput(fd, "")
 	}
 	return text
@@ -84,7 +93,7 @@ func (in *interp) drain(fd string) string {
 func (in *interp) write(text string) {
 	if target, ok := in.openOn(state.KeyStdout); ok {
 		if in.flag(state.OddOption) {
-			text = in.Derive(text, nil)
+			in.Rare("an option that is set")
 		}
 		in.send(target, text)
 	}
@@ -132,7 +141,10 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() state.Worlds
 	in.recordWrites(opened, before.Files, ws)
 	if len(opened) > 0 {
 		in.inexact("a redirection may fail")
-		changed := slices.ContainsFunc(ws.MayFail(), func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(before.Shell, in) })
+		for i := range ws {
+			ws[i].Status = ws[i].Status.Or(status.Nonzero)
+		}
+		changed := slices.ContainsFunc(ws, func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(before.Shell, in) })
 		in.w = before
 		if changed && slices.ContainsFunc(opened, in.mayBeMissing) {
 			in.w.Files = ws[0].Files
@@ -178,6 +190,9 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []state.Binding, op
 		}
 		if r.N != nil {
 			fd = r.N.Value
+		}
+		if r.Op == syntax.RdrInOut || r.Word.Lit() == "-" && (fd == "0" || fd == "1") {
+			in.Rare("this redirection")
 		}
 		if name, ok := strings.CutPrefix(fd, "{"); ok {
 			fd = in.holes.For(r)
@@ -268,7 +283,7 @@ func (in *interp) target(r *syntax.Redirect) (state.Value, []opening) {
 	o.appends = r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.AppClob || r.Op == syntax.AppAllClob
 	switch {
 	case o.appends:
-	case in.flag(state.OddOption) && in.Choose(2) == 1: // as with noclobber
+	case in.flag(state.OddOption) && in.havocRun: // as with noclobber
 		return nil, []opening{o}
 	default:
 		in.storeFile(file, state.EmptyFile)

@@ -63,11 +63,19 @@ func (in *interp) runScript(src *parse.Script, ws state.Worlds) state.Worlds {
 	var gone state.Worlds
 	for i, s := range src.Stmts {
 		ws, gone = in.separateJumps(ws, gone)
-		if len(ws) == 0 {
+		newLine := i > 0 && (in.hasAliases || len(gone) > 0) && strings.Contains(src.Between(src.Stmts[i-1].End(), s.Pos()), "\n")
+		if newLine && slices.ContainsFunc(gone, aborted) && in.is(dialect.Bash|dialect.Ksh) { // an error may end only its line
+			ws = in.join(ws, resumed(gone))
+			for j := range gone {
+				gone[j].Flow = min(gone[j].Flow, state.Failing)
+			}
+		}
+		if len(ws) == 0 && !slices.ContainsFunc(gone, aborted) {
 			break
 		}
+		in.resumes = outer.resumes || s.Pos().Line() != src.Stmts[len(src.Stmts)-1].Pos().Line()
 		// zsh reads all of a command before it runs any.
-		if in.hasAliases && i > 0 && strings.Contains(src.Between(src.Stmts[i-1].End(), s.Pos()), "\n") && (in.byLine || !in.is(dialect.Zsh)) {
+		if in.hasAliases && newLine && (in.byLine || !in.is(dialect.Zsh)) {
 			in.line++
 			in.readAt = in.line
 		}

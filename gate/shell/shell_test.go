@@ -90,7 +90,7 @@ func TestWords(t *testing.T) {
 		{`git log "$(make 2>&1 >/dev/null)" "$(make >/dev/null)"`, `git log … ''`},
 		{`git log "$(cd missing 2>&1)"`, `git log ''; git log …`},
 		{`git push ${flag:--u}`, `git push …; git push -u`},
-		{`IFS=,; set -- $(echo a,,b); git log "$@"`, `git log a '' b`},
+		{`IFS=,; set -- $(echo a,,b); git log "$@"`, `git log a '' b; git log …`},
 		{`git add *.go +refs/*:refs/*`, `git add '*.go' '+refs/*:refs/*'; git add ….go '+refs/*:refs/*'`},
 		{`git push origin $(git branch --show-current)`, `git branch --show-current; git push origin topic`},
 		{`git switch x; git push origin $(git branch --show-current)`, `git switch x; git branch --show-current; git push origin …`},
@@ -101,10 +101,10 @@ func TestWords(t *testing.T) {
 func TestDialects(t *testing.T) {
 	check(t, call.Call.String, [][2]string{
 		{`x='log -1'; git $x`, `git log -1; git 'log -1'`},
-		{`x=1; git log ${x:+''} a`, `git log '' a; git log a`},
-		{`git log "$(printf 'a\0')"`, `git log a`},
+		{`x=1; git log ${x:+''} a`, `git log '' a; git log … a`},
+		{`git log "$(printf 'a\0')"`, `git log a; git log …`},
 		{`{ git log $(echo a >&2; echo b); } 2>&1 |& cat`, `git log b; git log`},
-		{`x=; y='a '; git log "${x:-"$y"}"`, `git log 'a '; git log a ''`},
+		{`x=; y='a '; git log "${x:-"$y"}"`, `git log 'a '; git log …`},
 		{`git log {a,b}`, `git log a b; git log '{a,b}'`},
 		{`a=(x y); git log ${a[1]}`, `git log y; git log x`},
 		{`x=a; echo b | read x; git log $x`, `git log a; git log b`},

@@ -29,9 +29,15 @@ func (in *interp) simple(c *syntax.CallExpr, redirs []*syntax.Redirect) state.Wo
 		return ws
 	}
 	in.substituted = status.Success
+	if len(c.Args) == 0 && in.stage != nil && in.stage.Cmd == c {
+		in.Rare("an assignment in a pipeline")
+	}
+	outer := in.inStageWords
+	in.inStageWords = outer || in.stageReads && in.stage.Cmd == c
 	argv := in.fields(c.Args)
+	in.inStageWords = outer
 	if slices.ContainsFunc(c.Args, equalsSigns) && in.is(dialect.Zsh) && in.Choose(2) == 1 {
-		in.w.Flow = state.Exiting
+		in.fatal()
 	}
 	if in.w.Flow != state.Running {
 		return in.done(status.Nonzero)

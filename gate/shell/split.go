@@ -60,9 +60,12 @@ func (s *splitter) add(text string, r origin) {
 
 func (s *splitter) expansion(p piece) {
 	ifs, r := s.in.ifs(), fromLiteral
-	if p.text != "" && !isASCII(ifs) || hasBraces(p.text) && s.in.is(dialect.Ksh) { // ksh expands the braces in a value
-		s.add(s.in.unmodelled("this splitting", p.text), fromQuotes)
+	if p.text != "" && !hole.Known(ifs) {
+		s.add(s.in.unmodelled("an unknown IFS", p.text), fromQuotes)
 		return
+	}
+	if !plainSplit(p.text, ifs) {
+		s.in.Rare("splitting this value")
 	}
 	if ifs == blanks && strings.Contains(p.text, nul) && s.in.is(dialect.Zsh) {
 		ifs += nul
@@ -72,6 +75,9 @@ func (s *splitter) expansion(p piece) {
 		if p.origin == fromParameter && !s.in.flag(state.WordSplit) {
 			ifs = ""
 		}
+	}
+	if ifs != blanks && ifs != "" {
+		p.text = strings.ReplaceAll(p.text, hole.BinDir, hole.Unknown)
 	}
 	for text := hole.KeepOptional(p.text); ; {
 		i := strings.IndexAny(text, ifs)
@@ -90,10 +96,17 @@ func (s *splitter) expansion(p piece) {
 	}
 }
 
-func hasBraces(text string) bool {
-	_, inner, _ := strings.Cut(text, "{")
-	inner, _, closed := strings.Cut(inner, "}")
-	return closed && (strings.Contains(inner, ",") || strings.Contains(inner, ".."))
+// plainSplit reports whether the shells agree on the fields of an unquoted value.
+// They differ on empty fields, and ksh also expands braces and extended patterns.
+func plainSplit(text, ifs string) bool {
+	if strings.ContainsAny(text, `{(`) && strings.ContainsAny(text, ",.|") || strings.Contains(text, `\`) && strings.ContainsAny(text, "*?[") {
+		return false
+	}
+	if strings.Trim(ifs, blanks) == "" || !strings.ContainsAny(text, ifs) {
+		return true
+	}
+	separator := func(r rune) bool { return strings.ContainsRune(ifs, r) }
+	return isASCII(ifs) && len(strings.Join(strings.FieldsFunc(text, separator), " ")) == len(text)
 }
 
 // end closes the open field, if there is one.

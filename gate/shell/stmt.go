@@ -25,7 +25,7 @@ func (in *interp) list(stmts []*syntax.Stmt, ws state.Worlds) state.Worlds {
 // separateJumps moves the worlds that are jumping elsewhere to gone.
 func (in *interp) separateJumps(ws, gone state.Worlds) (_, _ state.Worlds) {
 	ws = slices.DeleteFunc(ws, func(w state.World) bool {
-		if w.Flow >= state.Exiting && !in.hasTraps {
+		if w.Flow >= state.Exiting && w.Flow != state.Aborting && !in.hasTraps {
 			w.Shell = nil // nothing will read it, and so such worlds are one
 		}
 		if w.Flow != state.Running {

@@ -29,7 +29,7 @@ func (in *interp) inSubprocess(body func() state.Worlds) state.Worlds {
 	if in.frame != nil {
 		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller, depth: in.frame.depth, locals: slices.Clip(in.frame.locals), forked: true}
 	}
-	in.nested, in.loop = true, in.loop.acrossCall()
+	in.nested, in.loop, in.resumes, in.inEval = true, in.loop.acrossCall(), false, false
 	ws := in.withoutErrors(in.finish(body()))
 	in.scope = outer
 	for i := range ws {
@@ -95,7 +95,7 @@ func (in *interp) capture(body func() state.Worlds) (outcomes []outcome) {
 // output runs body as a substitution and goes on with one of its outcomes.
 func (in *interp) output(body func() state.Worlds) string {
 	c := in.take(func() choice {
-		outer := in.decisions
+		outer := in.step
 		outcomes := in.capture(func() state.Worlds {
 			if in.w.Shell.Get(state.Errexit) != nil {
 				in.doubtErrexit() // bash turns it off
@@ -103,7 +103,7 @@ func (in *interp) output(body func() state.Worlds) string {
 			}
 			return body()
 		})
-		in.decisions = outer
+		in.step = outer
 		return choice{of: len(outcomes), outcomes: outcomes}
 	})
 	o := c.outcomes[c.taken]

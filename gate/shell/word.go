@@ -8,7 +8,6 @@ import (
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/parse"
-	"github.com/shgate/shgate/gate/shell/internal/printer"
 	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
@@ -46,7 +45,7 @@ func (s quoting) special() string {
 	return parse.InHeredoc
 }
 
-// origin returns the role of an expansion's result, given the one it has unquoted.
+// origin returns the origin of an expansion's result, given the one it has unquoted.
 func (s quoting) origin(r origin) origin {
 	if s >= doubleQuoted {
 		return fromQuotes
@@ -70,8 +69,12 @@ func (in *interp) text(w *syntax.Word) string {
 	if w == nil {
 		return ""
 	}
+	forms := in.rareForms
 	text := flatten(in.word(w.Parts, unquoted))
 	in.spendText(text)
+	if in.spoiled(forms) {
+		return hole.Unknown
+	}
 	return text
 }
 
@@ -107,13 +110,12 @@ func (in *interp) fields(words []*syntax.Word) []hole.Field {
 			out = append(out, hole.Field{Text: lit.Value})
 			continue
 		}
-		first := len(out)
-		words, exact := in.braces(w)
-		for _, parts := range words {
+		first, forms := len(out), in.rareForms
+		for _, parts := range in.braces(w) {
 			out = in.split(out, in.word(parts, unquoted))
 		}
-		if !exact || in.flag(state.OddOption) {
-			out = append(out[:first], in.someOf("this expansion", out[first:]...)...)
+		if in.spoiled(forms) {
+			out = append(out[:first], hole.AnyFields)
 		}
 	}
 	return out
@@ -127,7 +129,7 @@ func plain(s string) bool {
 			return false
 		}
 	}
-	return true
+	return len(s) < 2 || s[0] != '=' || s == "=="
 }
 
 // word expands a whole word, which may start with a tilde.
@@ -135,7 +137,13 @@ func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 	if len(parts) == 0 {
 		return nil
 	}
+	if in.flag(state.OddOption) {
+		in.Rare("an option that is set")
+	}
 	lit, ok := parts[0].(*syntax.Lit)
+	if ok && s == unquoted && strings.HasPrefix(lit.Value, "=") && len(lit.Value)+len(parts) > 2 && in.is(dialect.Zsh) {
+		in.Rare("=command")
+	}
 	if !ok || s >= doubleQuoted || !strings.Contains(lit.Value, "~") {
 		return in.parts(nil, parts, s)
 	}
@@ -143,16 +151,15 @@ func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 	user, rest, slash := strings.Cut(after, "/")
 	// bash also expands it in an argument that looks like an assignment.
 	name, assigns := strings.CutSuffix(before, "=")
+	if strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":") && strings.Contains(before, "=") || before == "" && user != "" || strings.Contains(after, ":~") {
+		in.Rare("this tilde")
+	}
 	if before != "" && (!assigns || !syntax.ValidName(name) || !in.is(dialect.Bash)) {
 		return in.parts(nil, parts, s)
 	}
 	if !slash && len(parts) > 1 || strings.Contains(user, `\`) {
-		pieces := in.parts(nil, parts, s)
-		if in.is(dialect.Zsh | dialect.Ksh) { // these may expand it all the same
-			in.mayExit(dialect.Zsh)
-			return []piece{{text: in.unmodelled("a tilde before quotes", strings.Replace(flatten(pieces), "~", in.scalar("HOME"), 1))}}
-		}
-		return pieces
+		in.rareIn(dialect.Zsh|dialect.Ksh, "a tilde before quotes")
+		return in.parts(nil, parts, s)
 	}
 	home := hole.Unknown
 	switch user {
@@ -163,8 +170,6 @@ func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 		if !in.is(dialect.Dash) {
 			home = in.dir()
 		}
-	default:
-		in.mayExit(dialect.Zsh) // if there is no such user
 	}
 	if slash {
 		rest = "/" + rest
@@ -180,10 +185,6 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 		if v, rest, ok := in.zshParameter(parts[i:]); ok {
 			out = literal(in.appendParameter(out, v, s.origin(fromParameter)), rest, s)
 			i++
-			if v.open {
-				in.parts(nil, parts[i+1:], s)
-				break
-			}
 			continue
 		}
 		switch p := parts[i].(type) {
@@ -198,8 +199,15 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 			if p.Dollar && in.is(dialect.Zsh) {
 				out = append(out, piece{text: "$"})
 			}
+			first := len(out)
 			out = in.parts(out, p.Parts, doubleQuoted)
+			if len(p.Parts) > 1 && s == unquoted && flatten(out[first:]) == "" && strings.Contains(in.src.TextOf(p), "@") {
+				in.Rare("an empty list beside other text")
+			}
 		case *syntax.ParamExp:
+			if p.Short && p.Param != nil && p.Param.Value == "#" && i+1 < len(parts) && strings.HasPrefix(in.src.TextOf(parts[i+1]), "$") && in.is(dialect.Zsh) {
+				in.Rare("$#name")
+			}
 			out = in.param(out, p, s)
 		case *syntax.CmdSubst:
 			out = append(out, piece{in.commandOutput(p, s.special()), s.origin(fromCommand)})
@@ -221,7 +229,11 @@ func (in *interp) singleQuoted(q *syntax.SglQuoted, s quoting) string {
 	text := parse.Unmask(q.Value)
 	switch {
 	case q.Dollar:
-		return printer.Printer(in.is).ANSIC(text)
+		if !plainEscapes(text, `nrt\'"`) || s != unquoted {
+			in.Rare("this escape")
+		}
+		decoded, _, _ := strings.Cut(in.printer().ANSIC(text), nul)
+		return decoded
 	case s >= doubleQuoted:
 		// In "${x:-'...'}" the quotes are only letters.
 		return "'" + in.document(text) + "'"

@@ -47,15 +47,17 @@ func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bo
 	case strings.Contains(digits, name) && strings.Contains(digits, after[:1]) && in.is(dialect.Zsh):
 		rest = strings.TrimLeft(after, digits)
 		return in.named(name + strings.TrimSuffix(after, rest)), rest, true
-	case name == "#" && (leadingName(after) != "" || after[0] == '@' || after[0] == '*') && in.is(dialect.Zsh):
-		return single(in.unmodelled("$#name"), status.Success), after[max(len(leadingName(after)), 1):], true
+	case name == "#" && (leadingName(after) != "" || strings.Contains("@*$?#-!{", after[:1])) && in.is(dialect.Zsh):
+		in.Rare("$#name")
+		return single(hole.Unknown, status.Success), "", true
 	case startsModifier(after) && in.is(dialect.Zsh):
 		text := in.named(name).text()
 		for ; startsModifier(after); after = after[2:] {
 			text = in.modified(text, after[1])
 			if after[1] == 's' || after[1] == 'g' {
 				in.mayFail()
-				return parameter{fields: hole.Words(text), open: true}, "", true
+				in.Rare("this modifier")
+				return single(text, status.Success), "", true
 			}
 		}
 		return single(text, status.Success), after, true
@@ -68,7 +70,8 @@ func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bo
 		return in.items(old, at), rest, true
 	}
 	in.mayFail()
-	return parameter{fields: in.someOf("a subscript without braces", in.named(name).fields...), many: true, open: !closed}, rest, true
+	in.Rare("a subscript without braces")
+	return in.named(name), rest, true
 }
 
 func leadingName(s string) string {

@@ -4,6 +4,7 @@ package printer
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
@@ -54,10 +55,9 @@ func decoders(letter byte) [4]dialect.Set {
 // is in a set. It is asked only where the answer changes the output.
 type Printer func(dialect.Set) bool
 
-// ANSIC decodes the text of $'...', which ends at a NUL.
+// ANSIC decodes the text of $'...'. The result may hold a NUL.
 func (is Printer) ANSIC(text string) string {
 	text, _ = is.decode(text, ansiEscapes)
-	text, _, _ = strings.Cut(text, nul)
 	return text
 }
 
@@ -79,8 +79,8 @@ func (is Printer) decode(text string, style escapeStyle) (_ string, cut bool) {
 			decoded, text = is.escaped(after, style)
 		case style >= operandEscapes || style == formatEscapes && !is(dialect.Ksh):
 			return b.String(), true
-		case is(dialect.Zsh) || len(after) == 1 || after[1] == hole.LeadByte:
-			decoded, text = "c", after[1:]
+		case is(dialect.Zsh) || len(after) == 1 || after[1]|0x20 < 'a' || after[1]|0x20 > 'z':
+			return b.String() + hole.Unknown, false
 		default:
 			decoded, text = string(rune(after[1]&0x1F)), after[2:]
 		}
@@ -111,7 +111,7 @@ func (is Printer) escaped(s string, style escapeStyle) (decoded, rest string) {
 	switch {
 	case rest == s[1:] && is(dialect.Bash):
 		return `\`, s
-	case rest == s[1:] && !is(dialect.Zsh), letter == 'x' && further != rest && is(dialect.Ksh):
+	case rest == s[1:], (letter != 'x' || further != rest || n >= utf8.RuneSelf) && is(dialect.Ksh), letter != 'x' && (n < 0xA0 || !utf8.ValidRune(rune(n))) && is(dialect.Coreutils):
 		return hole.Unknown, ""
 	case letter == 'x':
 		return string([]byte{byte(n)}), rest

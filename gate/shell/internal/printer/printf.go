@@ -19,6 +19,9 @@ type Analysis interface {
 	Spend(work int)
 	// Choose returns a number below n, and has each of the others tried in turn.
 	Choose(n int) int
+	// Rare notes a form that is not modelled exactly. If it reports true, the
+	// results are to be taken as unknown.
+	Rare(form string) bool
 	// Derive returns a hole for what some arguments make of a source.
 	Derive(source string, args []hole.Field) string
 }

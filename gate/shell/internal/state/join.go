@@ -131,3 +131,22 @@ func (j Joiner) combineStores(a, b *Store, slots func(a, b Slot) Slot) *Store {
 	}
 	return &x
 }
+
+// Blur returns the world after a command whose effects are only a guess. Whatever
+// it has changed may have any other value, and its status is unknown.
+func (j Joiner) Blur(before, after World) World {
+	after.Status = status.Unknown
+	return j.combine(after, before, func(now, old Slot) Slot {
+		for _, v := range slices.Backward(slices.Concat(old, now)) {
+			if v == nil || v.widened() == nil {
+				continue
+			}
+			unknown := v.widened()
+			if variable, ok := unknown.(*Variable); ok {
+				variable.Attrs |= MaybeUnset
+			}
+			return now.Union(Slot{unknown})
+		}
+		return now.Union(old)
+	})
+}

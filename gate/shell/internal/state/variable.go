@@ -39,7 +39,7 @@ const (
 	Uppercase
 	Formatted // by any other attribute, such as a width
 	ReadOnly
-	MaybeUnset // it is inherited, and has only been given attributes
+	MaybeUnset // its text is unknown, and so is whether it has a value
 	Compound   // made by name=(), which to ksh is no array until it gets an element
 )
 

@@ -16,7 +16,8 @@ const (
 	Continuing
 	Returning
 	Exiting
-	Failing // by an error that nothing in the text makes likely
+	Failing  // by an error that nothing in the text makes likely
+	Aborting // by an error that may end only the line, or the text of eval
 )
 
 // A World is the state at one point on some paths through a command.
@@ -112,7 +113,7 @@ func (ws Worlds) Returned() Worlds {
 
 // WithoutErrors returns the worlds of a process as its parent sees them.
 func (ws Worlds) WithoutErrors() Worlds {
-	erred := func(w World) bool { return w.Flow == Failing }
+	erred := func(w World) bool { return w.Flow >= Failing }
 	if !slices.ContainsFunc(ws, erred) {
 		return ws
 	}

@@ -37,6 +37,7 @@ func copyFiles(p Process, name string, args []hole.Field) {
 	} else if !isDir {
 		return
 	}
+	odd := name == "ln" || !opts.Only("fpavni")
 	relative := name == "ln" && opts.Has("s", "symbolic")
 	mayKeep := name != "ln" && opts.Has("n", "no-clobber", "i", "interactive", "u", "update")
 	for _, f := range files {
@@ -47,10 +48,18 @@ func copyFiles(p Process, name string, args []hole.Field) {
 		if relative {
 			from = hole.Abs(path.Dir(to), f.Text)
 		}
+		text := p.ReadFile(from)
+		if _, overwrites := p.WrittenFile(to); overwrites && (odd || !hole.Known(text) || p.IsDir(from) || from == to) {
+			p.Rare("a copy that may fail")
+		}
 		if mayKeep && p.Choose(2) == 1 {
 			continue
 		}
-		p.WriteFile(to, p.ReadFile(from))
+		p.WriteFile(to, text)
+		if name == "ln" { // what is later written to either shows in both
+			p.MayChange(from)
+			p.MayChange(to)
+		}
 		if name == "mv" {
 			p.WriteFile(from, hole.Unknown)
 		}

@@ -22,7 +22,10 @@ func quotedWords(text, separators string) (words []hole.Field) {
 	var word []byte
 	var quote byte
 	open := false
-	text = hole.KeepOptional(text) + "\n"
+	if separators == blanks {
+		text = hole.KeepOptional(text)
+	}
+	text += "\n"
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case quote != 0 && c == quote:
@@ -59,6 +62,11 @@ func xargs(h Host, args []hole.Field) Plan {
 	h.Spend(len(input) / 4)
 	mark, replaces := opts.Value("I", "i", "replace", "J")
 	plan := Plan{Repeats: !hole.Known(input), TakesInput: !fromFile}
+	counts := slices.ContainsFunc(opts, func(o getopt.Option) bool { return call.OneOf(o.Name, "L l E e s x max-lines eof max-chars") })
+	odd := !opts.Has("0", "d") && strings.ContainsAny(input, `'"\`+"\x00") || opts.Has("0") && !strings.Contains(input, "\x00") && hole.Known(input)
+	if (counts || odd || replaces && opts.Has("n")) && h.Rare("this use of xargs") {
+		input, plan.Repeats = hole.Unknown, true
+	}
 	for _, batch := range batches(opts, input, replaces) {
 		var c Command
 		if replaces {
@@ -82,7 +90,7 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 	var words []hole.Field
 	size, counted := opts.Value("n", "max-args")
 	switch {
-	case delimited && input != "":
+	case delimited && input != "" && end != "":
 		for word := range strings.SplitSeq(strings.TrimSuffix(input, end), end) {
 			words = append(words, hole.Split(word))
 		}
@@ -90,10 +98,10 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 			size, counted = "1", true
 		}
 	case perLine || opts.Has("L", "l", "max-lines"):
-		for line := range strings.Lines(input) {
+		for line := range strings.Lines(strings.ReplaceAll(input, hole.OptionalNewline, "\n")) {
 			separators := blanks
 			if perLine {
-				line, separators = strings.TrimLeft(line, blanks), "\n"
+				line, separators = hole.SoftenEnds(strings.TrimLeft(line, blanks)), "\n"
 			}
 			if words := quotedWords(line, separators); len(words) > 0 {
 				out = append(out, words)
