@@ -47,7 +47,7 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 	}
 	// Only bash expands braces before all else.
 	empty := func(parts []syntax.WordPart) bool { return len(parts) == 0 }
-	if len(w.Parts) > 1 || strings.ContainsAny(strings.TrimPrefix(text, "~/"), `~\`) || count != strings.Count(text, "}") || slices.ContainsFunc(words, empty) {
+	if len(words) == 1 || len(w.Parts) > 1 || strings.ContainsAny(strings.TrimPrefix(text, "~/"), `~\`) || count != strings.Count(text, "}") || slices.ContainsFunc(words, empty) {
 		in.rareIn(dialect.Zsh|dialect.Ksh, "this brace expansion")
 	}
 	return words

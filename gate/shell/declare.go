@@ -163,7 +163,9 @@ func (in *interp) declare(d declaration) status.Code {
 
 // assignAny follows an assignment to a name that is not known, or not valid.
 func (in *interp) assignAny(target, text string) {
-	in.mayFail()
+	if in.Rare("an assignment to this name") && decimal(target).known {
+		in.setParams([]hole.Field{hole.AnyFields}) // as zsh may
+	}
 	if hole.Known(target) {
 		return
 	}
@@ -197,10 +199,13 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 	if old := in.attrsOf(name); old&^(state.Exported|state.MaybeUnset) != 0 || in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc) {
 		in.Rare("declaring a variable again")
 	}
+	fresh := in.scoped(d) && in.makeLocal(in.keys.Intern(state.Variables, name))
+	if fresh && in.attrsOf(name)&state.Exported != 0 {
+		in.rareIn(dialect.Zsh|dialect.Ksh, "a local variable that hides an exported one")
+	}
 	if u != nil && in.havocRun {
 		u.text = hole.Unknown
 	}
-	fresh := in.scoped(d) && in.makeLocal(in.keys.Intern(state.Variables, name))
 	if fresh && (u != nil || !in.is(dialect.Dash)) {
 		in.setVar(name, &state.Variable{Shape: state.Unset, Attrs: in.attrsOf(name) & state.Exported})
 	}
@@ -209,11 +214,11 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 	}
 	if d.shape >= state.Array {
 		if v := in.lookup(name); v == nil || v.Shape < state.Array {
+			if v != nil && v.Shape == state.Scalar {
+				in.Rare("a scalar that becomes an array")
+			}
 			array := in.asArray(name)
 			array.Shape = d.shape
-			if len(array.Items) > 0 && (d.shape == state.Assoc || !in.is(dialect.Bash)) {
-				in.scramble(array, "a scalar that becomes an array")
-			}
 			in.setVar(in.referent(name), array)
 		}
 	}

@@ -28,6 +28,14 @@ func (in *interp) mayExit(shells dialect.Set) {
 	}
 }
 
+// mayAbort is [interp.mayExit] for an error that, inside eval, ends only that.
+func (in *interp) mayAbort(shells dialect.Set) {
+	if in.inEval && in.w.Flow == state.Running && in.is(shells) && in.Choose(2) == 1 {
+		in.w.Flow = state.Aborting
+	}
+	in.mayExit(shells)
+}
+
 // fatal ends the shell with an error that is certain.
 func (in *interp) fatal() {
 	in.writeUnknownStderr()
@@ -167,6 +175,7 @@ func (in *interp) jump(name string, args []hole.Field) state.Worlds {
 			w.Flow = state.Continuing
 		}
 	default:
+		in.mayFail() // there is no loop
 		s = status.Unknown
 	}
 	w.Status = s

@@ -11,16 +11,17 @@ import (
 // nul is what echo '\0' may print. No program can be given it in an argument.
 const nul = "\x00"
 
-// substitutedNUL returns output as a substitution yields it. Only zsh keeps a
-// NUL. In ksh one inside the text ends the value or the word, depending on
-// where that stands.
+// substitutedNUL returns output as a substitution yields it. Only zsh keeps a NUL.
 func (in *interp) substitutedNUL(text string) string {
-	before, _, found := strings.Cut(text, nul)
-	switch {
-	case !found || in.is(dialect.Zsh):
+	if !strings.Contains(text, nul) {
 		return text
-	case strings.Trim(text[len(before):], nul+"\n") != "" && in.is(dialect.Ksh):
-		return before + hole.Unknown + nul
+	}
+	in.Rare("a NUL in a value")
+	switch {
+	case in.is(dialect.Zsh):
+		return text
+	case in.is(dialect.Ksh):
+		text, _, _ = strings.Cut(text, nul)
 	}
 	return strings.ReplaceAll(text, nul, "")
 }
@@ -32,8 +33,8 @@ func (in *interp) truncateAtNUL(argv []hole.Field) []hole.Field {
 	}
 	argv = slices.Clone(argv)
 	for i, f := range argv {
-		if before, _, _ := strings.Cut(f.Text, nul); in.is(dialect.Zsh) || !hole.Known(before) && in.is(dialect.Ksh) {
-			argv[i].Text = before
+		if in.is(dialect.Zsh) {
+			argv[i].Text, _, _ = strings.Cut(f.Text, nul)
 		} else { // the shell dropped it on reading
 			argv[i].Text = strings.ReplaceAll(f.Text, nul, "")
 		}

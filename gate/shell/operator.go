@@ -20,7 +20,7 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 	case syntax.AlternateUnsetOrNull, syntax.DefaultUnsetOrNull, syntax.ErrorUnsetOrNull, syntax.AssignUnsetOrNull:
 		present = nonEmpty(v.text())
 	}
-	if v.many && strings.Trim(v.text(), " ") == "" && (len(v.fields) > 0 || !strings.HasPrefix(p.Exp.Op.String(), ":") || p.Exp.Op == syntax.AlternateUnsetOrNull) {
+	if v.many && strings.Trim(hole.Strip(v.text()), " ") == "" && (anySet(v.fields) == status.Success || !strings.HasPrefix(p.Exp.Op.String(), ":") || p.Exp.Op == syntax.AlternateUnsetOrNull) {
 		in.Rare("a default for an empty list")
 	}
 	operand := func() []piece {

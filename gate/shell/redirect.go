@@ -157,6 +157,7 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() state.Worlds
 // An opening is a redirection that may fail.
 type opening struct {
 	file    string // "" for a descriptor
+	closed  bool   // the command has not opened that descriptor
 	reads   bool
 	appends bool
 	pattern string // if the target is a glob
@@ -165,7 +166,9 @@ type opening struct {
 // mayBeMissing reports whether there is reason to think that an opening fails.
 func (in *interp) mayBeMissing(o opening) bool {
 	switch {
-	case o.file == "" || strings.HasPrefix(o.file, "/dev/"):
+	case o.file == "":
+		return o.closed
+	case strings.HasPrefix(o.file, "/dev/"):
 		return false
 	case !o.reads:
 		dir := hole.Dir(o.file)
@@ -275,7 +278,7 @@ func (in *interp) target(r *syntax.Redirect) (state.Value, []opening) {
 	case duplicate && call.OneOf(fd, "0 1 2"):
 		return in.get(in.descriptor(fd)), nil
 	case duplicate: // which may be closed
-		return in.get(in.descriptor(fd)), []opening{{}}
+		return in.get(in.descriptor(fd)), []opening{{closed: fd != "-" && in.w.Shell.Get(in.descriptor(fd)) == nil}}
 	case file == devNull:
 		return nil, nil
 	}

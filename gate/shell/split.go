@@ -118,7 +118,7 @@ func (s *splitter) end() {
 	s.in.Spend(1 + len(f.Text)/8)
 	if isGlob(s.parts) && !s.in.flag(state.Noglob) {
 		f = s.in.glob(f, s.parts)
-		s.in.mayExit(dialect.Zsh) // if no file matches
+		s.in.mayAbort(dialect.Zsh) // if no file matches
 	}
 	s.out, s.parts, s.spread = append(s.out, f), s.parts[:0], false
 }

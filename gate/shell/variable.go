@@ -219,6 +219,9 @@ func (in *interp) expandAssign(a *syntax.Assign, keyed bool) update {
 	if a.Array == nil {
 		return u
 	}
+	if len(a.Array.Elems) > 0 && isAssignmentWord(in.src.TextOf(a.Array.Elems[0])) {
+		in.rareIn(dialect.Ksh, "a compound variable")
+	}
 	for _, e := range a.Array.Elems {
 		if e.Index != nil {
 			u.elems = append(u.elems, element{index(e.Index), hole.Field{Text: in.text(e.Value)}})
@@ -270,4 +273,9 @@ func (in *interp) params() []hole.Field {
 func (in *interp) setParams(params []hole.Field) {
 	in.Spend(2 * len(params))
 	in.set(state.KeyParams, in.markTrusted(state.NewArray(params)))
+}
+
+func isAssignmentWord(word string) bool {
+	name := leadingName(word)
+	return name != "" && strings.HasPrefix(strings.TrimPrefix(word[len(name):], "+"), "=")
 }

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
+	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/printer"
 )
 
@@ -119,6 +120,9 @@ func UnquoteDelimiter(word string) (text string, quoted bool) {
 // The operator becomes a redirection from a marked name.
 func (p *Parser) lift(o opener, body string, from, next int) repair {
 	doc := &Heredoc{Body: body, Quoted: o.quoted, Ambiguous: o.enclosed}
+	if body != "" && !strings.HasSuffix(body, "\n") { // the text ends in it, and only some shells add the newline
+		doc.Body += hole.OptionalNewline
+	}
 	if o.stripTabs {
 		doc.Body = StripTabs(doc.Body)
 	}
