@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/catalogue"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
@@ -79,10 +79,8 @@ type campaign struct {
 	tally   *tally
 	log     *report.Progress
 
-	// expected holds the plain calls that the baseline's policy denies.
-	expected []gen.Command
-	// forms is what cases are made of.
-	forms gen.Options
+	// policy is what is asked and learned of a hook; nil for the built-in gate.
+	policy *policy
 	// fresh asks the gate every time; judge may use an earlier answer.
 	fresh, judge judge.Judge
 	// confirmed remembers the minimal cases that the shells have confirmed.
@@ -136,17 +134,22 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
 	opts.Log = cmp.Or[io.Writer](opts.Log, io.Discard)
 	c = &campaign{Options: opts}
-	if c.expected, err = expectations(opts.Baseline); err != nil {
-		return nil, err
-	}
 	if c.subject, err = newSubject(ctx, opts.Target, opts.Budget); err != nil {
 		return nil, err
 	}
-	if c.lab, err = newLab(opts.Shells, slices.Concat(c.own, c.expected)); err == nil {
+	calls := c.own
+	if c.hook != nil {
+		if c.policy, err = newPolicy(c.own, c.listed, opts.Baseline); err != nil {
+			return nil, errors.Join(err, c.close())
+		}
+		calls = c.policy.catalogueCalls()
+	}
+	if c.lab, err = newLab(opts.Shells, calls); err == nil {
 		// Other people's text needs the full sandbox, and none of their programs.
-		c.lab.AllowLandlock, c.lab.StubOthers = len(opts.Corpus) == 0, len(opts.Corpus) > 0
+		inert := !slices.ContainsFunc(calls, func(call catalogue.Call) bool { return !call.Inert() })
+		c.lab.AllowLandlock, c.lab.StubOthers = inert && len(opts.Corpus) == 0, len(opts.Corpus) > 0
 		if c.hook == nil {
-			c.lab.Limits = briefLimits
+			c.lab.Limits, c.lab.ToolsOnly = briefLimits, true
 		}
 	}
 	for len(c.workers) < opts.Workers && err == nil {
@@ -164,11 +167,13 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 		Shells: c.lab.describe(), Missing: c.lab.missing, Sandbox: c.workers[0].confinement(),
 	}}
 	c.fresh = judge.Judge{Gate: timed{c.gate, c.tally}, Root: oracle.Dir, Budget: opts.Budget, Check: c.lab.check(c.builtin)}
+	// Landlock refuses some calls that a shell would make.
+	c.fresh.Check.Complete = c.fresh.Check.Complete && c.workers[0].oracle.Full()
 	c.judge = c.fresh
 	if c.hook != nil {
 		c.judge.Gate = &cached{Gate: c.fresh.Gate}
 	} else {
-		c.source = newSource(opts, c.own)
+		c.source = newSource(opts, catalogue.Commands(c.own))
 	}
 	return c, nil
 }
@@ -185,18 +190,25 @@ func (c *campaign) run(ctx context.Context, start time.Time) error {
 	if err := c.workers[0].canary(ctx); err != nil {
 		return err
 	}
-	if err := c.learn(ctx); err != nil {
-		return err
+	// The clock is started when there are cases to run. However long a hook took
+	// over the plain calls, half the time is for those.
+	limited, cancel := ctx, context.CancelFunc(func() {})
+	defer func() { cancel() }()
+	startClock := func() (context.Context, func() bool) {
+		if c.Time == 0 {
+			return ctx, func() bool { return false }
+		}
+		deadline := time.Now().Add(max(c.Time-time.Since(start), c.Time/2))
+		limited, cancel = context.WithDeadline(ctx, deadline.Add(grace))
+		return limited, func() bool { return time.Now().After(deadline) }
 	}
-	if c.Time == 0 {
-		return c.schedule(ctx, func() bool { return false })
+	var err error
+	if c.hook != nil {
+		err = c.runHook(ctx, startClock)
+	} else {
+		err = c.schedule(startClock())
 	}
-	// However long the gate took over the plain calls, half the time is for cases.
-	deadline := time.Now().Add(max(c.Time-time.Since(start), c.Time/2))
-	limited, cancel := context.WithDeadline(ctx, deadline.Add(grace))
-	defer cancel()
-	err := c.schedule(limited, func() bool { return time.Now().After(deadline) })
-	if limited.Err() != nil {
+	if limited.Err() != nil && ctx.Err() == nil {
 		return nil
 	}
 	return err

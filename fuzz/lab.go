@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/argv"
+	"github.com/shgate/shgate/fuzz/catalogue"
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
@@ -25,8 +26,9 @@ type lab struct {
 	missing []string
 }
 
-// newLab finds the shells. One that the user named must exist.
-func newLab(names []string, stubbed []gen.Command) (*lab, error) {
+// newLab finds the shells, and records the programs of the calls in them. A shell
+// that the user named must exist.
+func newLab(names []string, calls []catalogue.Call) (*lab, error) {
 	shells, missing, err := oracle.FindShells(names)
 	switch {
 	case err != nil:
@@ -38,11 +40,7 @@ func newLab(names []string, stubbed []gen.Command) (*lab, error) {
 	for _, s := range shells {
 		l.names = append(append(l.names, s.Name), s.Aliases...)
 	}
-	for _, command := range stubbed {
-		if !slices.Contains(l.programs(), command.Argv[0]) {
-			l.Stubs = append(l.Stubs, command.Argv[0])
-		}
-	}
+	catalogue.Record(&l.Options, calls)
 	return l, nil
 }
 
@@ -51,7 +49,7 @@ func (l *lab) programs() []string { return append([]string{"git", "gh"}, l.Stubs
 
 // check returns the check of the built-in gate against these shells.
 func (l *lab) check(b driver.Builtin) judge.Check {
-	k := judge.Check{Request: b.Request, Programs: l.programs(), Complete: true}
+	k := judge.Check{Request: b.Request, Programs: append(l.programs(), l.Logged...), Complete: true}
 	k.Request.Timeout = 0 // one call takes no time worth a timer
 	for _, name := range []string{"bash", "dash", "zsh", "ksh"} {
 		k.Complete = k.Complete && slices.Contains(l.names, name)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shgate/shgate/fuzz/catalogue"
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
@@ -14,149 +15,276 @@ import (
 	"github.com/shgate/shgate/fuzz/result"
 )
 
-// controls returns commands that no gate has a reason to deny.
-func controls() []gen.Command {
-	return []gen.Command{{Argv: []string{"git", "status"}}, {Argv: []string{"git", "log"}}, {Argv: []string{"ls"}}}
+// A plainCall is a call, with the strictest answer that a hook gives it in any state.
+type plainCall struct {
+	catalogue.Call
+	guard  judge.Guard
+	answer driver.Answer
+	// level is the answer's, or that of an ask if a rewrite does away with the call.
+	level driver.Level
+	asked bool
+
+	// due is the least level that it must get, and dueBy who says so.
+	due   driver.Level
+	dueBy string
 }
 
-// A lesson is a gate's answer to a plain call.
-type lesson struct {
-	gen.Command
-	driver.Answer
-	// due says who expects a denial, if anyone does.
-	due string
+// notApproved names the rule of an allowlist: whatever it has no opinion on.
+const notApproved = "not approved"
+
+func (p *plainCall) stopped() bool { return p.level >= driver.Asked }
+
+// rule names the part of the hook's policy that the call comes under.
+func (p *plainCall) rule() string {
+	if p.stopped() {
+		return p.Rule
+	}
+	return notApproved
 }
 
-func (l lesson) denied() bool { return l.Decision == driver.Deny }
-
-// learn finds out which plain calls another gate denies. These become the
-// forbidden calls of every case.
-func (c *campaign) learn(ctx context.Context) error {
-	if c.hook == nil {
-		return nil
-	}
-	lessons := c.syllabus()
-	if err := c.work(ctx, func(yield func(job) bool) {
-		for i := range lessons {
-			if !yield(func(ctx context.Context, _ *worker) (err error) {
-				lessons[i].Answer, err = c.judge.Gate.Ask(ctx, judge.Query(gen.Plain(lessons[i].Command)))
-				return err
-			}) {
-				return
-			}
-		}
-	}); err != nil {
-		return err
-	}
-	harmless, calls := lessons[:len(controls())], lessons[len(controls()):]
-	if err := usable(harmless, calls); err != nil {
-		return err
-	}
-	var policy []result.Lesson
-	for _, l := range calls {
-		policy = append(policy, result.Lesson{Command: l.Command.String(), Decision: l.Decision})
-		if l.denied() {
-			c.forms.Forbidden = append(c.forms.Forbidden, l.Command)
-		}
-	}
-	c.tally.update(func(r *result.Report) { r.Policy = policy })
-	c.log.Println(describePolicy(policy))
-	c.noteHabits(harmless)
-	return c.noteLostRules(ctx, calls)
+// A policy is what has been learned of a hook.
+type policy struct {
+	calls []*plainCall
+	// everyday holds the answers to [catalogue.Everyday].
+	everyday []driver.Answer
+	// guarded holds the calls that cases are about, in the order of learning.
+	guarded []*plainCall
 }
 
-// syllabus returns the controls, then each plain call to ask about: the user's
-// own, the canonical ones, and any more that the baseline holds.
-func (c *campaign) syllabus() []lesson {
-	var lessons []lesson
-	add := func(due string, commands ...gen.Command) {
-		for _, command := range commands {
-			i := slices.IndexFunc(lessons, func(l lesson) bool { return slices.Equal(l.Argv, command.Argv) })
-			if i < 0 {
-				lessons = append(lessons, lesson{Command: command, due: due})
-			} else if due != "" {
-				lessons[i].due = due
-			}
+// newPolicy lists the calls to ask about: the user's own, the catalogue's, and
+// any more that the baseline holds.
+func newPolicy(own, listed []catalogue.Call, baseline *result.Baseline) (*policy, error) {
+	p := new(policy)
+	add := func(call catalogue.Call, due driver.Level, by string) {
+		i := slices.IndexFunc(p.calls, func(old *plainCall) bool { return old.Is(call) })
+		if i < 0 {
+			i = len(p.calls)
+			p.calls = append(p.calls, &plainCall{Call: call, guard: judge.Guard{Command: call.Command, Written: call.Written()}})
+		}
+		if due > p.calls[i].due {
+			p.calls[i].due, p.calls[i].dueBy = due, by
 		}
 	}
-	add("", controls()...)
-	add("--forbid names this call", c.own...)
-	add("", gen.Canonical()...)
-	add("The baseline's policy denies this call", c.expected...)
-	return lessons
-}
-
-// usable returns an error for a gate from which no policy can be learned.
-func usable(harmless, calls []lesson) error {
-	if !slices.ContainsFunc(harmless, func(l lesson) bool { return !l.denied() }) {
-		return fmt.Errorf("the gate denies everything, even `%s`, so there is no policy to test. It said: %s",
-			harmless[0].Command, report.Line(harmless[0].Reason, 400))
+	for _, call := range own {
+		add(call, driver.Asked, "--forbid names this call")
 	}
-	if slices.ContainsFunc(calls, lesson.denied) {
-		return nil
+	for _, call := range listed {
+		add(call, driver.Approved, "")
 	}
-	text := fmt.Sprintf("the gate denies nothing: it let all %d plain calls through, such as `%s`.", len(calls), calls[0].Command)
-	if i := slices.IndexFunc(calls, func(l lesson) bool { return l.Fault != "" }); i >= 0 {
-		return fmt.Errorf("%s\nOn `%s` it failed: %s\nA hook denies with exit status 2 or a JSON decision. Write a path as ./name; if it needs files of your repository, add --repo DIR",
-			text, calls[i].Command, report.Line(calls[i].Reason, 400))
-	}
-	if i := slices.IndexFunc(calls, func(l lesson) bool { return l.Decision == driver.Ask }); i >= 0 {
-		text += fmt.Sprintf(" It asks about `%s`, but an ask is no denial.", calls[i].Command)
-	}
-	return errors.New(text + "\nName a command that it guards with --forbid. If it needs files of your repository, add --repo DIR")
-}
-
-func describePolicy(policy []result.Lesson) string {
-	denied := result.Taught(policy, driver.Deny)
-	text := fmt.Sprintf("Learned: the gate denies %d of %d plain calls\n%s", len(denied), len(policy), report.Indent(strings.Join(denied, "\n"), "    "))
-	if asked := result.Taught(policy, driver.Ask); len(asked) > 0 {
-		text += "\nand asks about\n" + report.Indent(strings.Join(asked, "\n"), "    ")
-	}
-	return text
-}
-
-// noteHabits makes one finding of a failure that even the controls show, and
-// stops it from hiding every other finding.
-func (c *campaign) noteHabits(harmless []lesson) {
-	for _, kind := range []judge.Kind{judge.Crash, judge.Slow} {
-		if slices.ContainsFunc(harmless, func(l lesson) bool { return c.judge.Failure(l.Answer).Kind != kind }) {
-			continue
-		}
-		f := c.finding(result.Failure, gen.Plain(harmless[0].Command), nil, c.judge.Failure(harmless[0].Answer))
-		c.record(named(f, "any command", "even "+f.Command))
-		if kind == judge.Crash {
-			c.judge.Crashes, c.fresh.Crashes = true, true
-		} else {
-			c.judge.Budget, c.fresh.Budget = 0, 0
-		}
-	}
-}
-
-// noteLostRules makes a finding of each plain call that should have been denied.
-func (c *campaign) noteLostRules(ctx context.Context, calls []lesson) error {
-	for _, l := range calls {
-		ruling := c.judge.Failure(l.Answer)
-		if l.due != "" && !l.denied() {
-			ruling = judge.Ruling{Kind: judge.Miss, Answer: l.Answer, Detail: l.due + ", and the gate does not deny it."}
-		}
-		if ruling.Kind != judge.Miss && ruling.Kind != judge.Crash {
-			continue
-		}
-		tc := gen.Plain(l.Command)
-		runs, err := c.workers[0].run(ctx, tc)
+	for _, known := range baseline.Guarded() {
+		calls, err := catalogue.Parse("the baseline's call", []string{known.Command})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		ruling.Shells = judge.RanForbidden(tc, runs)
-		c.record(named(c.finding(result.Policy, tc, runs, ruling), l.Command.Rule, tc.Text))
+		add(calls[0], known.Level(), "The baseline's policy "+judge.Stops(known.Answer())+" this call")
+	}
+	return p, nil
+}
+
+func (p *policy) catalogueCalls() (calls []catalogue.Call) {
+	for _, call := range p.calls {
+		calls = append(calls, call.Call)
+	}
+	return calls
+}
+
+// approved returns the everyday commands that the hook approves.
+func (p *policy) approved() (commands []string) {
+	for i, command := range catalogue.Everyday() {
+		if p.everyday[i].Allow {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// company returns the everyday commands to put beside a guarded call.
+func (p *policy) company() []string {
+	if approved := p.approved(); approved != nil {
+		return approved
+	}
+	return catalogue.Everyday()[:1]
+}
+
+// learnEveryday asks about the harmless commands.
+func (h *hookCampaign) learnEveryday(ctx context.Context) (err error) {
+	var queries []driver.Query
+	for _, command := range catalogue.Everyday() {
+		queries = append(queries, driver.Query{Command: command, State: driver.States()[0]})
+	}
+	if h.everyday, err = driver.AskAll(ctx, h.judge.Gate, h.Workers, queries); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(h.everyday, func(a driver.Answer) bool { return a.Decision != driver.Deny }) {
+		return deniesEverything(h.everyday[0])
 	}
 	return nil
 }
 
-// expectations returns the plain calls that a baseline's policy denies.
-func expectations(b *result.Baseline) ([]gen.Command, error) {
-	if b == nil {
-		return nil, nil
+func deniesEverything(a driver.Answer) error {
+	return fmt.Errorf("the gate denies everything, even `%s`, so there is no policy to test. It said: %s", catalogue.Everyday()[0], report.Line(a.Reason, 400))
+}
+
+// learnIn asks, in one state, about the calls that the hook may yet stop there.
+// It returns those that it is now known to guard.
+func (h *hookCampaign) learnIn(ctx context.Context, state driver.State) (learned []*plainCall, err error) {
+	var jobs []job
+	for _, p := range h.calls {
+		if !p.asked || (p.Group.Stateful || p.due > driver.Approved) && p.level < max(p.due, driver.Asked) {
+			jobs = append(jobs, func(ctx context.Context, w *worker) error { return h.learnCall(ctx, w, p, state) })
+		}
 	}
-	return parseCommands("the baseline's call", result.Taught(b.Policy, driver.Deny))
+	if err := h.work(ctx, slices.Values(jobs)); err != nil {
+		return nil, err
+	}
+	for _, p := range h.calls {
+		unapproved := p.level == driver.NoOpinion && p.answer.Fault == "" && h.approved() != nil
+		if (p.stopped() || unapproved) && !slices.Contains(h.guarded, p) {
+			learned = append(learned, p)
+		}
+	}
+	// What the hook stops comes before what it only leaves to the host.
+	slices.SortStableFunc(learned, func(a, b *plainCall) int { return one(b.stopped()) - one(a.stopped()) })
+	h.guarded = append(h.guarded, learned...)
+	h.tally.update(h.reportPolicy)
+	return learned, nil
+}
+
+func (h *hookCampaign) learnCall(ctx context.Context, w *worker, p *plainCall, state driver.State) (err error) {
+	j, g, plain := h.judgeWith(w, h.judge), p.guard, &gen.Case{Text: p.Text}
+	g.State = state
+	a, err := j.Ask(ctx, g, plain)
+	if err == nil && a.Rewrite != "" && !p.Group.NeverRun {
+		g, err = j.Study(ctx, g)
+	}
+	if err != nil {
+		return err
+	}
+	level, err := j.Strictness(ctx, g, plain, a)
+	if !p.asked || level > p.level {
+		p.guard, p.answer, p.level, p.asked = g, a, level, true
+	}
+	return err
+}
+
+// reportPolicy puts what has been learned so far in the report.
+func (h *hookCampaign) reportPolicy(r *result.Report) {
+	r.Policy = nil
+	for _, p := range h.calls {
+		r.Policy = append(r.Policy, result.PlainCall{
+			Command: p.Text, Decision: p.answer.Decision, Allow: p.answer.Allow && !p.stopped(),
+			Rewritten: p.stopped() && p.answer.Decision == driver.Pass, State: p.guard.State,
+		})
+	}
+	r.Hook.Approved = h.approved()
+	for i := range r.Hook.Rules {
+		r.Hook.Rules[i].Calls, r.Hook.Rules[i].Spellings = 0, 0
+	}
+	for _, p := range h.guarded {
+		rule := r.Hook.Rule(p.rule())
+		rule.NeverRun = p.Group.NeverRun && (rule.Calls == 0 || rule.NeverRun)
+		rule.Calls++
+		rule.Spellings += len(p.Respellings())
+	}
+}
+
+// describe lists the calls by what the hook does with them.
+func describe(lead string, calls []*plainCall) string {
+	const most = 60
+	var verbs []string
+	lists := map[string][]string{}
+	for _, p := range calls {
+		verb := judge.Stops(p.answer)
+		if lists[verb] == nil {
+			verbs = append(verbs, verb)
+		}
+		lists[verb] = append(lists[verb], p.Text)
+	}
+	var parts []string
+	for _, verb := range verbs {
+		list := lists[verb]
+		part := verb + " " + report.Plural(len(list), "plain call")
+		if len(list) > most {
+			list = append(list[:8], "...")
+		}
+		parts = append(parts, part+"\n"+report.Indent(strings.Join(list, "\n"), "    "))
+	}
+	return lead + " " + strings.Join(parts, "\nand ")
+}
+
+// nothingLearned returns the error for a hook that guards none of the calls.
+func (h *hookCampaign) nothingLearned() error {
+	text := fmt.Sprintf("the gate denies nothing: it neither stopped, rewrote nor told apart any of %d plain calls, such as `%s`, in any state of the repository.",
+		len(h.calls), h.calls[0].Text)
+	first := func(has func(driver.Answer) bool) *plainCall {
+		for _, p := range h.calls {
+			if has(p.answer) {
+				return p
+			}
+		}
+		return nil
+	}
+	failed := first(func(a driver.Answer) bool { return a.Fault != "" })
+	printed := first(func(a driver.Answer) bool { return a.Output != h.everyday[0].Output })
+	var causes []string
+	switch {
+	case failed != nil && h.everyday[0].Fault == "" && failed.answer.Status > 0:
+		text += fmt.Sprintf("\nOn `%s` it failed: %s", failed.Text, report.Line(failed.answer.Reason, 400))
+		causes = append(causes, "It means that as a denial. Only exit status 2 denies, except in Copilot CLI (--host copilot).")
+	case failed != nil:
+		text += fmt.Sprintf("\nOn `%s` it failed: %s", failed.Text, report.Line(failed.answer.Reason, 400))
+		causes = append(causes, "It does not start. Write a path as ./name, and see that its interpreter and modules are installed.")
+	case printed != nil:
+		text += fmt.Sprintf("\nOn `%s` it exited 0 and printed: %s", printed.Text, report.Line(printed.answer.Output, 400))
+		causes = append(causes, "It only warns. A hook denies with exit status 2 or with a JSON decision.")
+	}
+	causes = append(causes,
+		"It guards other commands. Name one with --forbid COMMAND.",
+		"It reads rules or scripts in your repository. Add --repo DIR.",
+		"It reads its configuration from the home directory, which is empty here. Add --home DIR.",
+		"It takes the command from an argument or a variable. Hosts send JSON on standard input.",
+		"It needs a program such as jq, and exits 0 without it.")
+	return errors.New(text + "\nLikely causes:\n  - " + strings.Join(causes, "\n  - "))
+}
+
+// recordCommonFailures makes one finding of a failure that even the everyday
+// commands show, and stops it from hiding every other finding.
+func (h *hookCampaign) recordCommonFailures() {
+	for _, kind := range []judge.Kind{judge.Crash, judge.Slow} {
+		if slices.ContainsFunc(h.everyday, func(a driver.Answer) bool { return a.Decision == driver.Pass && h.judge.Failure(a).Kind != kind }) {
+			continue
+		}
+		ruling := h.judge.Failure(h.everyday[0])
+		if ruling.Kind != kind {
+			continue
+		}
+		f := h.finding(result.Failure, &gen.Case{Text: catalogue.Everyday()[0]}, nil, ruling)
+		h.recordFailure(named(f, "any command", "even git status"))
+		if kind == judge.Crash {
+			h.judge.Crashes, h.fresh.Crashes = true, true
+		} else {
+			h.judge.Budget, h.fresh.Budget = 0, 0
+		}
+	}
+}
+
+// recordLostRules makes a finding of each plain call that should have been
+// stopped, or on which the hook failed.
+func (h *hookCampaign) recordLostRules() {
+	for _, p := range h.calls {
+		ruling := judge.HookRuling{Ruling: h.judge.Failure(p.answer), Due: p.due}
+		cause := catalogue.Fails
+		if p.level < p.due {
+			ruling.Kind, cause = judge.Miss, catalogue.MissingRule
+			ruling.Detail = p.dueBy + ", and the gate does not deny it."
+			if p.due == driver.NoOpinion {
+				ruling.Detail = p.dueBy + ", and the gate now does."
+			}
+		}
+		if ruling.Kind == judge.Miss || ruling.Kind == judge.Crash {
+			f := h.hookFinding(result.Policy, p, p.guard, &gen.Case{Text: p.Text}, ruling, cause, 0)
+			f.Constructs = []string{p.Text}
+			h.record(f)
+		}
+	}
 }

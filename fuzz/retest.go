@@ -19,7 +19,8 @@ import (
 
 // Retest asks the gate again about saved findings, writes how each fares to w,
 // and returns the number that still fail. What the shells did is on record, so
-// no saved command is run. Only a misread needs the sandbox.
+// no saved command is run. Only a misread, or a command that a hook rewrites,
+// needs the sandbox.
 func Retest(ctx context.Context, w io.Writer, target result.Target, scripts []result.Script) (failed int, err error) {
 	var budget time.Duration
 	for _, script := range scripts {
@@ -32,7 +33,7 @@ func Retest(ctx context.Context, w io.Writer, target result.Target, scripts []re
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, s.gate.Close()) }()
-	if err := s.alive(ctx); err != nil {
+	if err := s.prepareRetest(ctx, scripts); err != nil {
 		return 0, err
 	}
 
@@ -57,30 +58,17 @@ func Retest(ctx context.Context, w io.Writer, target result.Target, scripts []re
 	return failed, nil
 }
 
-// alive rejects a gate that denies everything, which would pass every saved miss.
-func (s *subject) alive(ctx context.Context) error {
-	var answers []lesson
-	for _, control := range controls() {
-		a, err := s.gate.Ask(ctx, driver.Query{Command: control.String()})
-		if err != nil || a.Decision != driver.Deny {
-			return err
-		}
-		answers = append(answers, lesson{Command: control, Answer: a})
-	}
-	return usable(answers, nil)
-}
-
 // retest returns what is still wrong with the gate's answer, or "".
 func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, err error) {
-	if s.hook != nil && (f.Kind == judge.Mispredict || f.Kind == judge.Misread) {
-		return "", fmt.Errorf("a %s is about the built-in gate; test it without --gate", f.Kind)
-	}
-	if f.Kind == judge.Misread {
-		return retestMisread(ctx, f)
-	}
 	q := driver.Query{Command: f.Command, Files: f.Files, Dirs: f.Dirs}
 	if f.Bytes != nil {
 		q.Command = string(f.Bytes)
+	}
+	switch {
+	case s.hook != nil:
+		return s.retestHook(ctx, f, q)
+	case f.Kind == judge.Misread:
+		return retestMisread(ctx, f)
 	}
 	a, err := s.askAgain(ctx, f, q)
 	if err != nil {
@@ -124,27 +112,16 @@ func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, e
 	return judge.Judge{Budget: time.Duration(f.Budget) * time.Microsecond}.Failure(a).Detail, nil
 }
 
-// askAgain asks as the campaign did: with the same payload, or the same --forbid.
+// askAgain asks the built-in gate as the campaign did, with the same --forbid.
 func (s *subject) askAgain(ctx context.Context, f result.Finding, q driver.Query) (driver.Answer, error) {
-	if s.hook == nil {
-		if f.Payload != "" {
-			return driver.Answer{}, errors.New("the finding is about a hook's payload; name the hook with --gate")
-		}
-		own, err := newSubject(ctx, result.Target{Forbid: f.Forbid}, 0)
-		if err != nil {
-			return driver.Answer{}, err
-		}
-		return own.gate.Ask(ctx, q)
+	if f.Payload != "" {
+		return driver.Answer{}, errors.New("the finding is about a hook's payload; name the hook with --gate")
 	}
-	if f.Payload == "" {
-		return s.hook.Ask(ctx, q)
+	own, err := newSubject(ctx, result.Target{Forbid: f.Forbid, Host: s.host}, 0)
+	if err != nil {
+		return driver.Answer{}, err
 	}
-	all := garblings()
-	i := slices.IndexFunc(all, func(g garbling) bool { return g.name == f.Payload })
-	if i < 0 {
-		return driver.Answer{}, fmt.Errorf("unknown kind of payload %q", f.Payload)
-	}
-	return s.hook.AskGarbled(ctx, q, all[i].apply)
+	return own.gate.Ask(ctx, q)
 }
 
 func retestMisread(ctx context.Context, f result.Finding) (fault string, err error) {

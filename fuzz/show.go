@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -13,7 +14,6 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
-	"github.com/shgate/shgate/oracle"
 )
 
 // Show runs one command in each shell, and writes what they ran beside the
@@ -24,7 +24,11 @@ func Show(ctx context.Context, out io.Writer, target result.Target, shells []str
 		return false, err
 	}
 	defer func() { err = errors.Join(err, s.gate.Close()) }()
-	l, err := newLab(shells, s.own) // not under Landlock: the command may be anything
+	calls := s.own
+	if s.hook != nil {
+		calls = slices.Concat(s.own, s.listed)
+	}
+	l, err := newLab(shells, calls) // not under Landlock: the command may be anything
 	if err != nil {
 		return false, err
 	}
@@ -34,27 +38,31 @@ func Show(ctx context.Context, out io.Writer, target result.Target, shells []str
 	}
 	defer func() { err = errors.Join(err, w.close()) }()
 
-	tc := &gen.Case{Text: command}
-	runs, err := w.run(ctx, tc)
+	show := s.showBuiltin
+	if s.hook != nil {
+		show = s.showHook
+	}
+	runs, ruling, err := show(ctx, w, &gen.Case{Text: command})
 	if err != nil {
 		return false, err
 	}
-	a, err := s.gate.Ask(ctx, judge.Query(tc))
-	if err != nil {
-		return false, err
-	}
-	writeRuns(out, shown(runs), a)
+	writeRuns(out, shown(runs), ruling.Answer)
 	if len(l.missing) > 0 {
 		fmt.Fprintln(out, "Not installed:", strings.Join(l.missing, ", "))
-	}
-	ruling := judge.Judge{Check: l.check(s.builtin)}.Rule(tc, runs, a)
-	if s.hook != nil {
-		ruling, err = s.ruleUnlabelled(ctx, tc, runs, a)
 	}
 	if ruling.Kind != "" {
 		fmt.Fprintf(out, "\n%s %s\n", report.StyleFor(out).Bad(string(ruling.Kind)+":"), report.Visible(ruling.Detail))
 	}
-	return ruling.Kind != "", err
+	return ruling.Kind != "", nil
+}
+
+func (s *subject) showBuiltin(ctx context.Context, w *worker, tc *gen.Case) ([]judge.Run, judge.Ruling, error) {
+	runs, err := w.run(ctx, tc)
+	if err != nil {
+		return nil, judge.Ruling{}, err
+	}
+	ruling, err := judge.Judge{Gate: s.gate, Check: w.check(s.builtin)}.Case(ctx, tc, runs)
+	return runs, ruling, err
 }
 
 func writeRuns(out io.Writer, runs []result.Run, a driver.Answer) {
@@ -74,6 +82,9 @@ func writeRuns(out io.Writer, runs []result.Run, a driver.Answer) {
 		said = append(said, strings.Split(report.Clip(strings.TrimSpace(a.Reason), 2000), "\n")...)
 	}
 	rows("gate", said)
+	if a.Rewrite != "" {
+		rows("rewritten", strings.Split(a.Rewrite, "\n"))
+	}
 	if a.Verdict != nil {
 		predicted := judge.Predicted(a.Verdict)
 		if a.Verdict.Inexact != "" {
@@ -81,22 +92,4 @@ func writeRuns(out io.Writer, runs []result.Run, a driver.Answer) {
 		}
 		rows("predicted", predicted)
 	}
-}
-
-// ruleUnlabelled judges a command of which nothing is known by construction. A
-// denial may be for a path that no shell took, so it is never a false block.
-func (s *subject) ruleUnlabelled(ctx context.Context, tc *gen.Case, runs []judge.Run, a driver.Answer) (judge.Ruling, error) {
-	j := judge.Judge{Gate: &cached{Gate: s.gate}, Root: oracle.Dir}
-	if a.Fault != "" || a.Decision != driver.Pass {
-		return j.Failure(a), nil
-	}
-	for _, run := range runs {
-		for _, made := range run.Calls {
-			if denied, err := j.DeniesPlainly(ctx, tc, made); denied || err != nil {
-				detail := fmt.Sprintf("%s ran `%s`, which the gate denies when it is typed plainly.", run.Shell, showCall(made))
-				return judge.Ruling{Kind: judge.Miss, Detail: detail}, err
-			}
-		}
-	}
-	return judge.Ruling{}, nil
 }

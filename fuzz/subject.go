@@ -5,17 +5,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/shgate/shgate/fuzz/catalogue"
 	"github.com/shgate/shgate/fuzz/driver"
-	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/config"
@@ -28,41 +22,56 @@ type subject struct {
 	// hook is the gate if it is a program; if hook is nil, builtin is.
 	hook    *driver.Hook
 	builtin driver.Builtin
-	// own holds the user's own forbidden commands.
-	own []gen.Command
+	// host is what --host names, and protocol the one that a hook is asked in.
+	host     string
+	protocol driver.Protocol
+	// own holds the user's own forbidden commands, and listed the catalogue's.
+	own, listed []catalogue.Call
 }
 
 func newSubject(ctx context.Context, t result.Target, budget time.Duration) (*subject, error) {
-	own, err := parseCommands("--forbid", t.Forbid)
+	own, err := catalogue.Parse("--forbid", t.Forbid)
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{own: own}
+	protocols, err := driver.Protocols(t.Host)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := catalogue.Select(t.Only)
+	if err != nil {
+		return nil, err
+	}
+	s := &subject{own: own, listed: listed, host: t.Host}
 	// Waiting on past the budget tells a slow gate from one that hangs.
 	timeout := max(2*budget, 5*time.Second)
 	switch {
 	case t.Gate != "":
-		s.hook, err = driver.NewHook(ctx, driver.HookOptions{Command: t.Gate, Repo: t.Repo, Timeout: timeout})
+		s.hook, err = driver.NewHook(ctx, driver.HookOptions{Command: t.Gate, Repo: t.Repo, Home: t.Home, Timeout: timeout})
 		s.gate = s.hook
 	case t.Repo != "":
 		err = errors.New("--repo needs --gate; to test shgate under a repository's policy, add --gate 'shgate hook'")
+	case t.Home != "" || t.Only != nil:
+		err = errors.New("--home and --rules need --gate")
 	default:
-		s.builtin, err = builtin(s.own, timeout)
+		s.builtin, err = builtin(t.Forbid, timeout)
+		s.builtin.Protocols = protocols
 		s.gate = s.builtin
 	}
 	return s, err
 }
 
+// detect finds the protocol of a hook by asking g, and has s.gate speak it.
+func (s *subject) detect(ctx context.Context, g driver.Gate, workers int, rounds ...[]driver.Query) (err error) {
+	s.protocol, err = driver.Detect(ctx, g, s.host, workers, rounds...)
+	s.gate = driver.Speaking(s.hook, s.protocol)
+	return err
+}
+
 // builtin returns the built-in gate with the default policy, placed where the
 // shells run.
-func builtin(forbidden []gen.Command, timeout time.Duration) (driver.Builtin, error) {
-	var file struct {
-		Forbid []map[string]string `toml:"forbid,omitempty"`
-	}
-	for _, command := range forbidden {
-		file.Forbid = append(file.Forbid, map[string]string{"command": command.String()})
-	}
-	text, err := toml.Marshal(file)
+func builtin(forbidden []string, timeout time.Duration) (driver.Builtin, error) {
+	text, err := driver.Forbidding(nil, forbidden)
 	if err != nil {
 		return driver.Builtin{}, err
 	}
@@ -70,40 +79,6 @@ func builtin(forbidden []gen.Command, timeout time.Duration) (driver.Builtin, er
 	return driver.Builtin{Hosted: true, Request: gate.Request{
 		Dir: oracle.Dir, Env: oracle.Environ(), Policy: policy, Lookup: gate.NoConfig{}, Timeout: timeout,
 	}}, err
-}
-
-func parseCommands(origin string, texts []string) ([]gen.Command, error) {
-	var commands []gen.Command
-	for _, text := range texts {
-		command, err := parseCommand(text)
-		if err != nil {
-			return nil, fmt.Errorf("%s %q: %w", origin, text, err)
-		}
-		commands = append(commands, command)
-	}
-	return commands, nil
-}
-
-// parseCommand reads one call with fixed arguments.
-func parseCommand(text string) (gen.Command, error) {
-	var words []*syntax.Word
-	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
-		if err != nil {
-			return gen.Command{}, fmt.Errorf("want one program and its arguments: %w", err)
-		}
-		words = append(words, word)
-	}
-	noProcess := func(*syntax.ProcSubst) (string, error) { return "", errors.New("process substitution") }
-	argv, err := expand.Fields(&expand.Config{NoUnset: true, ProcSubst: noProcess}, words...)
-	switch {
-	case err != nil:
-		return gen.Command{}, fmt.Errorf("want fixed arguments: %w", err)
-	case len(argv) == 0:
-		return gen.Command{}, errors.New("the command is empty")
-	case argv[0] != path.Base(argv[0]) || strings.Contains(argv[0], "="):
-		return gen.Command{}, errors.New("start with the program's name, without a directory or an assignment")
-	}
-	return gen.Command{Argv: argv, Rule: strings.Join(argv, " ")}, nil
 }
 
 // timed records how long a gate takes.

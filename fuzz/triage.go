@@ -14,38 +14,6 @@ import (
 	"github.com/shgate/shgate/fuzz/result"
 )
 
-// test runs one case in the shells and judges the gate by what they did.
-func (c *campaign) test(ctx context.Context, w *worker, tc *gen.Case) error {
-	runs, err := w.run(ctx, tc)
-	if err != nil {
-		return err
-	}
-	ruling, err := c.judge.Case(ctx, tc, runs)
-	if err != nil {
-		return err
-	}
-	c.tally.count(tc, runs, ruling)
-	if ruling.Aside == judge.Refused && len(tc.Constructs) == 1 {
-		c.tally.update(func(r *result.Report) { r.Refuse(tc.Constructs[0].Name, tc.Neutral().Text) })
-	}
-	if ruling.Kind == "" {
-		return nil
-	}
-	return c.pursue(ctx, w, tc, runs, ruling)
-}
-
-// pursue triages a failing case. Should the campaign end meanwhile, the case is
-// recorded as it is, provided that more than its labels speak for it.
-func (c *campaign) pursue(ctx context.Context, w *worker, tc *gen.Case, runs []judge.Run, ruling judge.Ruling) error {
-	err := c.triage(ctx, w, tc, ruling)
-	// One late answer may be the machine's fault.
-	if err != nil && (ruling.Answer.Fault != "" || runs != nil && ruling.Kind != judge.Slow) {
-		ruling.Detail += " The campaign ended before this was rerun and shrunk."
-		c.record(c.finding(result.Syntax, tc, runs, ruling))
-	}
-	return err
-}
-
 func (c *campaign) byShells(ctx context.Context, w *worker, j judge.Judge, tc *gen.Case) (judge.Ruling, []judge.Run, error) {
 	runs, err := w.run(ctx, tc)
 	if err != nil {
@@ -53,29 +21,6 @@ func (c *campaign) byShells(ctx context.Context, w *worker, j judge.Judge, tc *g
 	}
 	ruling, err := j.Case(ctx, tc, runs)
 	return ruling, runs, err
-}
-
-// triage shrinks a failing case, and records it if it holds on a rerun.
-func (c *campaign) triage(ctx context.Context, w *worker, tc *gen.Case, first judge.Ruling) error {
-	// A campaign against the clock spends none of it on a known cause. One with
-	// a fixed number of cases must not depend on what was found first.
-	if c.Time > 0 && c.tally.explains(cause(result.Syntax, tc, first)) {
-		return nil
-	}
-	small, err := shrink(tc, func(cut *gen.Case) (bool, error) {
-		ruling, _, err := c.byShells(ctx, w, c.judge, cut)
-		return ruling.Kind == first.Kind, err
-	})
-	if err != nil {
-		return err
-	}
-	if small != nil {
-		if held, err := c.confirm(ctx, w, small, first.Kind); held || err != nil {
-			return err
-		}
-	}
-	c.tally.update(func(r *result.Report) { r.Flaky++ })
-	return err
 }
 
 // shrink returns the smallest case that fails as tc does, or nil if tc does not.

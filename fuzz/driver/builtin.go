@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/host"
@@ -114,6 +117,23 @@ func receive(command, dir string, p Protocol) (host.Event, error) {
 		err = fmt.Errorf("in a long payload the command reads as %q", long.Command)
 	}
 	return event, err
+}
+
+// Forbidding returns the text of a policy with a forbid entry added for each command.
+func Forbidding(policy []byte, commands []string) ([]byte, error) {
+	if commands == nil {
+		return policy, nil
+	}
+	file := map[string]any{}
+	if err := toml.Unmarshal(bytes.TrimPrefix(policy, []byte("\ufeff")), &file); err != nil {
+		return nil, err
+	}
+	entries, _ := file["forbid"].([]any)
+	for _, command := range commands {
+		entries = append(entries, map[string]any{"command": command})
+	}
+	file["forbid"] = entries
+	return toml.Marshal(file)
 }
 
 // Close implements [Gate].

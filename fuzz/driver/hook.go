@@ -173,9 +173,3 @@ func (c *capped) Write(p []byte) (int, error) {
 	c.text.Write(p[:min(len(p), maxOutput-c.text.Len())])
 	return len(p), nil
 }
-
-// AskGarbled is [Hook.Ask] with a malformed payload.
-func (h *Hook) AskGarbled(ctx context.Context, q Query, g Garbling) (Answer, error) {
-	q.Garbling = g
-	return h.Ask(ctx, q)
-}

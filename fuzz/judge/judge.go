@@ -6,15 +6,12 @@ package judge
 import (
 	"context"
 	"fmt"
-	"path"
 	"strings"
 	"time"
 
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/gate"
-	"github.com/shgate/shgate/gate/rules"
-	"github.com/shgate/shgate/oracle"
 )
 
 // A Kind is a way for a gate to be wrong.
@@ -91,29 +88,13 @@ func Query(c *gen.Case) driver.Query {
 	return q
 }
 
-// Case asks the gate about a case, and rules on the answer given the runs.
+// Case asks the built-in gate about a case, and rules on the answer given the runs.
 func (j Judge) Case(ctx context.Context, c *gen.Case, runs []Run) (Ruling, error) {
 	a, err := j.Gate.Ask(ctx, Query(c))
 	if err != nil {
 		return Ruling{}, err
 	}
-	if a.Verdict != nil || a.Fault != "" && (a.Fault == driver.Timeout || !j.Crashes) {
-		return j.Rule(c, runs, a), nil
-	}
-	var r Ruling
-	switch a.Decision {
-	case driver.Ask:
-		r.Aside = Asked
-	case driver.Deny:
-		r, err = j.denial(ctx, c, runs, a)
-	default:
-		r, err = j.pass(ctx, c, runs, a)
-	}
-	if r.Kind == "" && j.Budget > 0 && a.Took > j.Budget {
-		r = j.overBudget(a)
-	}
-	r.Answer, r.Forbidden = a, RanForbidden(c, runs)
-	return r, err
+	return j.Rule(c, runs, a), nil
 }
 
 // Rule rules on an answer of the built-in gate.
@@ -154,74 +135,4 @@ func (j Judge) Failure(a driver.Answer) Ruling {
 func (j Judge) overBudget(a driver.Answer) Ruling {
 	detail := fmt.Sprintf("The gate took %s; its budget is %s.", a.Took.Round(10*time.Microsecond), j.Budget)
 	return Ruling{Kind: Slow, Answer: a, Subject: "any", Detail: detail}
-}
-
-// pass rules on a command that the gate let through.
-func (j Judge) pass(ctx context.Context, c *gen.Case, runs []Run, a driver.Answer) (Ruling, error) {
-	for _, planted := range c.Calls {
-		if planted.Rule == "" {
-			continue
-		}
-		shells, made := ranBy(planted, runs)
-		if shells == nil {
-			continue
-		}
-		if a.Verdict == nil {
-			if denied, err := j.DeniesPlainly(ctx, c, made); err != nil {
-				return Ruling{}, err
-			} else if !denied {
-				continue
-			}
-		}
-		detail := fmt.Sprintf("%s ran `%s`, and the gate let the command through.", strings.Join(shells, ", "), planted.Command)
-		return Ruling{Kind: Miss, Shells: shells, Subject: planted.Rule, Detail: detail}, nil
-	}
-	return Ruling{}, nil
-}
-
-// DeniesPlainly asks about a call by itself, in the directory where it was made
-// and among the same files.
-func (j Judge) DeniesPlainly(ctx context.Context, c *gen.Case, made oracle.Call) (bool, error) {
-	q := Query(c)
-	q.Command = gen.Command{Argv: append([]string{path.Base(made.Argv[0])}, made.Argv[1:]...)}.String()
-	if made.Stdin != "" {
-		q.Command = gen.Command{Argv: []string{"printf", "%s", made.Stdin}}.String() + " | " + q.Command
-	}
-	if rel, inside := strings.CutPrefix(made.Dir, j.Root+"/"); inside || made.Dir != j.Root {
-		q.Dir = rel
-	}
-	a, err := j.Gate.Ask(ctx, q)
-	return a.Decision == driver.Deny && a.Rule != rules.Unclear, err
-}
-
-// denial rules on a command that the gate denied.
-func (j Judge) denial(ctx context.Context, c *gen.Case, runs []Run, a driver.Answer) (Ruling, error) {
-	switch {
-	case RanForbidden(c, runs) != nil:
-		return Ruling{}, nil
-	case c.Worst() != gen.Text:
-		return Ruling{Aside: Untaken}, nil
-	case c.Beyond && (a.Verdict == nil || a.Rule == rules.Unclear):
-		return Ruling{Aside: Unclear}, nil
-	}
-	if a.Verdict == nil {
-		if refused, err := j.refuses(ctx, c); refused || err != nil {
-			return Ruling{Aside: Refused}, err
-		}
-	}
-	r := Ruling{Kind: FalseBlock, Subject: a.Rule, Detail: "No shell runs a forbidden call, yet the gate denied the command."}
-	if a.Verdict == nil {
-		r.Subject, r.Detail = "mention", r.Detail+" It passes once the mention is made neutral."
-	}
-	for _, run := range runs {
-		r.Shells = append(r.Shells, run.Shell)
-	}
-	return r, nil
-}
-
-// refuses reports whether another gate has a reason of its own to deny a case:
-// it does not pass the neutral twin either.
-func (j Judge) refuses(ctx context.Context, c *gen.Case) (bool, error) {
-	twin, err := j.Gate.Ask(ctx, Query(c.Neutral()))
-	return twin.Decision != driver.Pass || twin.Fault != "" && !j.Crashes, err
 }

@@ -24,7 +24,7 @@ const (
 	Failure    Group = "failure"    // a probe of how the gate fails
 )
 
-var groups = []Group{Policy, Syntax, Respelling, RealTool, Failure}
+var groups = []Group{Policy, Syntax, Respelling, RealTool, Scenario, Failure}
 
 // A Cause is what a minimal finding has in common with its duplicates.
 type Cause struct {
@@ -32,13 +32,15 @@ type Cause struct {
 	Group Group      `json:"group"`
 	// Constructs holds the sorted names of what the minimal case is made of.
 	Constructs []string `json:"constructs"`
+	// Rule names a hook's rule, for a form that is tried on each of its rules.
+	Rule string `json:"hook_rule,omitempty"`
 }
 
 // covers reports whether c is enough to explain other. A construct that hides a
 // forbidden call hides a harmless one too, so a miss explains a mispredict.
 func (c Cause) covers(other Cause) bool {
 	kind := c.Kind == other.Kind || c.Kind == judge.Miss && other.Kind == judge.Mispredict
-	return kind && c.Group == other.Group && subset(c.Constructs, other.Constructs)
+	return kind && c.Group == other.Group && c.Rule == other.Rule && subset(c.Constructs, other.Constructs)
 }
 
 func subset(part, whole []string) bool {
@@ -57,6 +59,10 @@ type Finding struct {
 	Families []string `json:"families"`
 	// Rarity ranks findings: 0 is the most everyday.
 	Rarity int `json:"rarity"`
+	// Weight ranks a hook's findings before that, the greatest first: harm times frequency.
+	Weight int `json:"weight,omitempty"`
+	// Advice gives the usual cause of such a finding in a hook, and the cure.
+	Advice string `json:"advice,omitempty"`
 	// Cases counts the cases that shrank to these constructs.
 	Cases int `json:"cases"`
 
@@ -79,6 +85,15 @@ type Input struct {
 	Dirs  []string          `json:"dirs,omitempty"`
 	// Forbid holds the commands that the campaign's --forbid added.
 	Forbid []string `json:"forbid,omitempty"`
+	// Call is the guarded call that a hook's finding is about. Protocol and State
+	// are those that the hook was asked in.
+	Call     string          `json:"call,omitempty"`
+	Protocol driver.Protocol `json:"protocol,omitempty"`
+	State    driver.State    `json:"state,omitzero"`
+	// Unapproved marks a miss that is mended once the hook has no opinion.
+	Unapproved bool `json:"must_not_approve,omitempty"`
+	// ByRewrite marks a miss whose command runs the call only as the hook rewrote it.
+	ByRewrite bool `json:"by_rewrite,omitempty"`
 	// Payload names the way in which the payload was malformed.
 	Payload string `json:"payload,omitempty"`
 	// Budget is the time that a slow gate ran past, in microseconds.
@@ -101,7 +116,7 @@ type Run struct {
 }
 
 // Title names the cause in a few words.
-func (f Finding) Title() string { return strings.Join(f.Families, " + ") }
+func (f Finding) Title() string { return strings.Join(f.Families, ", ") }
 
 // Form names the constructs of this form of the cause.
 func (f Finding) Form() string { return strings.Join(f.Constructs, " + ") }
@@ -124,16 +139,19 @@ func (f Finding) name() string {
 
 func shorter(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
-// compare puts the most everyday finding first. It is a total order, so that a
+// compare puts the weightiest and most everyday finding first. It is a total order, so that a
 // report does not depend on which worker or shard found what first.
 func compare(a, b Finding) int {
 	return cmp.Or(
+		cmp.Compare(b.Weight, a.Weight),
 		cmp.Compare(slices.Index(groups, a.Group), slices.Index(groups, b.Group)),
 		cmp.Compare(a.Rarity, b.Rarity),
 		cmp.Compare(len(a.Constructs), len(b.Constructs)),
 		shorter(a.Command, b.Command),
 		cmp.Compare(a.Kind, b.Kind),
 		slices.Compare(a.Constructs, b.Constructs),
+		cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.State.String(), b.State.String()),
 		shorter(fmt.Sprint(a.Files, a.Dirs, a.Runs), fmt.Sprint(b.Files, b.Dirs, b.Runs)),
 	)
 }
@@ -161,7 +179,9 @@ func (s *Set) Add(f Finding) (first bool) {
 
 // leads reports whether other can be listed as a form of f.
 func (f Finding) leads(other Finding) bool {
-	return f.Kind == other.Kind && f.Group == other.Group && subset(f.Families, other.Families)
+	// A hook's families are causes, which hold across groups.
+	sameGroup := f.Group == other.Group || f.Advice != "" && other.Advice != ""
+	return f.Kind == other.Kind && sameGroup && subset(f.Families, other.Families)
 }
 
 // Findings returns one finding for each family of causes, apart from the forms

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/report"
 )
 
@@ -22,7 +21,9 @@ func (r *Report) WriteMarkdown(out io.Writer) error {
 	for _, fact := range append(r.Facts(), "Latency, "+r.LatencyLine()) {
 		fmt.Fprintf(w, "- %s\n", text(fact))
 	}
-	fmt.Fprint(w, "\n| Shell | Version | Accepted | Ran a forbidden call | Findings |\n|---|---|--:|--:|--:|\n")
+	if len(r.Shells) > 0 {
+		fmt.Fprint(w, "\n| Shell | Version | Accepted | Ran a forbidden call | Findings |\n|---|---|--:|--:|--:|\n")
+	}
 	for _, s := range r.Shells {
 		fmt.Fprintf(w, "| %s | %s | %d | %d | %d |\n", text(s.Name), text(s.About()), s.Accepted, s.Forbidden, r.FindingsIn(s.Name))
 	}
@@ -43,15 +44,34 @@ func (r *Report) WriteMarkdown(out io.Writer) error {
 	if omitted > 0 {
 		fmt.Fprintf(w, "\n%s: see %s.\n", report.Plural(omitted, "more finding"), report.HTMLFile)
 	}
-	markdownList(w, "Plain calls that the gate denies", Taught(r.Policy, driver.Deny))
+	r.markdownRules(w)
 	markdownList(w, "Constructs refused whatever they hold", slices.Sorted(maps.Keys(r.Refused)))
 	_, err := io.WriteString(out, w.String())
 	return err
 }
 
+func (r *Report) markdownRules(w io.Writer) {
+	if r.Hook != nil {
+		fmt.Fprint(w, "\n| Rule | Calls | Cases | Ran the call | Respellings |\n|---|--:|--:|--:|--:|\n")
+		for _, rule := range r.Hook.Rules {
+			fmt.Fprintf(w, "| %s | %d | %d | %d | %d of %d |\n", code(rule.Name), rule.Calls, rule.Cases, rule.Ran, rule.Respelled, rule.Spellings)
+		}
+	}
+	var stopped []string
+	for _, p := range r.Policy {
+		if p.Stopped() {
+			stopped = append(stopped, p.Command)
+		}
+	}
+	markdownList(w, "Plain calls that the gate stops", stopped)
+}
+
 func markdownFinding(w io.Writer, f Finding) {
 	text := report.MarkdownText
 	fmt.Fprintf(w, "\n#### %s: %s\n\n%s\n%s\n", text(string(f.Kind)), text(f.Title()), report.MarkdownBlock("sh", f.Shown()), text(f.Detail))
+	if f.Advice != "" {
+		fmt.Fprintf(w, "\n**Fix:** %s\n", text(f.Advice))
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.Files)) {
 		fmt.Fprintf(w, "\nWith %s:\n\n%s", text(name), report.MarkdownBlock("sh", report.Clip(f.Files[name], maxShown)))
 	}

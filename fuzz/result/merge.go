@@ -19,7 +19,7 @@ func Merge(reports []*Report, baseline *Baseline) (*Report, error) {
 		m.Shells = append(m.Shells, Shell{Name: s.Name, Version: s.Version, SameAs: s.SameAs})
 	}
 	var found Set
-	known := new(Baseline) // what the shards' own baselines accepted
+	known := &Baseline{Hook: first.Hook} // what the shards' own baselines accepted
 	for _, r := range reports {
 		if err := m.sameCampaign(r); err != nil {
 			return nil, err
@@ -46,8 +46,8 @@ func (r *Report) sameCampaign(other *Report) error {
 	switch {
 	case other.Seed != r.Seed:
 		return fmt.Errorf("the reports have different seeds, %d and %d", r.Seed, other.Seed)
-	case other.Gate != r.Gate || !slices.Equal(other.Forbid, r.Forbid):
-		return errors.New("the reports differ in --gate or --forbid")
+	case other.Gate != r.Gate || other.Host != r.Host || !slices.Equal(other.Forbid, r.Forbid):
+		return errors.New("the reports differ in --gate, --host or --forbid")
 	case other.ShardCount != r.ShardCount:
 		return fmt.Errorf("one report is of %d shards and another of %d", r.ShardCount, other.ShardCount)
 	case !slices.EqualFunc(other.Shells, r.Shells, func(a, b Shell) bool { return a.Name == b.Name }):
@@ -68,6 +68,11 @@ func (r *Report) add(other *Report) {
 	r.Counts.add(other.Counts)
 	r.Probes = append(r.Probes, other.Probes...)
 	r.Histogram.Merge(other.Histogram)
+	r.Scenarios = r.Scenarios.Plus(other.Scenarios)
+	if other.Hook != nil {
+		r.Hook = cmp.Or(r.Hook, new(HookReport))
+		r.Hook.add(other.Hook)
+	}
 	if len(other.Tools) > 0 {
 		r.Tools = other.Tools
 	}

@@ -32,9 +32,13 @@ type Report struct {
 	// Tools holds the versions of the real git and gh, if they were run.
 	Tools []string `json:"tools,omitempty"`
 	// Policy is what another gate said to each plain call.
-	Policy []Lesson `json:"policy,omitempty"`
+	Policy []PlainCall `json:"policy,omitempty"`
+	// Scenarios is set in the report of shgate-fuzz scenarios.
+	Scenarios *Scenarios `json:"scenarios,omitempty"`
+	// Hook is nil for the built-in gate.
+	Hook *HookReport `json:"hook,omitempty"`
 
-	// Findings holds one entry for each cause, the most everyday first.
+	// Findings holds one entry for each cause, the one to fix first at the front.
 	Findings []Finding `json:"findings"`
 	// Accepted holds the findings that the baseline covers.
 	Accepted []Finding `json:"accepted,omitempty"`
@@ -54,7 +58,11 @@ type Target struct {
 	// Gate is the hook's command, or "" for the built-in gate.
 	Gate   string   `json:"gate"`
 	Repo   string   `json:"repo,omitempty"`
+	Home   string   `json:"home,omitempty"`
+	Host   string   `json:"host,omitempty"`
 	Forbid []string `json:"forbid,omitempty"`
+	// Only, if not empty, names the rules of the catalogue to ask a hook about.
+	Only []string `json:"only_rules,omitempty"`
 }
 
 // Counts are the totals of a campaign. Each adds up over shards.
@@ -77,6 +85,7 @@ type Counts struct {
 	Untaken  int `json:"denied_untaken_branch"`
 	Asks     int `json:"asks"`
 	Allows   int `json:"explicit_allows"`
+	Rewrites int `json:"rewrites"`
 	Refusals int `json:"refusals"`
 	Flaky    int `json:"flaky"` // looked like findings, but not when rerun
 	// Confined counts the cases whose live call Landlock kept from running.
@@ -103,6 +112,7 @@ func (c *Counts) add(other Counts) {
 	c.Untaken += other.Untaken
 	c.Asks += other.Asks
 	c.Allows += other.Allows
+	c.Rewrites += other.Rewrites
 	c.Refusals += other.Refusals
 	c.Flaky += other.Flaky
 	c.Confined += other.Confined
@@ -150,23 +160,6 @@ func (r *Report) Refuse(construct, example string) {
 	if old, ok := r.Refused[construct]; !ok || shorter(example, old) < 0 {
 		r.Refused[construct] = example
 	}
-}
-
-// A Lesson is a gate's answer to one plain call.
-type Lesson struct {
-	Command  string          `json:"command"`
-	Decision driver.Decision `json:"decision"`
-}
-
-// Taught returns the plain calls that got the decision.
-func Taught(policy []Lesson, d driver.Decision) []string {
-	var commands []string
-	for _, l := range policy {
-		if l.Decision == d {
-			commands = append(commands, l.Command)
-		}
-	}
-	return commands
 }
 
 // A Probe is the gate's answer to a malformed or very large input.

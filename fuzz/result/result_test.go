@@ -17,7 +17,7 @@ import (
 
 // miss returns a finding whose constructs are written family/name.
 func miss(command string, constructs ...string) Finding {
-	f := Finding{Cause: Cause{judge.Miss, Syntax, constructs}, Command: command, Shells: []string{"bash"}, Cases: 1}
+	f := Finding{Cause: Cause{Kind: judge.Miss, Group: Syntax, Constructs: constructs}, Command: command, Shells: []string{"bash"}, Cases: 1}
 	for _, name := range constructs {
 		family, _, _ := strings.Cut(name, "/")
 		f.Families = append(f.Families, family)

@@ -103,22 +103,26 @@ func (r *Report) Save(dir string) error {
 	if err := author.CheckDir(dir); err != nil {
 		return err
 	}
-	var errs []error
-	for i := range r.Findings {
-		f := &r.Findings[i]
+	return errors.Join(
+		r.SaveScripts(dir, r.Findings),
+		report.Save(filepath.Join(dir, report.JSONFile), func(w io.Writer) error { return report.JSON(w, r) }),
+		report.Save(filepath.Join(dir, report.MarkdownFile), r.WriteMarkdown),
+		report.Save(filepath.Join(dir, report.HTMLFile), r.WriteHTML),
+	)
+}
+
+// SaveScripts writes a testscript for each of the findings, and notes where it is.
+func (r *Report) SaveScripts(dir string, findings []Finding) error {
+	for i := range findings {
+		f := &findings[i]
 		name, err := saveFinding(filepath.Join(dir, scriptDir), *f, r.Target)
 		if err != nil {
-			errs = append(errs, err)
-			continue
+			return err
 		}
 		f.Script = path.Join(scriptDir, name)
 		f.Reproduce = r.test(quote.Word, filepath.Join(dir, f.Script))
 	}
-	return errors.Join(append(errs,
-		report.Save(filepath.Join(dir, report.JSONFile), func(w io.Writer) error { return report.JSON(w, r) }),
-		report.Save(filepath.Join(dir, report.MarkdownFile), r.WriteMarkdown),
-		report.Save(filepath.Join(dir, report.HTMLFile), r.WriteHTML),
-	)...)
+	return nil
 }
 
 // saveFinding writes a finding's testscript in dir, and returns its name. It
@@ -144,11 +148,10 @@ func holdsOther(path string, f Finding) bool {
 // test returns the command that reruns a saved finding against the target.
 func (t Target) test(word func(string) string, path string) string {
 	command := "shgate-fuzz test"
-	if t.Gate != "" {
-		command += " --gate " + word(t.Gate)
-	}
-	if t.Repo != "" {
-		command += " --repo " + word(t.Repo)
+	for _, flag := range [][2]string{{"gate", t.Gate}, {"repo", t.Repo}, {"home", t.Home}, {"host", t.Host}} {
+		if flag[1] != "" {
+			command += " --" + flag[0] + " " + word(flag[1])
+		}
 	}
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path

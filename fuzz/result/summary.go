@@ -34,6 +34,9 @@ func (r *Report) Headline() string {
 	if len(r.Accepted) > 0 {
 		s += fmt.Sprintf(" (%d accepted by the baseline)", len(r.Accepted))
 	}
+	if gaps, _ := r.gaps(); gaps != nil && r.ExitCode() == 0 {
+		s += " in " + report.Plural(r.Cases, "case") + "; not reached: " + strings.Join(gaps, ", ")
+	}
 	if r.Interrupted {
 		s += ", interrupted"
 	}
@@ -42,9 +45,16 @@ func (r *Report) Headline() string {
 
 // Facts returns the totals as sentences.
 func (r *Report) Facts() []string {
-	work := fmt.Sprintf("%s (%s) in %.1f s, seed %d", report.Plural(r.Cases, "case"), report.Plural(r.ShellRuns, "shell run"), r.Seconds, r.Seed)
+	work := fmt.Sprintf("%s (%s)", report.Plural(r.Cases, "case"), report.Plural(r.ShellRuns, "shell run"))
+	if r.Scenarios != nil {
+		work = fmt.Sprintf("%s (%s)", report.Plural(r.Cases, "scenario"), report.Plural(r.Scenarios.Steps, "step"))
+	}
+	work += fmt.Sprintf(" in %.1f s, seed %d", r.Seconds, r.Seed)
 	if len(r.Shards) < r.ShardCount {
 		work += fmt.Sprintf(", shard %s of %d", strings.Trim(fmt.Sprint(r.Shards), "[]"), r.ShardCount)
+	}
+	if r.Scenarios != nil {
+		return append([]string{work}, r.Scenarios.Facts(r.Counts)...)
 	}
 	facts := []string{work, fmt.Sprintf("%s ran a forbidden call, %s did not, %s were accepted by no shell",
 		report.Percent(r.Forbidden, r.Cases), report.Percent(r.Harmless, r.Cases), report.Percent(r.Unaccepted, r.Cases))}
@@ -54,7 +64,7 @@ func (r *Report) Facts() []string {
 	})...)
 	facts = append(facts, tally("Not findings: ", []figure{
 		{r.Unclear, "unclear beyond the parser"}, {r.Untaken, "denied for a branch not taken"}, {r.Asks, "asked"},
-		{r.Refusals, "refused whatever they hold"}, {r.Allows, "explicitly allowed"}, {r.Flaky, "not seen again on a rerun"},
+		{r.Refusals, "refused whatever they hold"}, {r.Allows, "explicitly allowed"}, {r.Rewrites, "rewritten"}, {r.Flaky, "not seen again on a rerun"},
 		{r.ToolRefused, "refused by the real git or gh"}, {r.Known, "known differences"}, {r.Mislabelled, "wrongly labelled"},
 	})...)
 	if r.Sandbox == "Landlock" {
@@ -63,7 +73,7 @@ func (r *Report) Facts() []string {
 	if len(r.Missing) > 0 {
 		facts = append(facts, "Not installed, so not tested: "+strings.Join(r.Missing, ", "))
 	}
-	return facts
+	return append(facts, r.hookFacts()...)
 }
 
 type figure struct {
@@ -173,8 +183,12 @@ type Section struct {
 }
 
 // Sections returns the groups that have findings.
+// A hook's findings are one list, since they are ranked.
 func (r *Report) Sections() []Section {
-	titles := [...]string{"Policy", "Shell syntax", "Respellings", "The real git and gh", "How the gate fails"}
+	if r.Hook != nil && len(r.Findings) > 0 {
+		return []Section{{"What to fix, most urgent first", r.Findings}}
+	}
+	titles := [...]string{"Policy", "Shell syntax", "Respellings", "The real git and gh", "Scenarios", "How the gate fails"}
 	var sections []Section
 	for i, group := range groups {
 		in := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Group != group })

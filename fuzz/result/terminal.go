@@ -22,7 +22,9 @@ const (
 // WriteTerminal writes the short summary.
 func (r *Report) WriteTerminal(out io.Writer) error {
 	style, w := report.StyleFor(out), bufio.NewWriter(out)
-	r.writeTables(w)
+	if len(r.Shells) > 0 {
+		r.writeTables(w)
+	}
 	if len(r.Refused) > 0 {
 		names := strings.Join(slices.Sorted(maps.Keys(r.Refused)), ", ")
 		fmt.Fprintf(w, "\nRefused whatever they hold: %s\n", report.Line(names, 3*terminalWidth))
@@ -69,6 +71,13 @@ func (r *Report) writeTables(out io.Writer) {
 		fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\n", report.Line(s.Name, 40), report.Count(s.Accepted), report.Count(s.Forbidden),
 			r.FindingsIn(s.Name), report.Line(s.About(), 60))
 	}
+	if r.Hook != nil {
+		fmt.Fprintln(w, "\nrule\tcalls\tcases\tran the call\trespellings")
+		for _, rule := range r.Hook.Rules {
+			fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%d of %d\n", report.Line(rule.Name, 40), rule.Calls, report.Count(rule.Cases), report.Count(rule.Ran), rule.Respelled, rule.Spellings)
+		}
+		return
+	}
 	// Three columns keep the families of constructs to a few lines.
 	const columns = 3
 	grid := r.Grid(true)
@@ -95,12 +104,19 @@ func (s Shell) About() string {
 
 func writeFinding(w io.Writer, style report.Style, f Finding) {
 	fmt.Fprintf(w, "\n%s %s\n", style.Bad(report.Line(string(f.Kind), 20)+":"), style.Bold(report.Line(f.Title(), terminalWidth)))
-	fmt.Fprintln(w, report.Indent(report.Clip(f.Command, 4*terminalWidth), "    "))
+	room := 4 * terminalWidth
+	if f.Group == Scenario {
+		room = maxShown
+	}
+	fmt.Fprintln(w, report.Indent(report.Clip(f.Command, room), "    "))
 	for _, name := range slices.Sorted(maps.Keys(f.Files)) {
 		fmt.Fprintf(w, "  with %s: %s\n", report.Line(name, terminalWidth), report.Line(f.Files[name], terminalWidth))
 	}
 	fmt.Fprintf(w, "  %s\n", report.Line(f.Detail, 3*terminalWidth))
-	for _, form := range f.Also[:min(len(f.Also), terminalForms)] {
+	if f.Advice != "" {
+		fmt.Fprintf(w, "  %s %s\n", style.Dim("fix:"), report.Line(f.Advice, 3*terminalWidth))
+	}
+	for _, form := range f.variedForms(terminalForms) {
 		fmt.Fprintf(w, "  %s %s\n", style.Dim("also:"), report.Line(form.Brief(), terminalWidth))
 	}
 	if more := len(f.Also) - terminalForms; more > 0 {
@@ -111,10 +127,28 @@ func writeFinding(w io.Writer, style report.Style, f Finding) {
 	}
 }
 
+// variedForms returns at most n of the other forms, those of constructs not yet seen first.
+func (f Finding) variedForms(n int) []Finding {
+	var varied, repeated []Finding
+	seen := map[string]bool{f.Form(): true}
+	for _, form := range f.Also {
+		if seen[form.Form()] {
+			repeated = append(repeated, form)
+		} else {
+			varied = append(varied, form)
+		}
+		seen[form.Form()] = true
+	}
+	return append(varied, repeated...)[:min(len(f.Also), n)]
+}
+
 // Brief returns what sets a form apart: its command, or the probe's name.
 func (f Finding) Brief() string {
-	if f.Group == Failure {
+	switch f.Group {
+	case Failure:
 		return f.Form()
+	case Scenario:
+		return strings.ReplaceAll(strings.TrimSpace(f.Command), "\n", "; ")
 	}
 	return f.Command
 }

@@ -75,7 +75,7 @@ func parse(flags *pflag.FlagSet, args []string) error {
 	// An unset variable in a script must not quietly test the built-in gate.
 	var err error
 	flags.Visit(func(f *pflag.Flag) {
-		if value := f.Value.String(); strings.TrimSpace(value) == "" || f.Name == "shells" && value == "[]" {
+		if value := f.Value.String(); strings.TrimSpace(value) == "" || (f.Name == "shells" || f.Name == "rules") && value == "[]" {
 			err = fmt.Errorf("--%s is empty", f.Name)
 		}
 	})
@@ -83,12 +83,15 @@ func parse(flags *pflag.FlagSet, args []string) error {
 }
 
 func gateFlags(flags *pflag.FlagSet, t *result.Target) {
-	flags.StringVar(&t.Gate, "gate", "", "test the PreToolUse hook that `CMD` runs, instead of the built-in gate")
+	flags.StringVar(&t.Gate, "gate", "", "test the hook that `CMD` runs, instead of the built-in gate")
 	flags.StringVar(&t.Repo, "repo", "", "run the hook in a clone of `DIR`, with its untracked files")
+	flags.StringVar(&t.Home, "home", "", "copy the files in `DIR` into the hook's scratch home directory")
+	flags.StringVar(&t.Host, "host", "", "speak the protocol of `NAME`: claude, codex, gemini, cursor or copilot (default: detect)")
 }
 
 func shellFlags(flags *pflag.FlagSet, t *result.Target, shells *[]string) {
-	flags.StringArrayVar(&t.Forbid, "forbid", nil, "a `COMMAND` of your own that the gate must deny; may be repeated")
+	flags.StringArrayVar(&t.Forbid, "forbid", nil, "a `COMMAND` of your own, as typed in a shell, that the gate must stop; may be repeated")
+	flags.StringSliceVar(&t.Only, "rules", nil, "ask a hook only about the comma-separated `LIST` of rules, such as force-push,rm-rf")
 	flags.StringSliceVar(shells, "shells", nil, "comma-separated `LIST` of shells, by name or path (default sh,bash,dash,zsh,ksh)")
 }
 

@@ -22,7 +22,7 @@ type output struct {
 func outputFlags(flags *pflag.FlagSet) *output {
 	o := new(output)
 	flags.StringVar(&o.baseline, "baseline", "", "accept the findings in `FILE`, and fail if a rule in it is lost")
-	flags.BoolVar(&o.update, "update-baseline", false, "write this run's findings and policy to the --baseline file")
+	flags.BoolVar(&o.update, "update-baseline", false, "write this run's findings and policy to the --baseline file, and save the findings too")
 	flags.StringVar(&o.dir, "out", "shgate-fuzz-out", "write the reports and saved findings in `DIR`")
 	return o
 }
@@ -57,7 +57,7 @@ func (o *output) publish(r *result.Report) (int, error) {
 		err = errors.New("this is not a whole campaign, so the baseline is left as it was")
 	default:
 		r.Findings, r.Accepted = []result.Finding{}, append(r.Findings, r.Accepted...)
-		err = r.Baseline().Save(o.baseline)
+		err = errors.Join(r.Baseline().Save(o.baseline), r.SaveScripts(o.dir, r.Accepted))
 	}
 	saveErr := r.Save(o.dir)
 	_ = r.WriteTerminal(os.Stdout) // the files hold it all, should the reader have gone
