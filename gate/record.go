@@ -20,6 +20,11 @@ func Record(req Request, v Verdict, via string) {
 		}
 		log.Append(r, req.Env...)
 	}
+	for _, r := range v.repos {
+		if req.Call == nil && v.Decision != Deny { // the shim's call is a part of the hook's command
+			r.NoteRisk(v.deletesUnknown)
+		}
+	}
 	o := claim.Observer{Finder: f, Agent: req.Agent, Dir: req.Dir, Denied: v.Decision == Deny, Unclaimed: v.unclaimed}
 	o.Start()
 	for _, step := range v.Calls {

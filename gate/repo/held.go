@@ -27,6 +27,8 @@ type held struct {
 	Base Blob `json:"base,omitzero"`
 	// Also holds files whose demands are added.
 	Also []Blob `json:"also,omitempty"`
+	// AtRisk holds the files as they were before a command that may delete them.
+	AtRisk []Blob `json:"at_risk,omitempty"`
 }
 
 func onDisk(f *config.File) Blob {
@@ -43,7 +45,7 @@ func (r *Repo) heldPolicy(gitDir string, shared, local *config.File) (held, erro
 		return held{}, nil // the file's own fault is the one to report
 	}
 	h := history{repo: r, gitDir: gitDir, shared: onDisk(shared), local: onDisk(local)}
-	name := "policy/held-" + Digest(gitDir) + ".json"
+	name := heldName(gitDir)
 	stored, _ := r.State().Text(name) // one that cannot be read is worked out again
 	if stored != "" {
 		check := h
@@ -54,16 +56,19 @@ func (r *Repo) heldPolicy(gitDir string, shared, local *config.File) (held, erro
 			return decodeHeld(stored), nil
 		}
 	}
-	h.BaseName = gjson.Get(stored, "base_name").Str
+	h.BaseName, h.AtRisk = gjson.Get(stored, "base_name").Str, decodeHeld(stored).AtRisk
 	if err := h.resolve(); err != nil {
 		return held{}, err
 	}
 	// A folder that root made there would lock the repository's owner out.
-	if h.Stamp = h.stamp(); h.asked && ownedByUs(r.CommonDir) {
+	h.Stamp = h.stamp()
+	if h.asked && ownedByUs(r.CommonDir) {
 		_ = r.State().Write(name, h.held) // without it the next call asks git again
 	}
 	return h.held, nil
 }
+
+func heldName(gitDir string) string { return "policy/held-" + Digest(gitDir) + ".json" }
 
 // decodeHeld spares each hook call the start-up of reflection.
 func decodeHeld(stored string) (h held) {
@@ -73,6 +78,9 @@ func decodeHeld(stored string) (h held) {
 	}
 	for _, also := range gjson.Get(stored, "also").Array() {
 		h.Also = append(h.Also, file(also))
+	}
+	for _, risked := range gjson.Get(stored, "at_risk").Array() {
+		h.AtRisk = append(h.AtRisk, file(risked))
 	}
 	return h
 }

@@ -43,7 +43,8 @@ func (r *Repo) loadPolicy(src config.Source) (*config.Policy, error) {
 	}
 	src.Shared = cmp.Or(held.Base.file(), src.Shared)
 	p, fault := config.Load(src)
-	for _, also := range held.Also {
+	r.finder.atRisk = r.finder.atRisk || held.AtRisk != nil
+	for _, also := range append(held.Also, vanished(held.AtRisk)...) {
 		other := config.Source{Env: src.Env, Shared: src.Shared, Local: src.Local}
 		if strings.HasSuffix(also.Name, config.LocalFile) {
 			other.Local = also.file()

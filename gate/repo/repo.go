@@ -39,6 +39,7 @@ type Finder struct {
 	configs  memo[storedConfig]
 	policies memo[*config.Policy]
 	aliases  memo[map[string]string]
+	atRisk   bool // some policy has files that [Repo.NoteRisk] noted
 }
 
 // NewFinder returns a Finder for the gate's own environment.

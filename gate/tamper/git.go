@@ -35,6 +35,9 @@ func (g *Guard) Git(actions []action.Action, discards []action.Discard) []rules.
 		found = append(found, more...)
 	}
 	for _, a := range actions {
+		if _, ok := a.(action.Switch); ok {
+			g.switched = true
+		}
 		if w, ok := a.(action.Worktree); ok && w.Dir.Known() {
 			g.added = append(g.added, physical(path.Clean(string(w.Dir))))
 		}
@@ -136,6 +139,9 @@ func (k checkout) removeOrMove(s action.Stage) ([]rules.Finding, error) {
 		}
 		return k.Call(call.Call{Args: args, Dir: call.Word(k.repo.Dir)}), nil
 	}
+	if k.switched && slices.Contains(s.Paths, ".") {
+		return nil, nil // it empties a new orphan branch, where the base's policy holds
+	}
 	hooks, err := k.hooksBelow(s.Paths)
 	list := k.matching(s.Paths, slices.Concat(k.policies(), k.hookSettings(), hooks))
 	if err != nil || len(list) == 0 {
@@ -171,6 +177,7 @@ func (k checkout) hooksBelow(pathspecs []call.Word) ([]string, error) {
 
 func (k checkout) clean(c action.Clean) ([]rules.Finding, error) {
 	if slices.ContainsFunc(c.Paths, func(p call.Word) bool { return !p.Known() }) {
+		k.DeletesUnknown = true
 		return nil, nil // nothing suggests that such a path is guarded
 	}
 	hooks, err := k.hooksBelow(c.Paths)

@@ -27,6 +27,11 @@ type Guard struct {
 	// Project is the directory that the host was started in, or "".
 	Project string
 
+	// DeletesUnknown says that some change removes files that cannot be known.
+	DeletesUnknown bool
+
+	// switched says that the command has left the commit that is checked out now.
+	switched bool
 	// added holds the worktrees that the command makes.
 	added []string
 	// removed holds the git hooks that are gone and may still be put back.
@@ -38,6 +43,9 @@ type Guard struct {
 func (g *Guard) Change(c files.Change) []rules.Finding {
 	if g.Finder == nil {
 		return g.finding(byName(c))
+	}
+	if (c.Op == files.Remove || c.Op == files.Move) && c.Pattern == "" && !c.Path.Known() {
+		g.DeletesUnknown = true
 	}
 	var found []rules.Finding
 	for _, c := range c.Expand() {
