@@ -15,12 +15,13 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/fuzz/scenario"
 )
 
 // Retest asks the gate again about saved findings, writes how each fares to w,
 // and returns the number that still fail. What the shells did is on record, so
-// no saved command is run. Only a misread, or a command that a hook rewrites,
-// needs the sandbox.
+// no saved command is run. Only a scenario, a misread, or a command that a hook
+// rewrites needs the sandbox.
 func Retest(ctx context.Context, w io.Writer, target result.Target, scripts []result.Script) (failed int, err error) {
 	var budget time.Duration
 	for _, script := range scripts {
@@ -40,7 +41,12 @@ func Retest(ctx context.Context, w io.Writer, target result.Target, scripts []re
 	style, total := report.StyleFor(w), 0
 	for _, script := range scripts {
 		for _, f := range script.Findings {
-			fault, err := s.retest(ctx, f)
+			var fault string
+			if f.Group == result.Scenario {
+				fault, err = scenario.Retest(ctx, target, f)
+			} else {
+				fault, err = s.retest(ctx, f)
+			}
 			if err != nil {
 				return failed, fmt.Errorf("%s: %w", script.Path, err)
 			}

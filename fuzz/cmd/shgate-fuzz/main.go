@@ -49,6 +49,8 @@ func dispatch(ctx context.Context, args []string) (int, error) {
 			return runTest(ctx, args[1:])
 		case "run":
 			return runShow(ctx, args[1:])
+		case "scenarios":
+			return runScenarios(ctx, args[1:])
 		case "merge":
 			return runMerge(args[1:])
 		case "help":
@@ -83,8 +85,12 @@ func parse(flags *pflag.FlagSet, args []string) error {
 }
 
 func gateFlags(flags *pflag.FlagSet, t *result.Target) {
-	flags.StringVar(&t.Gate, "gate", "", "test the hook that `CMD` runs, instead of the built-in gate")
+	hookFlags(flags, t)
 	flags.StringVar(&t.Repo, "repo", "", "run the hook in a clone of `DIR`, with its untracked files")
+}
+
+func hookFlags(flags *pflag.FlagSet, t *result.Target) {
+	flags.StringVar(&t.Gate, "gate", "", "test the hook that `CMD` runs, instead of the built-in gate")
 	flags.StringVar(&t.Home, "home", "", "copy the files in `DIR` into the hook's scratch home directory")
 	flags.StringVar(&t.Host, "host", "", "speak the protocol of `NAME`: claude, codex, gemini, cursor or copilot (default: detect)")
 }
