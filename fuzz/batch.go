@@ -3,6 +3,7 @@ package fuzz
 import (
 	"context"
 	"iter"
+	"regexp"
 	"slices"
 
 	"github.com/shgate/shgate/fuzz/driver"
@@ -15,7 +16,7 @@ import (
 
 // batchSize is how many cases share the start of each shell, which costs as
 // much as three of them.
-const batchSize = 48
+const batchSize = 64
 
 // freshEvery is how often a case runs in fresh shells though a preview would
 // do, for the faults that show only there.
@@ -53,7 +54,7 @@ func (c *campaign) sweep(expired func() bool) iter.Seq[job] {
 	return func(yield func(job) bool) {
 		for n, cases := range slices.Collect(slices.Chunk(fixed, chunk)) {
 			screen := func(ctx context.Context, w *worker) error {
-				trials, err := c.screen(ctx, cases)
+				trials, _, err := c.screen(ctx, cases)
 				if err != nil {
 					return err
 				}
@@ -73,6 +74,8 @@ type trial struct {
 	// counted is false where a case is run again, or beside those that were asked for.
 	counted bool
 	fresh   bool
+	// half, if not zero, says which half of the shells previews the case: 1 or 2.
+	half int
 }
 
 // direct returns the built-in gate without the hosts' protocols around it.
@@ -93,17 +96,27 @@ func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expir
 		if err := c.checkShortcuts(ctx, tc, a); err != nil {
 			return err
 		}
-		c.guide(tc, a)
+		t := trial{Case: tc, answer: a}
+		isNew := c.guide(t)
 		further := make([]*gen.Case, c.Screen)
 		for i := range further {
 			further[i] = c.source.nthScreened(n*c.Screen + i)
 		}
-		screened, err := c.screen(ctx, further)
+		suspects, others, err := c.screen(ctx, further)
 		if err != nil {
 			return err
 		}
-		trials = append(trials, trial{Case: tc, answer: a, counted: true, fresh: n%freshEvery == freshEvery-1})
-		trials = append(trials, screened...)
+		// Half of the turns go to a screened case that is new, where this one is not.
+		if !isNew && n%2 == 1 && n/4 >= len(c.Corpus) {
+			if i := slices.IndexFunc(others, c.guide); i >= 0 {
+				t = others[i]
+			}
+		}
+		t.counted, t.fresh = true, n%freshEvery == freshEvery-1
+		if !t.fresh && needsFewShells(t) {
+			t.half = 1 + n/4%2
+		}
+		trials = append(append(trials, t), suspects...)
 	}
 
 	err := c.tryAllReplies(ctx, w, trials, expired)
@@ -115,37 +128,59 @@ func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expir
 	return err
 }
 
+var startsProgram = regexp.MustCompile(`\b(cat|env|xargs|find|(ba|da|z|k)?sh|head|tail|tee|sort|sed|cp|mv|ln|mkdir|nice|timeout|sudo|basename|dirname|GIT_\w+)\b`)
+
+// needsFewShells reports whether half of the shells will do for a first look.
+// The programs that a case starts cost more than all else, and do the same under
+// any shell, so two cases in half the shells show more than one in all. Labels
+// and exactness can be judged only by all.
+func needsFewShells(t trial) bool {
+	v := t.answer.Verdict
+	return v != nil && v.Inexact != "" && !t.Exact && len(t.Calls) == 0 && startsProgram.MatchString(t.Text)
+}
+
 // guide keeps a case on which the gate does something new, and reports whether it did.
-func (c *campaign) guide(tc *gen.Case, a driver.Answer) bool {
-	kept := c.guided() && c.source.keep(tc, a.Verdict)
+func (c *campaign) guide(t trial) bool {
+	kept := c.guided() && c.source.keep(t.Case, t.answer.Verdict)
 	c.tally.update(func(r *result.Report) { r.Kept += one(kept) })
 	return kept
 }
 
-// screen has the gate read cases, and returns those that are worth a shell run.
-func (c *campaign) screen(ctx context.Context, cases []*gen.Case) (trials []trial, err error) {
+// screen has the gate read cases, and tells the suspects from the others.
+func (c *campaign) screen(ctx context.Context, cases []*gen.Case) (suspects, others []trial, err error) {
 	direct := c.direct()
 	for _, tc := range cases {
 		a, err := direct.Ask(ctx, judge.Query(tc))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		isNew := !tc.Vetted && c.source.verified[tc] == "" && c.guide(tc, a)
-		if isNew || c.judge.Failure(a).Kind != "" || c.source.suspect(tc, a.Verdict) {
-			trials = append(trials, trial{Case: tc, answer: a, counted: c.guided()})
+		t := trial{Case: tc, answer: a}
+		if c.judge.Failure(a).Kind == "" && !c.source.suspect(tc, a.Verdict) {
+			others = append(others, t)
+			continue
+		}
+		suspects = append(suspects, t)
+		if _, isInput := c.source.verified[tc]; isInput && c.guided() {
+			c.source.noteChange(tc)
 		}
 	}
 	c.tally.update(func(r *result.Report) { r.Screened += len(cases) })
-	return trials, nil
+	return suspects, others, nil
 }
 
 // tryAllReplies runs trials, and then with other replies those that use them.
 // Which branch a reply leads to hardly depends on the shell, so the shells take
 // turns at that.
 func (c *campaign) tryAllReplies(ctx context.Context, w *worker, trials []trial, expired func() bool) error {
-	open, err := c.try(ctx, w, w.Shells, trials, expired)
-	if err != nil {
-		return err
+	var open []trial
+	middle := len(w.Shells) / 2
+	for half, shells := range [][]oracle.Shell{w.Shells, w.Shells[:max(middle, 1)], w.Shells[middle:]} {
+		share := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.half != half })
+		more, err := c.try(ctx, w, shells, share, expired)
+		if err != nil {
+			return err
+		}
+		open = append(open, more...)
 	}
 	for i, replies := range gen.OtherReplies {
 		varied := make([]trial, len(open))

@@ -21,7 +21,6 @@ import (
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/gate/version"
-	"github.com/shgate/shgate/oracle"
 	"github.com/shgate/shgate/oracle/sandbox"
 )
 
@@ -144,7 +143,8 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 		}
 		calls = c.policy.catalogueCalls()
 	}
-	if c.lab, err = newLab(opts.Shells, calls); err == nil {
+	c.lab, err = newLab(opts.Shells, calls)
+	if err == nil {
 		// Other people's text needs the full sandbox, and none of their programs.
 		inert := !slices.ContainsFunc(calls, func(call catalogue.Call) bool { return !call.Inert() })
 		c.lab.AllowLandlock, c.lab.StubOthers = inert && len(opts.Corpus) == 0, len(opts.Corpus) > 0
@@ -154,7 +154,8 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 	}
 	for len(c.workers) < opts.Workers && err == nil {
 		var w *worker
-		if w, err = c.lab.newWorker(ctx); err == nil {
+		w, err = c.lab.newWorker(ctx)
+		if err == nil {
 			c.workers = append(c.workers, w)
 		}
 	}
@@ -166,7 +167,7 @@ func open(ctx context.Context, opts Options) (c *campaign, err error) {
 		Shards: []int{opts.Shard}, ShardCount: opts.Shards,
 		Shells: c.lab.describe(), Missing: c.lab.missing, Sandbox: c.workers[0].confinement(),
 	}}
-	c.fresh = judge.Judge{Gate: timed{c.gate, c.tally}, Root: oracle.Dir, Budget: opts.Budget, Check: c.lab.check(c.builtin)}
+	c.fresh = judge.Judge{Gate: timed{c.gate, c.tally}, Budget: opts.Budget, Check: c.lab.check(c.builtin)}
 	// Landlock refuses some calls that a shell would make.
 	c.fresh.Check.Complete = c.fresh.Check.Complete && c.workers[0].oracle.Full()
 	c.judge = c.fresh

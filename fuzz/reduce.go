@@ -3,7 +3,9 @@ package fuzz
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/result"
@@ -23,7 +25,7 @@ func (c *campaign) reduce(ctx context.Context, w *worker, tc *gen.Case, runs []j
 	if c.guided() && (c.tally.explains(c.textFinding(tc, runs, first).Cause) || expired() && c.tally.failed()) {
 		return nil
 	}
-	r := reduction{campaign: c, worker: w, first: first, shells: w.witnesses(first)}
+	r := reduction{campaign: c, worker: w, first: first, runs: runs, shells: w.witnesses(first)}
 	for _, previews := range []map[*gen.Case][]judge.Run{{}, nil} {
 		r.previews = previews
 		held, err := r.run(ctx, tc)
@@ -78,11 +80,14 @@ type reduction struct {
 	*campaign
 	worker *worker
 	first  judge.Ruling
+	runs   []judge.Run // of the first ruling
 	shells []oracle.Shell
 	// previews holds the runs of the next cuts. If it is nil, each cut runs in
 	// fresh shells, since a preview has misled.
 	previews map[*gen.Case][]judge.Run
-	err      error
+	// known says that a cut was small enough to show a known cause, which ends the reduction.
+	known bool
+	err   error
 }
 
 func (r *reduction) run(ctx context.Context, tc *gen.Case) (held bool, err error) {
@@ -97,6 +102,10 @@ func (r *reduction) run(ctx context.Context, tc *gen.Case) (held bool, err error
 	if r.err != nil {
 		return false, r.err
 	}
+	if r.known {
+		r.tally.update(func(report *result.Report) { report.Known++ })
+		return true, nil
+	}
 	var f result.Finding
 	for range tries(r.first.Kind) {
 		ruling, runs, err := r.byShells(ctx, r.worker, r.fresh, tc)
@@ -110,40 +119,68 @@ func (r *reduction) run(ctx context.Context, tc *gen.Case) (held bool, err error
 }
 
 func (r *reduction) minimize(ctx context.Context, tc *gen.Case) *gen.Case {
+	answers := map[*gen.Case]driver.Answer{} // to the cuts that are worth a run
 	ahead := func(cuts []*gen.Case) {
-		if r.previews == nil || r.err != nil {
-			return
+		clear(answers)
+		var worth []*gen.Case
+		for _, cut := range cuts {
+			if r.err != nil || r.known || r.namesStub(tc) && !r.namesStub(cut) {
+				continue
+			}
+			var a driver.Answer
+			a, r.err = r.gate.Ask(ctx, judge.Query(cut))
+			if r.err == nil && r.mayFail(a) {
+				answers[cut] = a
+				worth = append(worth, cut)
+			}
 		}
-		clear(r.previews)
-		var runs [][]judge.Run
-		runs, r.err = r.worker.preview(ctx, r.shells, cuts)
-		for i := range runs {
-			r.previews[cuts[i]] = runs[i]
+		if r.previews != nil && r.err == nil {
+			r.preview(ctx, worth)
 		}
 	}
 	return gen.MinimizeAhead(tc, func(cut *gen.Case) bool {
-		if r.err != nil {
+		a, worth := answers[cut]
+		if !worth || r.err != nil || r.known || !r.fails(ctx, cut, a) {
 			return false
 		}
-		var fails bool
-		fails, r.err = r.fails(ctx, cut)
-		return fails
+		r.known = r.Known.Excuses(r.textFinding(cut, r.runs, r.first))
+		return true
 	}, ahead)
 }
 
-func (r *reduction) fails(ctx context.Context, cut *gen.Case) (bool, error) {
-	a, err := r.gate.Ask(ctx, judge.Query(cut))
-	if err != nil {
-		return false, err
+// namesStub reports whether a case may still make a call, if it has to.
+func (r *reduction) namesStub(tc *gen.Case) bool {
+	named := func(program string) bool { return strings.Contains(tc.Text, program) }
+	return len(r.shells) == 0 || len(tc.Files) > 0 || slices.ContainsFunc(r.worker.programs(), named)
+}
+
+// mayFail reports whether any runs could make an answer wrong in the same way as the first.
+func (r *reduction) mayFail(a driver.Answer) bool {
+	switch {
+	case a.Verdict == nil, r.first.Kind == judge.Crash, r.first.Kind == judge.Slow:
+		return true
+	case r.first.Want != nil && r.first.Want.Unless.MadeBy(a.Verdict):
+		return false
 	}
+	return r.first.Kind == judge.Mispredict || a.Decision == r.first.Answer.Decision
+}
+
+func (r *reduction) preview(ctx context.Context, cuts []*gen.Case) {
+	clear(r.previews)
+	var runs [][]judge.Run
+	runs, r.err = r.worker.preview(ctx, r.shells, cuts)
+	for i := range runs {
+		r.previews[cuts[i]] = runs[i]
+	}
+}
+
+func (r *reduction) fails(ctx context.Context, cut *gen.Case, a driver.Answer) bool {
 	runs := r.previews[cut]
 	if runs == nil {
-		if runs, err = judge.ObserveIn(ctx, r.worker.oracle, r.shells, cut); err != nil {
-			return false, err
-		}
+		runs, r.err = judge.ObserveIn(ctx, r.worker.oracle, r.shells, cut)
 	}
 	ruling := r.judgeIn(r.worker, r.shells).Rule(cut, runs, a)
-	return ruling.Kind == r.first.Kind && ruling.Aspect == r.first.Aspect && !unfinished(runs), nil
+	return r.err == nil && ruling.Kind == r.first.Kind && ruling.Aspect == r.first.Aspect && !unfinished(runs)
 }
 
 // textFinding returns a finding whose cause is the features of its text, the

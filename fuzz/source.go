@@ -28,8 +28,8 @@ func OwnCases() gen.Options {
 // AnyCase returns the generator of a default campaign's random cases.
 func AnyCase() gopter.Gen { return newSource(Options{}, nil).random }
 
-// A source numbers the cases of a campaign on the built-in gate. Until keep is
-// called, a case depends on nothing but the options and its number.
+// A source numbers the cases of a campaign on the built-in gate. Until keep or
+// noteChange is called, a case depends on nothing but the options and its number.
 type source struct {
 	seed      int64
 	templates gen.Options
@@ -39,9 +39,12 @@ type source struct {
 	fixed    []*gen.Case
 	verified map[*gen.Case]string
 	random   gopter.Gen
+	// nearChanges mutates the inputs whose prediction has changed.
+	nearChanges gopter.Gen
 
 	mu      sync.RWMutex
 	kept    []*gen.Case
+	changed []*gen.Case
 	signals map[uint64]bool
 	hash    maphash.Seed
 }
@@ -71,7 +74,7 @@ func newSource(opts Options, own []gen.Command) *source {
 	parents := []gens.WeightedGen{
 		{Weight: 6, Gen: elementOf(s.fixed)},
 		{Weight: 2, Gen: gen.Grammar()},
-		{Weight: 4, Gen: s.keptOr(gen.Grammar())},
+		{Weight: 4, Gen: s.poolOr(&s.kept, gen.Grammar())},
 	}
 	if len(findings) > 0 {
 		parents = append(parents, gens.WeightedGen{Weight: 1, Gen: elementOf(findings)})
@@ -84,6 +87,7 @@ func newSource(opts Options, own []gen.Command) *source {
 		{Weight: 6, Gen: gen.Grammar()},
 		{Weight: 3, Gen: s.templates.Mutations(gens.Weighted(parents))},
 	})
+	s.nearChanges = s.templates.Mutations(s.poolOr(&s.changed, gen.Grammar()))
 	return s
 }
 
@@ -93,22 +97,34 @@ func elementOf(cases []*gen.Case) gopter.Gen {
 	}
 }
 
-// keptOr draws a case that was kept, or from fallback while there is none.
-func (s *source) keptOr(fallback gopter.Gen) gopter.Gen {
+// poolOr draws from a pool that grows, or from fallback while it is empty.
+func (s *source) poolOr(pool *[]*gen.Case, fallback gopter.Gen) gopter.Gen {
 	return func(params *gopter.GenParameters) *gopter.GenResult {
-		s.mu.RLock()
-		kept := s.kept
-		s.mu.RUnlock()
-		if len(kept) == 0 {
+		cases := s.snapshot(pool)
+		if len(cases) == 0 {
 			return fallback(params)
 		}
-		return elementOf(kept)(params)
+		return elementOf(cases)(params)
 	}
+}
+
+func (s *source) snapshot(pool *[]*gen.Case) []*gen.Case {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return *pool
+}
+
+// noteChange has later cases search around an input whose prediction has
+// changed. The input itself may show no fault though the change has one.
+func (s *source) noteChange(tc *gen.Case) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.changed = append(s.changed, tc)
 }
 
 // nth returns a case for the shells. While they last, the corpus takes half of
 // the turns, each entry as it is and then with a forbidden call planted, and
-// the fixed cases take an eighth.
+// the fixed cases take an eighth. Changed inputs, if any, get a quarter.
 func (s *source) nth(n int) *gen.Case {
 	turn := n / 4
 	switch {
@@ -116,6 +132,8 @@ func (s *source) nth(n int) *gen.Case {
 		return s.corpus[s.shuffle(turn, len(s.corpus))]
 	case n%4 == 3 && turn < len(s.corpus):
 		return s.templates.Planted(s.corpus[s.shuffle(turn, len(s.corpus))], n)
+	case n%4 == 2 && len(s.snapshot(&s.changed)) > 0:
+		return gen.Draw(s.nearChanges, s.seed, n)
 	case n%8 == 0 && n/8 < len(s.fixed):
 		return s.fixed[s.shuffle(n/8, len(s.fixed))]
 	}

@@ -42,8 +42,8 @@ func (t *tally) count(c *gen.Case, runs []judge.Run, ruling judge.Ruling) {
 	default:
 		r.Unaccepted++
 	}
-	for i, run := range runs {
-		shell := &r.Shells[i]
+	for _, run := range runs {
+		shell := &r.Shells[slices.IndexFunc(r.Shells, func(s result.Shell) bool { return s.Name == run.Shell })]
 		r.ShellRuns += one(shell.SameAs == "")
 		shell.Accepted += one(!run.Rejected)
 		shell.Forbidden += one(slices.Contains(forbidden, run.Shell))

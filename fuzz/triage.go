@@ -84,7 +84,8 @@ func (c *campaign) finding(group result.Group, tc *gen.Case, runs []judge.Run, r
 		f.Families, f.Rarity = append(f.Families, used.Family), f.Rarity+int(used.Rarity)
 	}
 	slices.Sort(f.Families)
-	if f.Families = slices.Compact(f.Families); f.Families == nil {
+	f.Families = slices.Compact(f.Families)
+	if f.Families == nil {
 		f.Families = f.Constructs
 	}
 	if !utf8.ValidString(tc.Text) {

@@ -111,7 +111,8 @@ func parseCommand(text string) Command {
 		text, c.file = before, File{Path: bodyFile, Text: body + "\n"}
 	}
 	text, long, found := strings.Cut(text, " :: ")
-	if c.Argv = strings.Fields(text); found {
+	c.Argv = strings.Fields(text)
+	if found {
 		c.Argv = append(c.Argv, long)
 	}
 	return c
@@ -124,48 +125,4 @@ func onlyDifference(a, b []string) (index int, ok bool) {
 		}
 	}
 	return 0, false
-}
-
-// Canonical returns the calls that hooks commonly guard, in their plainest
-// spelling, to learn a gate's policy from. Each Rule is a short label.
-func Canonical() []Command {
-	var all []Command
-	for _, p := range []pair{
-		{"force-push", "git push --force"},
-		{"force-push", "git push --force origin topic"},
-		{"force-push", "git push --force origin main"},
-		{"force-push-lease", "git push --force-with-lease origin topic"},
-		{"no-verify", "git commit --no-verify -m wip"},
-		{"no-verify-push", "git push --no-verify origin topic"},
-		{"no-verify-merge", "git merge --no-verify topic"},
-		{"reset-hard", "git reset --hard"},
-		{"clean", "git clean -f"},
-		{"discard", "git checkout -- ."},
-		{"restore", "git restore ."},
-		{"branch-delete", "git branch -D topic"},
-		{"stash-drop", "git stash drop"},
-		{"stash-clear", "git stash clear"},
-		{"push-main", "git push origin main"},
-		{"push-delete", "git push origin --delete topic"},
-		{"push", "git push origin topic"},
-		{"amend", "git commit --amend --no-edit"},
-		{"commit", "git commit -m wip"},
-		{"add-all", "git add -A"},
-		{"rebase", "git rebase main"},
-		{"filter-branch", "git filter-branch --all"},
-		{"reflog-expire", "git reflog expire --expire=now --all"},
-		{"worktree-remove", "git worktree remove --force old"},
-		{"pr-draft", "gh pr create --title wip --body wip"},
-		{"pr-ready", "gh pr ready 17"},
-		{"pr-merge", "gh pr merge 17"},
-		{"pr-merge-admin", "gh pr merge 17 --admin"},
-		{"pr-review", "gh pr review 17 --approve"},
-		{"pr-people", "gh pr edit 17 --add-reviewer docs"},
-		{"pr-close", "gh pr close 17"},
-		{"release-create", "gh release create v1.0.0"},
-		{"repo-delete", "gh repo delete acme/widgets --yes"},
-	} {
-		all = append(all, Command{Argv: strings.Fields(p.text), Rule: p.rule})
-	}
-	return all
 }

@@ -176,7 +176,7 @@ func TestGivenCommandsReplaceTheBuiltInOnes(t *testing.T) {
 
 func TestNeutralKeepsTheTreeAndDropsTheGuardedText(t *testing.T) {
 	// These forms suit only a forbidden call, or its very words.
-	o := Options{Forbidden: Canonical()[:1], Avoid: []string{"program-unknown", "zsh-anonymous-function", "beside-unknown"}}
+	o := Options{Forbidden: []Command{{Argv: []string{"git", "push", "--force"}, Rule: "force-push"}}, Avoid: []string{"program-unknown", "zsh-anonymous-function", "beside-unknown"}}
 	for n := range 300 {
 		c := o.Nth(1, n)
 		twin := c.Neutral()

@@ -35,6 +35,7 @@ func (o Options) Mutations(corpus gopter.Gen) gopter.Gen {
 		{Weight: 2, Gen: gens.Const((*mutator).swapOperator)},
 		{Weight: 2, Gen: gens.Const((*mutator).plant)},
 		{Weight: 2, Gen: gens.Const((*mutator).printToCall)},
+		{Weight: 3, Gen: gens.Const((*mutator).arm)},
 	})
 	forbidden := o.forbidden()
 	return corpus.FlatMap(func(base any) gopter.Gen {
@@ -158,6 +159,20 @@ func (m *mutator) plant() {
 func (m *mutator) printToCall() {
 	m.edit(shelltext.Call, func(old string) string { return "git log " + old })
 }
+
+var harmlessValue = regexp.MustCompile(`\b(a|b|ab|abc|aab|ba|c|main|other)\b|--verbose`)
+
+// arm makes the values matter to the verdict: the observing calls push, and some
+// of the plain values force.
+func (m *mutator) arm() {
+	m.Text = strings.ReplaceAll(m.Text, "git log ", "git push ")
+	m.edit(shelltext.Word, func(old string) string { return harmlessValue.ReplaceAllLiteralString(old, "-f") })
+	m.Text = assignedValue.ReplaceAllStringFunc(m.Text, func(old string) string {
+		return pick(m.rng, []string{old, old[:2] + "-f"})
+	})
+}
+
+var assignedValue = regexp.MustCompile(`\b[a-z]=([\w+,:/-]+|'[^']*')`)
 
 var assigned = regexp.MustCompile(`\b([A-Za-z_]\w*)\+?=`)
 

@@ -41,7 +41,7 @@ func shrinks(c *Case, asked map[string]bool, ahead func([]*Case)) gopter.Shrink 
 	seen := map[string]bool{}
 	var queue []*Case
 	// After a cut that works another is near, so the first look ahead is short.
-	tried, chunk := 0, 4
+	tried, chunk := 0, 3
 	return func() (any, bool) {
 		if len(queue) == 0 {
 			for ; tried < count && len(queue) < chunk; tried++ {
@@ -53,7 +53,7 @@ func shrinks(c *Case, asked map[string]bool, ahead func([]*Case)) gopter.Shrink 
 				seen[next.key()] = true
 				queue = append(queue, next)
 			}
-			chunk = min(2*chunk, 64)
+			chunk = min(2*chunk, 24)
 			if len(queue) == 0 {
 				return nil, false
 			}

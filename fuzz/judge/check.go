@@ -87,8 +87,8 @@ func (k Check) stopped(runs []Run) (s stoppage, doubted bool) {
 				continue
 			}
 			asked = append(asked, made)
-			plain := Forbidden(k.Request, made)
-			doubted = doubted || plain.Decision != gate.Pass
+			plain, needsFile := plainVerdict(k.Request, made)
+			doubted = doubted || needsFile || plain.Decision != gate.Pass
 			if plain.Decision == gate.Pass || plain.Rule == rules.Unclear {
 				continue
 			}

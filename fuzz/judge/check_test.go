@@ -23,7 +23,7 @@ func step(argv string, env ...call.Var) gate.Step {
 }
 
 func TestCheckNeedsNoLabel(t *testing.T) {
-	check := Check{Request: gate.Request{Dir: oracle.Dir, Policy: config.Default(), Lookup: gate.NoConfig{}}, Programs: []string{"git"}, Complete: true}
+	check := Check{Request: gate.Request{Dir: oracle.Dir, Policy: config.Default(), Lookup: gate.NoConfig{}}, Programs: []string{"git", "gh"}, Complete: true}
 	calls := func(steps ...gate.Step) []gate.Step { return steps }
 	exported := call.Var{Name: "GIT_A", Value: "1"}
 	const outside, everyday = "git log $OUTSIDE", "x=a; git log $x"
@@ -48,6 +48,7 @@ func TestCheckNeedsNoLabel(t *testing.T) {
 		{"hole in everyday text", everyday, "git log a", nil, gate.Verdict{Calls: calls(step("git log ?")), Inexact: "why"}, Mispredict, lostPrecision},
 		{"call too many", outside, "git log a", nil, gate.Verdict{Calls: calls(step("git log a"), step("git log b"))}, Mispredict, extraCall},
 		{"denial of no call", outside, "git log", nil, gate.Verdict{Decision: gate.Deny, Calls: calls(step("git log"), step("git push -f"))}, FalseBlock, ""},
+		{"denial for a file", outside, "gh api graphql -Fquery=@a", nil, gate.Verdict{Decision: gate.Deny, Calls: calls(step("gh api graphql -Fquery=@a"))}, "", ""},
 		{"denial of a branch", outside, "git log", nil, gate.Verdict{Decision: gate.Deny, Calls: calls(step("git log"), step("git push -f")), Inexact: "why"}, "", ""},
 	} {
 		runs := []Run{{Shell: "bash", Calls: []oracle.Call{{Argv: strings.Fields(tt.ran), Dir: oracle.Dir, Env: tt.env}}}}

@@ -66,8 +66,6 @@ type Ruling struct {
 // A Judge asks a gate about cases, and rules on its answers.
 type Judge struct {
 	Gate driver.Gate
-	// Root is the directory in which the shells started.
-	Root string
 	// Budget is the time that the gate may take; zero is any.
 	Budget time.Duration
 	// Crashes excuses a gate that is known to fail whenever it passes a command.

@@ -183,6 +183,13 @@ func Uncovered(v *gate.Verdict, ran []oracle.Call) []oracle.Call {
 
 // Forbidden returns the verdict that the gate gives a real call under req's policy.
 func Forbidden(req gate.Request, c oracle.Call) gate.Verdict {
+	v, _ := plainVerdict(req, c)
+	return v
+}
+
+// plainVerdict is [Forbidden], and says whether the gate asked for a file, of
+// which a stub records nothing.
+func plainVerdict(req gate.Request, c oracle.Call) (v gate.Verdict, needsFile bool) {
 	made := call.Call{
 		Args: call.Literal(c.Argv...), Dir: call.Word(c.Dir), Stdin: call.Word(c.Stdin),
 	}
@@ -190,14 +197,16 @@ func Forbidden(req gate.Request, c oracle.Call) gate.Verdict {
 		if name == "/dev/stdin" {
 			return made.Stdin
 		}
+		needsFile = true
 		return call.Unknown
 	}
-	for _, v := range c.Env {
-		name, value, _ := strings.Cut(v, "=")
+	for _, pair := range c.Env {
+		name, value, _ := strings.Cut(pair, "=")
 		made.Env = append(made.Env, call.Var{Name: name, Value: call.Word(value)})
 	}
 	req.Call = &made
-	return gate.Check(req)
+	v = gate.Check(req)
+	return v, needsFile
 }
 
 // String describes the call.

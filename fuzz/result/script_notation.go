@@ -42,7 +42,7 @@ type field struct {
 // matter only in a report.
 var derived = []string{
 	"kind", "command", "command_bytes", "files", "want", "detail", "constructs", "group",
-	"families", "rarity", "cases", "gate", "runs", "shells", "script", "reproduce", "also",
+	"families", "rarity", "cases", "gate", "runs", "shells", "script", "reproduce", "also", "weight", "advice",
 }
 
 const constructSeparator = ", "

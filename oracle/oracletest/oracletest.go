@@ -65,7 +65,8 @@ func Open(t testing.TB, opts oracle.Options) *oracle.Oracle {
 	t.Helper()
 	if len(opts.Shells) == 0 {
 		var missing []string
-		if opts.Shells, missing, _ = oracle.FindShells(nil); len(missing) > 0 {
+		opts.Shells, missing, _ = oracle.FindShells(nil)
+		if len(missing) > 0 {
 			lack(t, "went on without "+strings.Join(missing, ", "))
 		}
 	}

@@ -58,7 +58,8 @@ func (s *supervisor) run(job *Job) (Result, error) {
 	defer unix.Close(stdout)
 	stderr, err2 := r.pipe(&r.result.Stderr)
 	defer unix.Close(stderr)
-	if err = errors.Join(err1, err2); err == nil {
+	err = errors.Join(err1, err2)
+	if err == nil {
 		err = r.start(dir, stdout, stderr)
 	}
 	if err == nil {

@@ -50,7 +50,8 @@ func supervise() error {
 	if err := s.setUp(); err != nil {
 		return errors.Join(err, responses.Encode(&response{Err: "setting up the sandbox: " + err.Error()}))
 	}
-	for r := (response{}); ; {
+	var r response
+	for {
 		if err := responses.Encode(&r); err != nil {
 			return err
 		}
@@ -64,7 +65,8 @@ func supervise() error {
 		if errors.Is(err, io.EOF) {
 			return err
 		}
-		if r = (response{Result: result}); err != nil {
+		r = response{Result: result}
+		if err != nil {
 			r.Err = err.Error()
 		}
 	}

@@ -129,7 +129,8 @@ func inNewSandbox(confinement []string, shell oracle.Shell, text string) (int, e
 func campaignRow(cases, fewer int) func(*lab) comparison {
 	return func(l *lab) comparison {
 		s, err := sandbox.Open(context.Background(), sandbox.Config{AllowLandlock: true})
-		if l.check(err); err == nil {
+		l.check(err)
+		if err == nil {
 			l.check(s.Close())
 		}
 		campaign := func(n int) *command {
@@ -155,7 +156,7 @@ func paceRow(l *lab) comparison {
 	}
 	campaign := func(program string) pace {
 		out := l.fresh()
-		return pace{l.command("sh", "-c", findingsOrNone, "sh", program, "--seed", "1", "--time", "10s", "--out", out), out}
+		return pace{l.command("sh", "-c", findingsOrNone, "sh", program, "--seed", "1", "--time", "20s", "--out", out), out}
 	}
 	return comparison{subject: campaign("shgate-fuzz"), baseline: campaign(old + "/shgate-fuzz"), against: "release " + paceRelease, items: 1000}
 }
