@@ -5,6 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 PREFIX ?= $(HOME)/.local
 OUT ?= .out
 FUZZTIME ?= 40s
+SCENARIOTIME ?= 20s
 NATIVETIME ?= 5s
 INPUTSTIME ?= 60s
 MUTANTS ?=
@@ -35,6 +36,7 @@ lint:
 
 fuzz: setup build
 	bin/shgate-fuzz --time $(FUZZTIME) $(if $(SEED),--seed $(SEED)) --out '$(OUT)/fuzz'
+	bin/shgate-fuzz scenarios --time $(SCENARIOTIME) $(if $(SEED),--seed $(SEED)) --out '$(OUT)/scenarios'
 	@.ci/fuzz-native $(NATIVETIME) ./fuzz
 
 fuzz-native: setup

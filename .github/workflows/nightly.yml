@@ -103,3 +103,20 @@ jobs:
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make mutants
       - run: make mutants MUTANTS='--scenarios --count 40 gate'
+
+  scenarios:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make setup build
+      - run: bin/shgate-fuzz scenarios --seed "$GITHUB_RUN_ID" --time 30m --out scenarios
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: scenarios
+          path: scenarios
