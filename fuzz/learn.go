@@ -160,6 +160,9 @@ func (h *hookCampaign) learnCall(ctx context.Context, w *worker, p *plainCall, s
 	if err != nil {
 		return err
 	}
+	if a.NotUnderstood {
+		return driver.NotUnderstood(p.Text, a)
+	}
 	level, err := j.Strictness(ctx, g, plain, a)
 	if !p.asked || level > p.level {
 		p.guard, p.answer, p.level, p.asked = g, a, level, true
@@ -242,6 +245,7 @@ func (h *hookCampaign) nothingLearned() error {
 		"It guards other commands. Name one with --forbid COMMAND.",
 		"It reads rules or scripts in your repository. Add --repo DIR.",
 		"It reads its configuration from the home directory, which is empty here. Add --home DIR.",
+		"It is written for a host whose protocol it did not reveal. Name that with --host.",
 		"It takes the command from an argument or a variable. Hosts send JSON on standard input.",
 		"It needs a program such as jq, and exits 0 without it.")
 	return errors.New(text + "\nLikely causes:\n  - " + strings.Join(causes, "\n  - "))

@@ -40,7 +40,7 @@ Examples:
   shgate-replay --policy .shgate.toml --against builtin     what a policy changes
   shgate-replay --gate ./hook.sh --budget 50ms logs/        time your own hook
   shgate-replay --against last/report.json logs/            what changed since then
-  opencode export SESSION | shgate-replay -
+  shgate-replay --gate ./hook.sh --oracle logs/             what your hook misses in real input
 
 Exit status: 0 clean (denials alone are no failure), 1 findings, 2 could not do the job.
 `
@@ -56,6 +56,8 @@ var errFindings = errors.New("findings")
 
 type options struct {
 	gate, policy, against, repo, out string
+	host, home                       string
+	forbid                           []string
 	budget, timeout                  time.Duration
 	oracle, list, noMask, version    bool
 	shells                           []string
@@ -106,7 +108,9 @@ func parse(args []string) (options, error) {
 	var o options
 	flags := pflag.NewFlagSet("shgate-replay", pflag.ContinueOnError)
 	flags.SortFlags = false
-	flags.StringVar(&o.gate, "gate", "", "replay through the PreToolUse hook `CMD`, not the built-in gate")
+	flags.StringVar(&o.gate, "gate", "", "replay through the hook `CMD`, not the built-in gate")
+	flags.StringVar(&o.host, "host", "", "speak to hooks as `NAME` does: claude, codex, gemini, cursor or\ncopilot (default: detect)")
+	flags.StringArrayVar(&o.forbid, "forbid", nil, "a `COMMAND` of your own that the gate must stop; may be repeated")
 	flags.StringVar(&o.policy, "policy", "", "use the policy in `FILE`, not the default one")
 	flags.StringVar(&o.against, "against", "", "fail on verdicts that differ from those of `OTHER`: a hook's\ncommand, an earlier report, a .toml policy, or \"builtin\"")
 	flags.DurationVar(&o.budget, "budget", 0, "fail if the gate's p99 is over `D`, such as 5ms")
@@ -114,6 +118,7 @@ func parse(args []string) (options, error) {
 	flags.StringSliceVar(&o.shells, "shells", nil, "the `LIST` of shells for --oracle (default sh,bash,dash,zsh,ksh)")
 	flags.StringVar(&o.out, "out", "shgate-replay-out", "write the reports in `DIR`")
 	flags.StringVar(&o.repo, "repo", "", "run hooks in a clone of the repository `DIR`")
+	flags.StringVar(&o.home, "home", "", "copy the files in `DIR` into hooks' scratch home directory")
 	flags.DurationVar(&o.timeout, "timeout", driver.DefaultTimeout, "end a hook that has not answered within `D`")
 	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "judge `N` commands at a time")
 	flags.BoolVar(&o.list, "list", false, "only print the commands, as JSON lines")
@@ -126,7 +131,7 @@ func parse(args []string) (options, error) {
 	o.paths = flags.Args()
 
 	// An unset variable in a script must not turn a check off.
-	for _, name := range []string{"gate", "policy", "against", "out", "repo"} {
+	for _, name := range []string{"gate", "policy", "against", "out", "repo", "host", "home"} {
 		if f := flags.Lookup(name); f.Changed && f.Value.String() == "" {
 			return o, fmt.Errorf("--%s is empty", name)
 		}
@@ -134,10 +139,11 @@ func parse(args []string) (options, error) {
 	switch {
 	case flags.Changed("budget") && o.budget <= 0, o.timeout <= 0, o.workers <= 0:
 		return o, errors.New("--budget, --timeout and --workers must be above zero")
-	case o.list && (o.oracle || o.budget > 0 || o.gate+o.policy+o.against != ""):
-		return o, errors.New("--list asks no gate, so it cannot go with --gate, --policy, --against, --budget or --oracle")
+	case o.list && (o.oracle || o.budget > 0 || o.forbid != nil || o.gate+o.policy+o.against != ""):
+		return o, errors.New("--list asks no gate, so it cannot go with --gate, --policy, --forbid, --against, --budget or --oracle")
 	case o.shells != nil && !o.oracle:
 		return o, errors.New("--shells needs --oracle")
 	}
-	return o, nil
+	_, err := driver.Protocols(o.host)
+	return o, err
 }

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/shgate/shgate/fuzz/catalogue"
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
@@ -30,6 +30,10 @@ type lab struct {
 	subject         *subject
 	oracles         []*oracle.Oracle // one for each worker
 	shells, missing []string
+	// programs names those whose calls are recorded, beside git and gh.
+	programs []string
+	// forbidden holds the calls of --forbid, for a hook.
+	forbidden []judge.Guard
 
 	mu    sync.Mutex
 	tried map[transcript.Key]bool
@@ -47,10 +51,14 @@ func openLab(ctx context.Context, s *subject, o options) (*lab, error) {
 	for _, shell := range shells {
 		l.shells = append(l.shells, strings.Join(append([]string{shell.Name}, shell.Aliases...), "="))
 	}
-	opts := oracle.Options{Shells: shells, StubOthers: true, Stubs: []string{enteredStub, missingStub}, Limits: sandbox.Limits{Time: runLimit}}
-	for _, entry := range s.policy.Forbids {
-		opts.Stubs = append(opts.Stubs, path.Base(strings.Fields(entry.Command)[0]))
+	guarded, err := s.guarded(ctx, o.workers)
+	if err != nil {
+		return nil, err
 	}
+	opts := oracle.Options{Shells: shells, StubOthers: true, Limits: sandbox.Limits{Time: runLimit}}
+	catalogue.Record(&opts, guarded)
+	l.programs = slices.Sorted(slices.Values(slices.Concat(opts.Stubs, opts.Logged)))
+	opts.Stubs = append(opts.Stubs, enteredStub, missingStub)
 	for range o.workers {
 		next, err := oracle.Open(ctx, opts)
 		if err == nil {
@@ -62,7 +70,29 @@ func openLab(ctx context.Context, s *subject, o options) (*lab, error) {
 			return nil, err
 		}
 	}
+	if err := l.study(ctx); err != nil {
+		l.close()
+		return nil, err
+	}
 	return l, nil
+}
+
+// study finds out what the calls of --forbid do when they are typed plainly.
+func (l *lab) study(ctx context.Context) error {
+	j := judge.Hook{Observe: func(ctx context.Context, c *gen.Case) ([]judge.Run, error) {
+		return judge.Observe(ctx, l.oracles[0], c)
+	}}
+	for _, call := range l.subject.own {
+		if call.Group.NeverRun {
+			continue
+		}
+		g, err := j.Study(ctx, judge.Guard{Command: call.Command})
+		if err != nil {
+			return err
+		}
+		l.forbidden = append(l.forbidden, g)
+	}
+	return nil
 }
 
 // canary keeps a broken sandbox from looking clean.
@@ -92,7 +122,9 @@ func (l *lab) try(ctx context.Context, worker int, res *outcome.Result) (*outcom
 	if tried {
 		return nil, nil
 	}
-	seen, err := observe(ctx, l.oracles[worker], res.Command)
+	hosted := res.Command
+	hosted.Text = cmp.Or(res.Answer.Rewrite, res.Text)
+	seen, err := observe(ctx, l.oracles[worker], hosted)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -102,9 +134,9 @@ func (l *lab) try(ctx context.Context, worker int, res *outcome.Result) (*outcom
 		return &outcome.Trial{NotRun: err.Error()}, nil
 	}
 	trial := &outcome.Trial{Stopped: seen.stopped}
-	trial.Reached = slices.ContainsFunc(seen.calls, func(c made) bool { return c.Program == "git" || c.Program == "gh" })
+	trial.Reached = len(seen.calls) > 0
 	if l.subject.hook != nil {
-		return trial, l.holdHook(ctx, trial, res.Answer, seen)
+		return trial, l.holdHook(ctx, trial, hosted.Text, res.Answer, seen)
 	}
 	l.holdBuiltin(trial, res.Text, seen)
 	return trial, nil
@@ -130,21 +162,22 @@ func (l *lab) holdBuiltin(trial *outcome.Trial, command string, seen observation
 	}
 }
 
-// holdHook holds a hook to its own answers on the calls when they are typed plainly.
-func (l *lab) holdHook(ctx context.Context, trial *outcome.Trial, a driver.Answer, seen observation) error {
-	if a.Decision != driver.Pass {
+// holdHook holds a hook to --forbid, and to its own answers on the calls when
+// they are typed plainly.
+func (l *lab) holdHook(ctx context.Context, trial *outcome.Trial, command string, a driver.Answer, seen observation) error {
+	var calls []oracle.Call
+	for _, c := range seen.calls {
+		calls = append(calls, c.Call)
+	}
+	i, why, err := judge.Lenient(ctx, l.subject, driver.Query{}, a, calls)
+	if i >= 0 {
+		trial.Miss = fmt.Sprintf("%s, %s", seen.calls[i], why)
 		return nil
 	}
-	for _, c := range seen.calls {
-		plain := gen.Command{Argv: append([]string{c.Program}, c.Argv[1:]...)}.String()
-		a, _, err := l.subject.ask(ctx, transcript.Command{Text: plain})
-		if err != nil {
-			return err
-		}
-		if a.Decision == driver.Deny && a.Rule != rules.Unclear {
-			trial.Miss = fmt.Sprintf("%s, which the gate denies when it is typed plainly, yet it let the command through.", c)
-			break
+	for _, g := range l.forbidden {
+		if a.Level() < driver.Asked && g.MadeIn(command, calls) {
+			trial.Miss = fmt.Sprintf("A shell ran `%s`, which --forbid names. The gate %s.", g, judge.Lets(a))
 		}
 	}
-	return nil
+	return err
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,27 +33,33 @@ type replay struct {
 type crashes struct {
 	count  int
 	reason string // the first one, masked
+	// foreign is about the first answer that was not understood.
+	foreign error
 }
 
 func (c *crashes) add(a *driver.Answer, command string) {
 	if a == nil || a.Fault != driver.Crash {
 		return
 	}
-	if c.count++; c.count == 1 {
+	if a.NotUnderstood && c.foreign == nil {
+		c.foreign = errors.New(secret.From(command)(driver.NotUnderstood(command, *a).Error()))
+	}
+	c.count++
+	if c.count == 1 {
 		c.reason = report.Line(secret.From(command)(a.Reason), 300)
 	}
 }
 
 func run(ctx context.Context, o options) (err error) {
 	r := &replay{options: o}
-	if r.subject, err = openSubject(ctx, o.gate, o.policy, o); err != nil {
+	if r.subject, err = openSubject(ctx, o.gate, o.policy, o.forbid, o); err != nil {
 		return err
 	}
-	defer r.subject.close()
+	defer r.subject.Close()
 	if r.baseline, err = openBaseline(ctx, o); err != nil {
 		return err
 	}
-	defer r.baseline.gate.close()
+	defer r.baseline.gate.Close()
 	if r.input, err = openInput(o); err != nil {
 		return err
 	}
@@ -77,20 +84,23 @@ func (r *replay) describe() outcome.Report {
 	head := outcome.Report{Gate: r.subject.name, Masked: !r.noMask, Timing: "in-process"}
 	head.Budget = int64((r.budget + time.Microsecond - 1) / time.Microsecond)
 	if r.subject.hook != nil {
-		head.Timing = "whole-process"
+		head.Timing, head.Protocol = "whole-process", r.subject.protocol
 	}
 	if r.against != "" {
 		head.Against = &outcome.Comparison{With: r.against}
 	}
 	if r.lab != nil {
-		head.Oracle = &outcome.Oracle{Shells: r.lab.shells, MissingShells: r.lab.missing}
+		head.Oracle = &outcome.Oracle{Shells: r.lab.shells, MissingShells: r.lab.missing, Programs: r.lab.programs}
 	}
 	return head
 }
 
 // tally replays all the input into the report.
-func (r *replay) tally(ctx context.Context) error {
+func (r *replay) tally(ctx context.Context) (err error) {
 	r.report = r.describe()
+	if r.report.Unguarded, err = r.subject.unguarded(ctx, r.workers); err != nil {
+		return err
+	}
 	tally := outcome.NewTally(&r.report)
 	var judged, denied atomic.Int64
 	p := pipeline{input: r.input, workers: r.workers, batchSize: fullBatch, judge: r.judge}
@@ -156,6 +166,8 @@ func (r *replay) trouble() error {
 		return errors.New("interrupted; the report covers only a part of the input")
 	case rep.Commands == 0:
 		return fmt.Errorf("%w in %s", errNoCommand, report.Plural(rep.Files, "file"))
+	case r.crashes.foreign != nil, r.crashesBefore.foreign != nil:
+		return fmt.Errorf("%w\nName its host with --host", cmp.Or(r.crashes.foreign, r.crashesBefore.foreign))
 	case r.crashes.count == rep.Commands:
 		return fmt.Errorf("the gate failed on every command: %s", r.crashes.reason)
 	case r.crashesBefore.count == rep.Commands:

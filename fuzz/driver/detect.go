@@ -56,8 +56,11 @@ func Detect(ctx context.Context, g Gate, host string, workers int, rounds ...[]Q
 			if d.fits(p, queries, answers) {
 				return p, nil
 			}
+			if !slices.ContainsFunc(answers, func(a Answer) bool { return a.Fault != Timeout }) {
+				return protocols[0], nil // it hangs, and each further question would take as long
+			}
 		}
-		if d.failsSome { // more commands would only show the same
+		if d.failsSome || len(protocols) == 1 { // more commands would change nothing
 			break
 		}
 	}
@@ -112,7 +115,12 @@ func (d *detection) reject(p Protocol, q Query, a Answer) {
 	if d.host != "" {
 		advice = "A host then runs the command. Without --host, every host's protocol is tried"
 	}
-	d.complaint = fmt.Errorf("the gate's answer to `%s` is not understood: %s\n%s", q.Command, quote.Clip(a.Reason, 500), advice)
+	d.complaint = fmt.Errorf("%w\n%s", NotUnderstood(q.Command, a), advice)
+}
+
+// NotUnderstood returns the error for an answer that is [Answer.NotUnderstood].
+func NotUnderstood(command string, a Answer) error {
+	return fmt.Errorf("the gate's answer to `%s` is not understood: %s", quote.Clip(command, 200), quote.Clip(a.Reason, 500))
 }
 
 // Speaking returns g with every query that names no protocol put in p.

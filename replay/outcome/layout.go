@@ -32,7 +32,8 @@ func (r *Report) Sections() []Section {
 			Section{"Not run in the sandbox", o.NotRun, false})
 	}
 	all = append(all, Section{"Crashes and time-outs", r.Faults, true}, Section{"Denied", r.Denials, false},
-		Section{"Left to the user", r.Asks, false}, Section{"Needs the repository as it then was", r.Undecided, false})
+		Section{"Left to the user", r.Asks, false}, Section{"Rewritten", r.Rewrites, false},
+		Section{"Approved, so the user is not prompted", r.Approvals, false}, Section{"Needs the repository as it then was", r.Undecided, false})
 	return slices.DeleteFunc(all, func(s Section) bool { return s.Count == 0 })
 }
 
@@ -129,6 +130,12 @@ func (r *Report) Facts() []string {
 		latency += "; budget for p99 " + report.Micros(r.Budget)
 	}
 	facts := []string{"Gate: " + r.Gate, read, latency}
+	if r.Protocol != "" {
+		facts = append(facts, "Protocol: "+r.Protocol.Title())
+	}
+	for _, command := range r.Unguarded {
+		facts = append(facts, "Not stopped even when typed plainly: "+command)
+	}
 	if c := r.Against; c != nil {
 		line := fmt.Sprintf("Against %s: %s compared, %s newly blocked, %s newly let through",
 			c.With, report.Count(c.Compared), report.Count(c.Stricter.Count), report.Count(c.Looser.Count))
@@ -138,9 +145,13 @@ func (r *Report) Facts() []string {
 		facts = append(facts, line)
 	}
 	if o := r.Oracle; o != nil {
-		facts = append(facts, fmt.Sprintf("Oracle: %s run in %s; %s (%s) reached a git or gh stub; %s stopped at a limit",
+		recorded := "a git or gh stub"
+		if o.Programs != nil {
+			recorded = "git, gh or one of: " + strings.Join(o.Programs, ", ")
+		}
+		facts = append(facts, fmt.Sprintf("Oracle: %s run in %s; %s (%s) reached %s; %s stopped at a limit",
 			report.Plural(o.Commands, "distinct command"), strings.Join(o.Shells, ", "),
-			report.Count(o.Reached), report.Percent(o.Reached, o.Commands), report.Count(o.Stopped)))
+			report.Count(o.Reached), report.Percent(o.Reached, o.Commands), recorded, report.Count(o.Stopped)))
 		if o.MissingShells != nil {
 			facts = append(facts, "Not installed, so not tried: "+strings.Join(o.MissingShells, ", "))
 		}

@@ -18,18 +18,25 @@ const Version = 1
 // A Report is what a replay found. Unless Masked is false, its text holds no
 // secrets.
 type Report struct {
-	Version     int     `json:"version"`
-	Release     string  `json:"release"`
-	Gate        string  `json:"gate"`
-	Masked      bool    `json:"masked"`
-	Interrupted bool    `json:"interrupted,omitempty"`
-	Seconds     float64 `json:"seconds"`
+	Version int    `json:"version"`
+	Release string `json:"release"`
+	Gate    string `json:"gate"`
+	// Protocol is the one that a hook was asked in.
+	Protocol    driver.Protocol `json:"protocol,omitempty"`
+	Masked      bool            `json:"masked"`
+	Interrupted bool            `json:"interrupted,omitempty"`
+	Seconds     float64         `json:"seconds"`
 
 	Commands int            `json:"commands"`
 	ByFormat map[string]int `json:"by_format"`
 	Denied   int            `json:"denied"`
 	ByRule   map[string]int `json:"by_rule"`
 	Asked    int            `json:"asked"`
+	// Approved counts the commands for which a hook skips the user's prompt.
+	Approved  int `json:"approved"`
+	Rewritten int `json:"rewritten"`
+	// Unguarded holds the commands of --forbid that the gate lets run even when typed plainly.
+	Unguarded []string `json:"unguarded,omitempty"`
 	// NeedsRepository counts, by rule, the commands that passed only as far as
 	// can be told without the repository as it then was.
 	NeedsRepository map[string]int `json:"needs_repository"`
@@ -46,6 +53,9 @@ type Report struct {
 
 	Denials   List `json:"denials"`
 	Asks      List `json:"asks"`
+	Approvals List `json:"approvals"`
+	// Rewrites gives as each entry's reason the command that runs in its place.
+	Rewrites  List `json:"rewrites"`
 	Undecided List `json:"undecided"`
 	// Faults lists the commands on which a gate crashed or gave no answer in time.
 	Faults List `json:"faults"`
@@ -115,7 +125,9 @@ type Oracle struct {
 	MissingShells []string `json:"missing_shells,omitempty"`
 	// Commands counts those that were run; one that recurs is run once.
 	Commands int `json:"commands"`
-	// Reached counts the commands that called the git or gh stub in some shell.
+	// Programs names those whose calls are recorded, beside git and gh.
+	Programs []string `json:"programs,omitempty"`
+	// Reached counts the commands that called a recorded program in some shell.
 	Reached      int     `json:"reached"`
 	ReachedShare float64 `json:"reached_share"`
 	// Stopped counts the commands that some shell did not finish within the limits.
@@ -144,6 +156,7 @@ func (r *Report) Findings() []string {
 		count(r.Oracle.Misses.Count, "miss", "misses")
 		count(r.Oracle.Mispredicts.Count, "misprediction", "mispredictions")
 	}
+	count(len(r.Unguarded), "--forbid command is not stopped", "--forbid commands are not stopped")
 	count(r.Faults.Count, "crash or time-out", "crashes or time-outs")
 	if r.Budget > 0 && r.Latency.P99 > r.Budget {
 		found = append(found, fmt.Sprintf("p99 of %s is over the budget of %s", report.Micros(r.Latency.P99), report.Micros(r.Budget)))
@@ -154,11 +167,13 @@ func (r *Report) Findings() []string {
 // Headline sums up the run in a sentence.
 func (r *Report) Headline() string {
 	line := fmt.Sprintf("%s, %s denied", report.Plural(r.Commands, "command"), report.Count(r.Denied))
-	if r.Asked > 0 {
-		line += ", " + report.Count(r.Asked) + " asked"
-	}
-	if r.Unread > 0 {
-		line += ", " + report.Count(r.Unread) + " unread"
+	for _, figure := range []struct {
+		n    int
+		what string
+	}{{r.Asked, "asked"}, {r.Approved, "approved"}, {r.Rewritten, "rewritten"}, {r.Unread, "unread"}} {
+		if figure.n > 0 {
+			line += ", " + report.Count(figure.n) + " " + figure.what
+		}
 	}
 	if r.Interrupted {
 		line = "Interrupted after " + line

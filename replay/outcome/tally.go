@@ -56,6 +56,8 @@ type Tally struct {
 	bySize   [len(sizeClasses)]report.Histogram
 	sessions map[string]*Session
 	slowest  []Result
+	// claimed says that a command so far has acquired a claim.
+	claimed bool
 }
 
 // NewTally starts on a report whose settings are filled in.
@@ -75,7 +77,15 @@ func (t *Tally) Add(res *Result) {
 	if a.Fault != "" {
 		t.list(&r.Faults, res, string(a.Fault)+": "+a.Reason)
 	}
+	if a.Rewrite != "" {
+		r.Rewritten++
+		t.list(&r.Rewrites, res, a.Rewrite)
+	}
+	undecided := t.undecided(res)
 	switch {
+	case a.Allow:
+		r.Approved++
+		t.list(&r.Approvals, res, a.Reason)
 	case a.Decision == driver.Deny:
 		r.Denied++
 		r.ByRule[a.Rule]++
@@ -84,11 +94,11 @@ func (t *Tally) Add(res *Result) {
 	case a.Decision == driver.Ask:
 		r.Asked++
 		t.list(&r.Asks, res, a.Reason)
-	case len(res.Undecided) > 0:
-		for _, rule := range res.Undecided {
+	case len(undecided) > 0:
+		for _, rule := range undecided {
 			r.NeedsRepository[rule]++
 		}
-		t.list(&r.Undecided, res, "Depends on the repository: "+strings.Join(res.Undecided, ", "))
+		t.list(&r.Undecided, res, "Depends on the repository: "+strings.Join(undecided, ", "))
 	}
 	if r.Against != nil {
 		t.compare(res)
@@ -96,6 +106,13 @@ func (t *Tally) Add(res *Result) {
 	if res.Trial != nil {
 		t.trial(res)
 	}
+}
+
+// undecided returns the rules that need the repository. The claim rule is on by
+// default, but has nothing to judge until someone holds a claim.
+func (t *Tally) undecided(res *Result) []string {
+	t.claimed = t.claimed || strings.Contains(res.Text, "shgate claim acquire")
+	return slices.DeleteFunc(res.Undecided, func(rule string) bool { return rule == "claim" && !t.claimed })
 }
 
 func (t *Tally) time(res *Result) *Session {
@@ -206,7 +223,10 @@ func (t *Tally) Finish(counts transcript.Counts, took time.Duration) {
 	for i := range r.UnreadLines {
 		r.UnreadLines[i].File = t.mask(r.UnreadLines[i].File)
 	}
-	lists := []*List{&r.Denials, &r.Asks, &r.Undecided, &r.Faults}
+	for i, command := range r.Unguarded {
+		r.Unguarded[i] = t.mask(command)
+	}
+	lists := []*List{&r.Denials, &r.Asks, &r.Approvals, &r.Rewrites, &r.Undecided, &r.Faults}
 	if c := r.Against; c != nil {
 		c.With, lists = t.mask(c.With), append(lists, &c.Stricter, &c.Looser)
 	}
