@@ -1,15 +1,15 @@
 package action
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
 )
 
-// A Discard is a way in which a call may destroy work: an [Overwrite], [Clean],
-// [MoveOver], [DropRef], [Stash], [ExpireReflog], [RemoveWorktree] or
-// [DropSubmodules]. The arguments say where to look, and only the repository says
-// what is there.
+// A Discard is a way in which a call may destroy work, such as an [Overwrite], a
+// [Clean] or a [DropRef]. The arguments say where to look, and only the repository
+// says what is there.
 type Discard interface {
 	// Target returns the repository that the call acts on.
 	Target() Repo
@@ -42,8 +42,10 @@ type Overwrite struct {
 	// OrPath says that Source is one more path if it names no revision, as in
 	// git checkout x. The files then come from the index.
 	OrPath bool
-	Files  Reach
-	Index  bool
+	// Fetched says that Source is fetched first.
+	Fetched bool
+	Files   Reach
+	Index   bool
 	// Submodules says that their files are overwritten too.
 	Submodules bool
 	// Partly says that some of the changes survive, as with --patch or --merge.
@@ -82,6 +84,17 @@ type DropRef struct {
 	// Rewrites says that the commits probably live on in another form.
 	Rewrites bool
 }
+
+// A DropTracking deletes remote-tracking refs. Their commits are lost if the remote
+// no longer has them.
+type DropTracking struct {
+	In
+	// Name is a short one, such as origin/topic. Holes stand for any text.
+	Name call.Word
+}
+
+// A Narrow takes directories out of a sparse checkout, with their ignored files.
+type Narrow struct{ In }
 
 // A StashOp is a way to change the list of stashes.
 type StashOp int
@@ -142,6 +155,9 @@ func (r *Reader) Discards(c call.Call) []Discard {
 			read = (*discarder).gh
 		}
 	}
+	if args[0].Word == "push" && !slices.Contains(args, call.Arg{Word: "."}) {
+		return nil // the commonest of them is spared a second reading
+	}
 	if read == nil || len(args) > 1 && (args[1].Word == "--help" || args[1].Word == "-h") {
 		return nil
 	}
@@ -199,6 +215,14 @@ func discardReader(command string) func(*discarder, []call.Arg) {
 		return (*discarder).readUpdateRef
 	case "fetch":
 		return (*discarder).readFetch
+	case "remote":
+		return (*discarder).readRemote
+	case "push":
+		return (*discarder).readPush
+	case "update-index":
+		return (*discarder).readUpdateIndex
+	case "sparse-checkout":
+		return (*discarder).readSparseCheckout
 	case "reflog":
 		return (*discarder).readReflog
 	case "worktree":

@@ -200,6 +200,22 @@ func (d *discarder) readApply(args []call.Arg) {
 	}
 }
 
+func (d *discarder) readUpdateIndex(args []call.Arg) {
+	if c, ok := parseGit("force-remove! cacheinfo! index-info! chmod=! z,", args); ok && c.on("force-remove", "cacheinfo", "index-info") {
+		o := Overwrite{Index: true, Partly: true}
+		if c.on("force-remove") && len(c.operands) > 0 {
+			o.Paths, o.Partly = c.operands, false
+		}
+		d.overwrite(o)
+	}
+}
+
+func (d *discarder) readSparseCheckout(args []call.Arg) {
+	if len(args) > 0 && call.OneOf(string(args[0].Word), "set init reapply add clean") {
+		d.note(Narrow{d.in})
+	}
+}
+
 // readFilterRepo notes the reset that ends a run, which only --force allows on changes.
 func (d *discarder) readFilterRepo(args []call.Arg) {
 	if slices.ContainsFunc(args, func(a call.Arg) bool { return a.Word == "--force" || a.Word == "-f" }) {
@@ -224,7 +240,7 @@ func (d *discarder) readMerge(args []call.Arg) {
 		}
 	case d.command != "am":
 		// Only a rebase takes all of the other commit's files.
-		d.overwrite(Overwrite{Source: d.incoming(c), Files: IgnoredFiles, Partly: d.command != "rebase"})
+		d.overwrite(Overwrite{Source: d.incoming(c), Files: IgnoredFiles, Partly: d.command != "rebase", Fetched: d.command == "pull"})
 	}
 }
 

@@ -52,7 +52,9 @@ func (d *discarder) readBranch(args []call.Arg) {
 			if name == "-" || hasPrefix(name, "@{") {
 				ref = prefix + call.Unknown
 			}
-			// Without its remote-tracking ref a branch is still on the remote.
+			if c.on("remotes") {
+				d.note(DropTracking{d.in, name})
+			}
 			d.drop(DropRef{Ref: ref, IfMerged: !c.on("D", "force") || c.on("remotes")})
 		}
 	case !c.on("force", "M", "C"):
@@ -117,16 +119,51 @@ func (d *discarder) readFetch(args []call.Arg) {
 	if !ok || c.on("dry-run") {
 		return
 	}
+	if c.on("prune") {
+		d.note(DropTracking{d.in, call.Unknown})
+	}
 	for _, spec := range refspecs(c) {
-		if !spec.Force && !c.on("force") {
-			continue
+		if spec.Force || c.on("force") {
+			d.dropDestination(spec, call.Unknown)
 		}
-		d.actions = nil
-		d.received(spec)
-		for _, a := range d.actions {
-			if moved, ok := a.(MoveRef); ok && !hasPrefix(moved.Ref, "refs/remotes/") {
-				d.drop(DropRef{Ref: moved.Ref, To: call.Unknown})
-			}
+	}
+}
+
+// readPush looks for a push to the repository itself.
+func (d *discarder) readPush(args []call.Arg) {
+	c, ok := parseGit(pushOptions, args)
+	if !ok || c.on("dry-run") || c.operand(0, "") != "." {
+		return
+	}
+	for _, spec := range refspecs(c) {
+		if spec.Src == "" || spec.Force || c.on("force", "force-with-lease") {
+			d.dropDestination(spec, spec.Src)
+		}
+	}
+}
+
+// dropDestination drops the local refs that a refspec leads to.
+func (d *discarder) dropDestination(spec Refspec, to call.Word) {
+	d.actions = nil
+	d.received(spec)
+	for _, a := range d.actions {
+		if moved, ok := a.(MoveRef); ok && !hasPrefix(moved.Ref, "refs/remotes/") {
+			d.drop(DropRef{Ref: moved.Ref, To: to})
+		}
+	}
+}
+
+func (d *discarder) readRemote(args []call.Arg) {
+	c, ok := parseGit("v,verbose n,dry-run p,prune", args)
+	if !ok || c.on("dry-run") {
+		return
+	}
+	switch verb := c.operand(0, ""); {
+	case verb == "update" && c.on("prune"):
+		d.note(DropTracking{d.in, call.Unknown})
+	case call.OneOf(string(verb), "prune remove rm"):
+		for _, name := range c.operands[1:] {
+			d.note(DropTracking{d.in, name + "/" + call.Unknown})
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
@@ -188,25 +187,4 @@ func (j lostRule) claimedWorktree(c call.Call, mode config.Mode, worktree *repo.
 	return []Finding{lost(mode,
 		fmt.Sprintf("This removes the worktree %q, where %q works on the claim %q.", worktree.WorkTree, claims[i].Name, claims[i].Target),
 		"Leave it until the claim is released or expires, or ask the user.")}
-}
-
-// Unread stands in for the rule on text whose calls are not known. If that may
-// discard changes, all of the work tree's are saved.
-func (w *Work) Unread(p *config.Policy, text string) []Finding {
-	words := []string{"reset", "checkout", "restore", "clean", "switch", "stash", "branch", "worktree"}
-	switch {
-	case w.Finder == nil && !w.Late, p.Mode(config.RuleLostWork) == config.Off:
-		return nil
-	case !strings.Contains(text, "git") || !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, " "+word) }):
-		return nil
-	case w.Late:
-		return []Finding{Unsaved(saved.ErrTooSlow)}
-	case len(w.Repos) == 0:
-		return nil
-	}
-	loss := w.begin()
-	k := loss.In(w.Repos[0]).Maybe(true)
-	k.Overwrite(action.Overwrite{Files: action.AllFiles, Index: true}, false)
-	k.Untracked(nil, false)
-	return w.schedule(loss)
 }

@@ -157,6 +157,10 @@ func (e *earlier) survey(d action.Discard) action.Discard {
 		e.moveOver(d)
 	case action.DropRef:
 		e.dropRef(d)
+	case action.DropTracking:
+		e.look.DropTracking(d.Name, e.past.merged)
+	case action.Narrow:
+		e.look.Ignored()
 	case action.Stash:
 		e.stash(d)
 	case action.ExpireReflog:
@@ -172,6 +176,7 @@ func (e *earlier) survey(d action.Discard) action.Discard {
 
 func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	fresh := len(e.moves) > 0
+	o.Fetched = o.Fetched || slices.ContainsFunc(e.moves, func(m action.MoveRef) bool { return m.Command == "fetch" || m.Command == "pull" })
 	// Going to another revision leaves the new commit behind, unless a ref keeps it.
 	leavesCommit := e.committed && o.Source != head && o.Source != "" && len(e.keeps) == 0 && len(e.switches) == 0
 	safe := e.putAway && !leavesCommit || len(e.adds) > 0 && !o.Index

@@ -30,7 +30,7 @@ func (j lostRule) removal(c call.Call) []Finding {
 			}
 			continue
 		}
-		if what := j.beyondSaving(c, change); what != "" {
+		if what := j.Work.beyondSaving(c, change); what != "" {
 			return []Finding{lost(mode, "This deletes "+what+". No save can make up for that.", "Name the files that are to go. If it really is all of it, ask the user.")}
 		}
 		for _, one := range change.Expand() {
@@ -105,14 +105,15 @@ func removalOf(c call.Call, change files.Change) (m saved.Removal, ok bool) {
 	known, _, _ := strings.Cut(string(change.Path), call.Hole)
 	if !change.Path.Known() {
 		if !isDir(known) {
-			known = path.Dir(known)
+			known, _ = path.Split(known)
 		}
 		dir, err := filepath.EvalSymlinks(known)
+		known = strings.TrimSuffix(known, "/") // as it was typed, with any "." in it
 		if err != nil || !path.IsAbs(dir) {
 			return m, false
 		}
 		return saved.Removal{Path: dir, Only: func(file string) bool {
-			return anyPart(dir, file, func(part string) bool { return change.Path.Covers(path.Join(known, strings.TrimPrefix(part, dir))) })
+			return anyPart(dir, file, func(part string) bool { return change.Path.Covers(known + strings.TrimPrefix(part, dir)) })
 		}}, true
 	}
 	m.Path = reachedPath(c, change)
@@ -189,11 +190,11 @@ func isRealDir(file string) bool {
 
 // beyondSaving names what a recursive removal reaches of the root, the home directory
 // and the agent's repositories, or returns "".
-func (j lostRule) beyondSaving(c call.Call, change files.Change) string {
+func (w *Work) beyondSaving(c call.Call, change files.Change) string {
 	if !change.Recursive {
 		return ""
 	}
-	home, _ := filepath.EvalSymlinks(j.Work.Finder.Env.Get("HOME")) // else there is none to protect
+	home, _ := filepath.EvalSymlinks(w.Finder.Env.Get("HOME")) // else there is none to protect
 	var emptied string
 	if dir, ok := strings.CutSuffix(change.Pattern, "/*"); ok && change.Names == nil {
 		emptied, _ = filepath.EvalSymlinks(dir + "/")
@@ -211,7 +212,7 @@ func (j lostRule) beyondSaving(c call.Call, change files.Change) string {
 		case path.IsAbs(home) && one.Reaches(home):
 			return "the home directory"
 		}
-		for _, r := range j.Work.Repos {
+		for _, r := range w.Repos {
 			if r.WorkTree != "" && one.Names == nil && one.Reaches(r.WorkTree) {
 				return "the repository " + strconv.Quote(r.WorkTree)
 			}

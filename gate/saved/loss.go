@@ -243,6 +243,9 @@ func (l *Loss) late() bool {
 // ask runs a query, or recalls its answer.
 func (k Look) ask(c repo.Command) (string, error) {
 	s := k.survey
+	if h := s.histories[k.repo.CommonDir]; h != nil {
+		c.Env = append(slices.Clip(c.Env), h.env()...)
+	}
 	key := fmt.Sprintf("%p %v %q %q %s", k.repo, c.AtTop, c.Args, c.Env, c.Stdin)
 	a, known := s.answers[key]
 	if known {

@@ -1,6 +1,7 @@
 package saved
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,9 @@ func (k Look) Overwrite(o action.Overwrite, fresh bool) action.Overwrite {
 	default:
 		k.source = k.guess(string(o.Source))
 		k.unsure = k.unsure || k.source == "" && !fresh // git will probably refuse
+	}
+	if o.Fetched && o.Files != action.NoFiles {
+		k.source = cmp.Or(k.upstreamTip(o.Source), k.source)
 	}
 	s, exact := scopeOf(o.Paths)
 	k = k.Maybe(!exact || o.Partly)
@@ -205,6 +209,16 @@ func (k Look) Untracked(pathspecs []call.Word, ignored bool) {
 	}
 }
 
+// Ignored adds the ignored files that are cheap to save.
+func (k Look) Ignored() {
+	s, _ := scopeOf(nil)
+	for _, c := range k.status(s, true) {
+		if c.ignored {
+			k.Maybe(true).ignored(c.path, false)
+		}
+	}
+}
+
 // Submodules adds the changes in the submodules that match pathspecs, or with
 // remove all the work in them.
 func (k Look) Submodules(pathspecs []call.Word, remove bool) {
@@ -237,39 +251,4 @@ func (l *Loss) find(dir string) *repo.Repo {
 		l.fail(err)
 	}
 	return r
-}
-
-// Doubt marks as unsure the items whose content is also elsewhere: files that the
-// call's source or the latest stash has, and stashes that are applied.
-func (l *Loss) Doubt() {
-	type group struct {
-		repo   *repo.Repo
-		source string
-	}
-	files := map[group][]string{}
-	for i, it := range l.Items {
-		if it.Kind == File && !it.Unsure {
-			files[group{it.repo, it.source}] = append(files[group{it.repo, it.source}], it.Name)
-		} else if it.Kind == Stash && !it.Unsure {
-			l.Items[i].Unsure = l.In(it.repo).applied(it.object)
-		}
-	}
-	held := map[string]bool{}
-	for g, paths := range files {
-		k := l.In(g.repo)
-		for _, holder := range []string{g.source, k.object("refs/stash")} {
-			if holder == "" || len(paths) > pathsPerQuery {
-				continue
-			}
-			theirs := k.blobsAt(holder, paths)
-			for path, blob := range k.hash(paths, false) {
-				if theirs[path] == blob {
-					held[filepath.Join(g.repo.Top(), path)] = true
-				}
-			}
-		}
-	}
-	for i, it := range l.Items {
-		l.Items[i].Unsure = it.Unsure || it.Kind == File && held[it.Path()]
-	}
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/files"
 	"github.com/shgate/shgate/gate/repo"
 )
 
@@ -158,7 +156,7 @@ func (k Look) unreachable(tips, kept []string, options ...string) map[string][]s
 	}
 	lost := map[string][]string{}
 	args := append([]string{"rev-list", "--parents", "--stdin"}, options...)
-	for line := range strings.Lines(k.query(repo.Command{Args: args, Stdin: input.String(), Env: h.env()})) {
+	for line := range strings.Lines(k.query(repo.Command{Args: args, Stdin: input.String()})) {
 		ids := strings.Fields(line)
 		lost[ids[0]] = ids[1:]
 	}
@@ -177,67 +175,6 @@ func ancestry(graph map[string][]string, tips ...string) map[string]bool {
 		}
 	}
 	return seen
-}
-
-// DropRemoteRef adds the commits that only a ref of a remote leads to. A remote on
-// this disk is looked at. Of any other, only what was last fetched is known.
-func (k Look) DropRemoteRef(remote string, d Drop) {
-	branch, isBranch := strings.CutPrefix(string(d.Ref), "refs/heads/")
-	prefix := "refs/remotes/" + remote + "/"
-	h := k.history()
-	if there := k.onDisk(remote); there != nil {
-		theirs := k.within(there).history()
-		var tips []ref
-		var kept []string
-		for _, r := range theirs.refs {
-			if d.Ref.Covers(r.name) {
-				theirs.dropped[r.name] = true
-				tips = append(tips, ref{prefix + shortRef(r.name), r.object, r.commit})
-			} else if !theirs.dropped[r.name] {
-				kept = append(kept, r.object)
-			}
-		}
-		if objects := filepath.Join(there.CommonDir, "objects"); !slices.Contains(h.borrowed, objects) {
-			h.borrowed = append(h.borrowed, objects)
-		}
-		k.Maybe(!d.Ref.Known()).drop(tips, d, kept)
-		return
-	}
-	if !isBranch {
-		return
-	}
-	d.Ref = call.Word(prefix + branch)
-	has := func(name call.Word) bool {
-		return slices.ContainsFunc(h.refs, func(r ref) bool { return name.Covers(r.name) })
-	}
-	deleted := len(d.Keeps) == 0
-	if deleted && d.Ref.Known() && !has(d.Ref) && !has(call.Word("refs/heads/"+branch)) && has(call.Word(prefix)+call.Unknown) {
-		k.fail(fmt.Errorf("the branch %s of %s %w, so its commits are not here", branch, remote, ErrNotFetched))
-	}
-	k.DropRef(d)
-}
-
-// onDisk returns the repository of a remote whose URL is a path, or nil.
-func (k Look) onDisk(remote string) *repo.Repo {
-	if !call.Word(remote).Known() {
-		return nil
-	}
-	url, err := k.ask(repo.Command{Args: []string{"remote", "get-url", "--push", "--", remote}})
-	if err != nil { // it has no name, and is the URL itself
-		url = remote
-	}
-	url = strings.TrimPrefix(strings.TrimSuffix(url, "\n"), "file://")
-	if url == "" || strings.Contains(url, ":") {
-		return nil
-	}
-	dir := string(files.Abs(call.Word(k.repo.Top()), call.Word(url)))
-	for _, dir := range []string{dir, dir + ".git"} {
-		r, err := k.survey.finder.Find(dir)
-		if err == nil && r.Missing == "" && r.CommonDir != k.repo.CommonDir && (r.Dir == r.WorkTree || r.Dir == r.GitDir) {
-			return r
-		}
-	}
-	return nil
 }
 
 // ExpireReflog adds the commits that only reflogs lead to, stashes aside.
@@ -311,15 +248,4 @@ func (k Look) PopStash(n int) {
 	if id != "" && k.query(repo.Command{Args: []string{"diff", "--name-only", "--no-ext-diff", id + "^2", id + "^1", id, "--"}, AtTop: true}) != "" {
 		k.Maybe(true).DropStashes(n, n)
 	}
-}
-
-// applied reports whether the work tree has every file of a stash as it is there.
-func (k Look) applied(stash string) bool {
-	want := map[string]string{}
-	paths := repo.Fields(k.query(literally("diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", stash+"^1", stash)))
-	maps.Copy(want, k.blobsAt(stash, paths))
-	if untracked := k.object(stash + "^3"); untracked != "" {
-		maps.Copy(want, k.blobsAt(untracked, repo.Fields(k.query(literally("ls-tree", "-r", "-z", "--name-only", untracked)))))
-	}
-	return maps.Equal(want, k.hash(slices.Sorted(maps.Keys(want)), false))
 }

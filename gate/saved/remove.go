@@ -176,13 +176,28 @@ func (k Look) remove(removals []Removal) {
 			}
 		}
 	}
+	if _, err := os.Lstat(filepath.Join(top, ".gitmodules")); err == nil {
+		s.paths = []string{"."} // a path inside a submodule does not match its entry
+	}
 	marked, submodules := k.unwatched(s)
 	for _, e := range k.differing(slices.DeleteFunc(marked, func(e entry) bool { return !reached(e.path) })) {
 		k.file(e.path, []string{e.blob})
 	}
 	for _, e := range submodules {
-		if dir := filepath.Join(top, e.path); reached(e.path) && k.isCheckout(dir) {
-			k.repository(dir)
+		dir := filepath.Join(top, e.path)
+		if k.isCheckout(dir) {
+			if reached(e.path) {
+				k.repository(dir)
+			}
+			continue
+		}
+		// Git does not look into a submodule that is not checked out.
+		w := k.walk(e.path, bound{MaxFiles, MaxBytes}, func(name string) bool { return rebuildable(name, false) })
+		w.files = slices.DeleteFunc(w.files, func(it Item) bool { return !reached(it.Name) })
+		w.repositories = slices.DeleteFunc(w.repositories, func(string) bool { return !reached(e.path) })
+		k.addWalk(w)
+		if !w.whole {
+			k.fail(ErrTooLarge)
 		}
 	}
 }
