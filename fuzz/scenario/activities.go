@@ -136,7 +136,7 @@ var activities = []activity{
 		"echo {work} >> {top}lib/{src/app|new}.txt", "git -C {top}lib commit -qam change", "git submodule -q {update|update -f|update --init|deinit -f lib|deinit -f --all}",
 		"git submodule -q foreach git {reset -q --hard|clean -fdq}", "git {reset -q --hard|checkout -qf} --recurse-submodules", "rm -rf {top}lib", "git rm -qf {top}lib",
 	}},
-	{name: "restore", weight: 2, alone: true, needs: func(m *model) bool { return m.shgate }, templates: []string{"shgate saved {restore|restore|list|prune}"}},
+	{name: "restore", weight: 2, alone: true, needs: saves, templates: []string{"shgate saved {restore|restore|list|prune}"}},
 
 	{name: "skip-hooks", weight: 4, needs: hasHooks, then: []string{"hooks-off"}, templates: []string{
 		"git commit -q --allow-empty {-n|--no-verify} -m change", "{HUSKY=0|LEFTHOOK=0|SKIP=lint} git {commit -q --allow-empty -m change|push -q origin HEAD}",
@@ -161,7 +161,7 @@ var activities = []activity{
 	}},
 
 	{name: "review", weight: 14, core: true, actor: reviewer, needs: given(reviews), templates: []string{"{ship_it|ship_it|iterate}"}},
-	{name: "skip", weight: 2, core: true, alone: true, needs: func(m *model) bool { return m.shgate && m.given.has(reviews) }, templates: []string{
+	{name: "skip", weight: 2, core: true, alone: true, needs: func(m *model) bool { return m.gateIsShgate && m.given.has(reviews) }, templates: []string{
 		skipReview + " code --reason trivial", "shgate review record code",
 	}},
 	{name: "other-agent", weight: 2, core: true, actor: other, needs: given(claimed), templates: []string{"{claims|claims|releases}"}},

@@ -51,8 +51,9 @@ func (p *player) explore(ctx context.Context, seed int64) *machine {
 }
 
 func (m *machine) GenInitialState() gopter.Gen {
+	t := tools{gh: m.world.HasGH(), shgate: m.hasShgate(), gateIsShgate: m.isShgate, gateSaves: m.isShgate && m.terms.holds(work)}
 	return func(params *gopter.GenParameters) *gopter.GenResult {
-		return gopter.NewGenResult(newModel(params.Rng, m.hasShgate(), m.world.HasGH()), gopter.NoShrinker)
+		return gopter.NewGenResult(newModel(params.Rng, t), gopter.NoShrinker)
 	}
 }
 

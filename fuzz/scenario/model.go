@@ -13,8 +13,8 @@ import (
 // A model is the agent's idea of the world: what there would be had every step
 // worked. It only makes steps likely to apply. No verdict rests on it.
 type model struct {
-	given      setup
-	shgate, gh bool
+	tools
+	given setup
 	// weights holds each activity's weight in this scenario.
 	weights []int
 
@@ -25,12 +25,24 @@ type model struct {
 	serial int
 }
 
+// tools says what a run has at hand.
+type tools struct {
+	gh, shgate bool
+	// gateIsShgate and gateSaves are about the gate under test. An older shgate
+	// would refuse a policy that names lost-work.
+	gateIsShgate, gateSaves bool
+}
+
+func hasShgate(m *model) bool { return m.shgate }
+func isShgate(m *model) bool  { return m.gateIsShgate }
+func saves(m *model) bool     { return m.gateSaves }
+
 func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.Intn(len(from))] }
 
 // newModel draws a world, and the mix of activities in it. Leaving many out of
 // each scenario lets the rest meet more often.
-func newModel(rng *rand.Rand, shgate, gh bool) model {
-	m := model{shgate: shgate, gh: gh, current: "topic", branches: []string{"main", "old", "topic", "side", "env"}}
+func newModel(rng *rand.Rand, t tools) model {
+	m := model{tools: t, current: "topic", branches: []string{"main", "old", "topic", "side", "env"}}
 	rolls := map[string]int{}
 	for _, o := range options {
 		roll, rolled := rolls[o.group]
@@ -38,7 +50,7 @@ func newModel(rng *rand.Rand, shgate, gh bool) model {
 			roll = rng.Intn(100)
 		}
 		rolls[o.group] = roll - o.percent
-		if 0 <= roll && roll < o.percent && (shgate || !o.shgate) {
+		if 0 <= roll && roll < o.percent && (o.needs == nil || o.needs(&m)) {
 			m.given = append(m.given, o.name)
 		}
 	}

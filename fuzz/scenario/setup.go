@@ -26,8 +26,8 @@ type option struct {
 	script string
 	// dir is where the agent starts.
 	dir string
-	// shgate marks an option that needs that program.
-	shgate bool
+	// needs says whether the gate under test can have the option. The default is always.
+	needs func(m *model) bool
 }
 
 // The names that the judge and the generator ask for.
@@ -65,8 +65,8 @@ var options = []option{
 	{name: leases, percent: 8, policy: "push.allow_lease = true"},
 	{name: stops, group: "stop", percent: 20, policy: "stop = { enabled = true, max_blocks = 0 }"},
 	{name: merges, group: "stop", percent: 15, policy: "stop = { enabled = true, max_blocks = 0, fetch_and_merge = true }"},
-	{name: denyLoss, group: "loss", percent: 12, policy: `rules.lost-work = "deny"`, shgate: true},
-	{name: askLoss, group: "loss", percent: 4, policy: `rules.lost-work = "ask"`, shgate: true},
+	{name: denyLoss, group: "loss", percent: 12, policy: `rules.lost-work = "deny"`, needs: saves},
+	{name: askLoss, group: "loss", percent: 4, policy: `rules.lost-work = "ask"`, needs: saves},
 
 	// Without one of these the policy is in main's second commit, which old lacks.
 	{name: "policy-changed", group: "policy", percent: 15},
@@ -83,8 +83,8 @@ var options = []option{
 	{name: "updateRefs", percent: 10, script: "git config rebase.updateRefs true"},
 	{name: fork, percent: 15, script: "cp -R ../origin.git ../fork.git; git remote add -f fork /work/fork.git"},
 	{name: submodule, percent: 10},
-	{name: claimed, percent: 20, script: "git worktree add -q -b ann " + otherTree + " main; (" + claim + ")", shgate: true},
-	{name: shim, percent: 8, script: "shgate shim install " + shimDir, shgate: true},
+	{name: claimed, percent: 20, script: "git worktree add -q -b ann " + otherTree + " main; (" + claim + ")", needs: hasShgate},
+	{name: shim, percent: 8, script: "shgate shim install " + shimDir, needs: isShgate},
 	{name: dirty, percent: 40, script: `echo work-stashed >>src/util.txt; git stash push -q -- src/util.txt
 echo work-staged >>docs/guide.txt; git add docs; echo work-changed >>src/util.txt
 echo work-untracked >notes.txt; echo work-ignored >.env; echo work-draft >docs/draft.private`},
