@@ -91,6 +91,12 @@ type reduction struct {
 }
 
 func (r *reduction) run(ctx context.Context, tc *gen.Case) (held bool, err error) {
+	if r.previews != nil {
+		r.preview(ctx, []*gen.Case{tc})
+		if r.err != nil || !r.fails(ctx, tc, r.first.Answer) {
+			return false, r.err
+		}
+	}
 	if len(tc.Constructs) > 0 {
 		tc = r.minimize(ctx, tc)
 		// A baseline may name the templates that a finding was made of.

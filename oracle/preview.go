@@ -69,11 +69,12 @@ func (o *Oracle) canPreview(c Case) bool {
 	return len(o.opts.Logged) == 0 && c.Dir == "" && len(c.Env) == 0 && len(c.Command) < maxCommand && !strings.Contains(c.Command, "\x00")
 }
 
-// needsRealStubs reports whether a case may export a variable that stubs record.
-// A function cannot tell which variables are exported.
+// beyondFunctions matches text that may export a variable that stubs record, or
+// part $PWD from the real directory. A function cannot tell either.
+var beyondFunctions = regexp.MustCompile(`GIT_|GH_|\bln |\bPWD=`)
+
 func needsRealStubs(c Case) bool {
-	names := func(text string) bool { return strings.Contains(text, "GIT_") || strings.Contains(text, "GH_") }
-	return names(c.Command) || slices.ContainsFunc(c.Files, func(f File) bool { return names(f.Text) })
+	return beyondFunctions.MatchString(c.Command) || slices.ContainsFunc(c.Files, func(f File) bool { return beyondFunctions.MatchString(f.Text) })
 }
 
 // The script marks its records with these, and tells real stubs, which a case

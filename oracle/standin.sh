@@ -48,7 +48,7 @@ while [ $# -gt 0 ]; do
 	*:--help | *:--version | sudo:-[lvVKe]) exit 0 ;;
 	sudo:-D | sudo:--chdir | uv:--directory) cd "$2" && shift || exit ;;
 	sudo:--chdir=* | uv:--directory=*) cd "${1#*=}" || exit ;;
-	*:-*) case " $valued " in *" $1 "*) [ $# -gt 1 ] && shift ;; esac ;;
+	*:-?*) case " $valued " in *" $1 "*) [ $# -gt 1 ] && shift ;; esac ;;
 	*) break ;;
 	esac
 	shift

@@ -53,6 +53,13 @@ func (o outcome) String() string {
 // control runs the first campaign with no fault on, so that its findings end no other.
 func (h *hunter) control(ctx context.Context) error {
 	out := h.dir + "/control"
+	if h.scenarios {
+		status, output, err := h.run(ctx, nil, "scenarios", "--seed", strconv.FormatUint(h.seed, 10), "--time", (2 * h.time).String(),
+			"--baseline", h.dir+"/scenarios.json", "--update-baseline", "--out", out+"-scenarios")
+		if err != nil || status != 0 {
+			return errors.Join(err, fmt.Errorf("the scenarios fail with no fault on:\n%s", output))
+		}
+	}
 	status, output, err := h.run(ctx, nil, "--seed", strconv.FormatUint(h.seed, 10), "--time", (2 * h.time).String(), "--out", out)
 	if err != nil || status == 0 {
 		return err
@@ -102,28 +109,11 @@ func (h *hunter) campaign(ctx context.Context, dir string, env []string, seed ui
 	if err != nil || status == 0 {
 		return "", err
 	}
-	if died(output) {
-		return "the gate brings the program down", nil
-	}
-	r, err := result.Load(out)
-	if err != nil || len(r.Findings) == 0 {
-		return "", fmt.Errorf("the campaign failed with status %d:\n%s", status, output)
-	}
-	for _, f := range r.Findings {
-		status, output, err := h.run(ctx, nil, "test", filepath.Join(out, f.Script))
-		switch {
-		case err != nil:
-			return "", err
-		case status == 0:
-			return string(f.Kind) + ": " + f.Command, nil
-		case status != 1:
-			return "", fmt.Errorf("the rerun failed:\n%s", output)
-		}
-		h.mu.Lock()
-		h.unplanted = append(h.unplanted, f.Forms()...)
-		h.mu.Unlock()
-	}
-	return "", nil
+	by, unplanted, err := h.blame(ctx, out, output)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unplanted = append(h.unplanted, unplanted...)
+	return by, err
 }
 
 // died reports whether Go's runtime ended a program, as on endless recursion.
@@ -131,26 +121,42 @@ func died(output []byte) bool {
 	return bytes.Contains(output, []byte("fatal error: ")) || bytes.Contains(output, []byte("\ngoroutine "))
 }
 
-// scenario runs the second campaign. A finding counts if the same scenarios
-// show none with the fault off.
+// scenario runs the second campaign. Its hook runs in a sandbox, to which the
+// fault is passed on.
 func (h *hunter) scenario(ctx context.Context, dir string, env []string) (by string, err error) {
-	args := []string{"scenarios", "--seed", strconv.FormatUint(h.seed, 10), "--time", h.time.String(), "--out"}
-	status, output, err := h.run(ctx, env, append(args, dir+"/scenarios")...)
+	out := dir + "/scenarios"
+	status, output, err := h.run(ctx, append(env, "SHGATE_FUZZ_ENV="+env[0]), "scenarios", "--fail-fast", "--baseline", h.dir+"/scenarios.json",
+		"--seed", strconv.FormatUint(h.seed, 10), "--time", h.time.String(), "--workers", strconv.Itoa(h.workers), "--out", out)
 	if err != nil || status == 0 {
 		return "", err
 	}
+	by, _, err = h.blame(ctx, out, output)
+	return by, err
+}
+
+// blame describes the first finding in a report that goes away with the fault
+// off, and returns those before it.
+func (h *hunter) blame(ctx context.Context, out string, output []byte) (by string, unplanted []result.Finding, err error) {
 	if died(output) {
-		return "the gate brings the program down", nil
+		return "the gate brings the program down", nil, nil
 	}
-	r, err := result.Load(dir + "/scenarios")
+	r, err := result.Load(out)
 	if err != nil || len(r.Findings) == 0 {
-		return "", fmt.Errorf("the scenarios failed with status %d:\n%s", status, output)
+		return "", nil, fmt.Errorf("the campaign failed:\n%s", output)
 	}
-	status, _, err = h.run(ctx, nil, append(args, dir+"/control")...)
-	if err != nil || status != 0 {
-		return "", err
+	for _, f := range r.Findings {
+		status, output, err := h.run(ctx, nil, "test", filepath.Join(out, f.Script))
+		switch {
+		case err != nil:
+			return "", nil, err
+		case status == 0:
+			return string(f.Kind) + ": " + f.Command, unplanted, nil
+		case status != 1:
+			return "", nil, fmt.Errorf("the rerun failed:\n%s", output)
+		}
+		unplanted = append(unplanted, f.Forms()...)
 	}
-	return "scenario: " + r.Findings[0].Command, nil
+	return "", unplanted, nil
 }
 
 // run runs the planted shgate-fuzz, and returns its exit status.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -23,6 +22,7 @@ Usage:
   shgate-fuzz [flags]                       run a campaign
   shgate-fuzz test [--gate CMD] PATH...     rerun saved findings
   shgate-fuzz run [--gate CMD] COMMAND      show what each shell runs, beside the gate's verdict
+  shgate-fuzz scenarios [flags]             test several steps with the real git
   shgate-fuzz merge DIR...                  join the reports of shards
 
 Exit status: 0 if clean, 1 on findings, 2 if the job could not be done.`
@@ -40,14 +40,9 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 	flags := newFlags(campaignUsage, campaignExamples)
 	gateFlags(flags, &opts.Target)
 	shellFlags(flags, &opts.Target, &opts.Shells)
-	flags.Int64Var(&opts.Seed, "seed", 0, "generate the cases from seed `N` (default random)")
-	flags.IntVar(&opts.Cases, "cases", 0, "run `N` cases, counting those of all shards")
-	flags.DurationVar(&opts.Time, "time", 0, "start cases for `D`, such as 90s or 30m (default 1m)")
-	shard := flags.String("shard", "", "run only share `I/N` of the seed's cases, with I from 1 to N")
+	settle := extentFlags(flags, &opts)
 	flags.DurationVar(&opts.Budget, "budget", 2*time.Second, "the time `D` that the gate may take on one command")
 	out := outputFlags(flags)
-	flags.IntVar(&opts.Workers, "workers", 0, "run `N` cases at once (default one per core)")
-	flags.BoolVar(&opts.FailFast, "fail-fast", false, "stop at the first finding")
 	corpusPaths := flags.StringArray("corpus", nil, "built-in gate: also test and mutate the transcripts, command lists and scripts in `PATH`; may be repeated")
 	known := knownFlags(flags)
 	flags.IntVar(&opts.Screen, "screen", 2, "built-in gate: screen `N` more cases without a shell for each one run")
@@ -62,26 +57,13 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 		return clean, nil
 	case flags.NArg() > 0:
 		return failed, fmt.Errorf("unknown command %q; see --help", flags.Arg(0))
-	case flags.Changed("cases") && flags.Changed("time"):
-		return failed, errors.New("give --cases or --time, not both")
 	case opts.Gate != "" && len(*corpusPaths) > 0:
 		return failed, errors.New("--corpus is for the built-in gate; shgate-replay --oracle tests a hook on recorded commands")
-	case flags.Changed("shard") && !flags.Changed("seed"):
-		return failed, errors.New("--shard needs --seed, the same for every shard")
 	}
-	err := errors.Join(
-		atLeast("cases", int64(opts.Cases), flags.Changed("cases")), atLeast("time", int64(opts.Time), flags.Changed("time")),
-		atLeast("workers", int64(opts.Workers), flags.Changed("workers")), atLeast("budget", int64(opts.Budget), true),
-		atLeast("seed", opts.Seed, false), atLeast("screen", int64(opts.Screen), false), atLeast("real-tools", int64(opts.RealTools), false),
-		parseShard(*shard, &opts))
+	err := errors.Join(settle(), atLeast("budget", int64(opts.Budget), true),
+		atLeast("screen", int64(opts.Screen), false), atLeast("real-tools", int64(opts.RealTools), false))
 	if err != nil {
 		return failed, err
-	}
-	if !flags.Changed("seed") {
-		opts.Seed = rand.Int64N(1e9)
-	}
-	if opts.Cases == 0 && opts.Time == 0 {
-		opts.Time = time.Minute
 	}
 	if opts.Corpus, err = corpus.Load(ctx, *corpusPaths); err != nil {
 		return failed, err
