@@ -181,3 +181,15 @@ func TestKnownDifferencesStillReproduce(t *testing.T) {
 		t.Errorf("this is fixed, so take it out of testdata/known.txt:\n%s", entry.Command)
 	}
 }
+
+func TestExactInputsAreStillExact(t *testing.T) {
+	var lost []string
+	for _, in := range fuzz.Inputs() {
+		if in.Exact && judge.Inexact.MadeBy(verdict(t, ownGate(), judge.Query(gen.FromText(in.Text)))) {
+			lost = append(lost, in.Text)
+		}
+	}
+	if len(lost) > 0 {
+		t.Errorf("the gate is no longer exact on %d inputs, such as %q; if that is meant, run make inputs", len(lost), lost[0])
+	}
+}

@@ -45,6 +45,7 @@ func (c *campaign) reduce(ctx context.Context, w *worker, tc *gen.Case, runs []j
 // would lose its labels if it were shrunk.
 func (c *campaign) labelledFinding(tc *gen.Case, runs []judge.Run, ruling judge.Ruling) result.Finding {
 	if !tc.Vetted {
+		ruling.Detail += " It used to be exact on this input; if that is meant, run make inputs."
 		return c.textFinding(tc, runs, ruling)
 	}
 	f := c.finding(result.Syntax, tc, runs, ruling)
