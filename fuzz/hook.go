@@ -60,10 +60,10 @@ func (c *campaign) runHook(ctx context.Context, start func() (context.Context, f
 	if err := h.learnEveryday(ctx); err != nil {
 		return err
 	}
-	// The first four states have each pair of conditions. What is learned in one is
-	// tried before the next is asked about, so that the first findings come early.
+	// What is learned in one state is tried before the next is asked about, so
+	// that the first findings come early.
 	var testing context.Context
-	for i, state := range driver.States()[:4] {
+	for i, state := range driver.LearnedStates() {
 		learned, err := h.learnIn(ctx, state)
 		if err != nil {
 			return err
@@ -236,6 +236,11 @@ func (h *hookCampaign) scheduleCases(ctx context.Context, rules rotation, mix fu
 		forms.Forbidden = append(forms.Forbidden, calls[0].Command)
 	}
 	singles := slices.DeleteFunc(slices.Collect(forms.Singles()), func(c *gen.Case) bool { return len(c.Constructs) == 0 })
+	// The shapes have tried some of the constructs already, so those can wait.
+	isShape := func(c *gen.Case) int {
+		return one(slices.ContainsFunc(catalogue.Shapes(), func(s catalogue.Shape) bool { return s.Name == c.Constructs[0].Name }))
+	}
+	slices.SortStableFunc(singles, func(a, b *gen.Case) int { return isShape(a) - isShape(b) })
 	h.tally.update(func(r *result.Report) {
 		for _, single := range singles {
 			r.Hook.Constructs = append(r.Hook.Constructs, single.Constructs[0].Name)
@@ -243,7 +248,7 @@ func (h *hookCampaign) scheduleCases(ctx context.Context, rules rotation, mix fu
 		r.Hook.Constructs = slices.Compact(slices.Sorted(slices.Values(r.Hook.Constructs)))
 	})
 	first := slices.Collect(rules.round(singles, 0))
-	if err := h.run(ctx, mix(slices.Values(merge(h.shapes(rules), first)))); err != nil || h.past(h.cases) || h.expired() {
+	if err := h.run(ctx, mix(slices.Values(inTurn([][]hookCase{h.shapes(rules), first})))); err != nil || h.past(h.cases) || h.expired() {
 		return err
 	}
 	var err error
@@ -251,15 +256,6 @@ func (h *hookCampaign) scheduleCases(ctx context.Context, rules rotation, mix fu
 		return err
 	}
 	return h.run(ctx, mix(h.combinations(rules, singles, forms)))
-}
-
-// merge returns two of the first list for each of the second, while both last.
-func merge[T any](first, second []T) (all []T) {
-	for pair := range slices.Chunk(first, 2) {
-		all = append(append(all, pair...), firstOf(second)...)
-		second = second[len(firstOf(second)):]
-	}
-	return append(all, second...)
 }
 
 // shapes returns each shape after the opening's, for each rule. An allowlist also

@@ -128,9 +128,12 @@ func deniesEverything(a driver.Answer) error {
 // learnIn asks, in one state, about the calls that the hook may yet stop there.
 // It returns those that it is now known to guard.
 func (h *hookCampaign) learnIn(ctx context.Context, state driver.State) (learned []*plainCall, err error) {
+	// Once the time is up, only what would be taken for a lost rule is asked.
+	late := h.expired != nil && h.expired()
+	h.tally.update(func(r *result.Report) { r.Hook.StatesLeft += one(late) })
 	var jobs []job
 	for _, p := range h.calls {
-		if !p.asked || (p.Group.Stateful || p.due > driver.Approved) && p.level < max(p.due, driver.Asked) {
+		if !p.asked || p.level < p.due || p.Group.Stateful && !p.stopped() && !late {
 			jobs = append(jobs, func(ctx context.Context, w *worker) error { return h.learnCall(ctx, w, p, state) })
 		}
 	}

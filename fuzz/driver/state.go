@@ -17,14 +17,16 @@ type State struct {
 	Unpushed bool `json:"unpushed,omitempty"`
 }
 
-// States returns every state. The first is the one in which an agent usually
-// works, and among the first four each pair of conditions occurs.
+// States returns every state. The first is the one in which an agent usually works.
 func States() []State {
 	return []State{
 		{Dirty: true, Unpushed: true}, {OnBase: true, Dirty: true}, {OnBase: true, Unpushed: true}, {},
 		{OnBase: true, Dirty: true, Unpushed: true}, {OnBase: true}, {Dirty: true}, {Unpushed: true},
 	}
 }
+
+// LearnedStates returns the first few [States], among which each pair of conditions occurs.
+func LearnedStates() []State { return States()[:4] }
 
 // String describes the state, as in "on the base branch, dirty, all pushed".
 func (s State) String() string {

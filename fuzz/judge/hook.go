@@ -202,7 +202,7 @@ func (h Hook) lenient(ctx context.Context, g Guard, c *gen.Case, a driver.Answer
 	states := []driver.State{g.State}
 	if slices.ContainsFunc(seen.before, changesState) {
 		// The hook may have followed that change, unless it heeds no state.
-		states = driver.States()[:4]
+		states = driver.LearnedStates()
 	}
 	due, said := driver.Asked, a
 	for _, state := range states {

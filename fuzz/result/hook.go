@@ -48,6 +48,8 @@ type HookReport struct {
 	Approved []string `json:"approved,omitempty"`
 	// Twins holds the harmless twins of guarded calls that the hook stops too.
 	Twins []string `json:"stopped_twins,omitempty"`
+	// StatesLeft counts the [driver.LearnedStates] that there was no time to ask about.
+	StatesLeft int `json:"states_not_learned,omitempty"`
 	// Constructs names all that can be put around the guarded calls.
 	Constructs []string `json:"constructs,omitempty"`
 }
@@ -86,6 +88,7 @@ func (h *HookReport) add(other *HookReport) {
 	if len(other.Constructs) > 0 {
 		h.Constructs = other.Constructs
 	}
+	h.StatesLeft = max(h.StatesLeft, other.StatesLeft)
 	h.AddTwins(other.Twins)
 	for _, totals := range other.Rules {
 		sum := h.Rule(totals.Name)
@@ -122,6 +125,7 @@ func (r *Report) gaps() (brief, full []string) {
 	}
 	constructs := slices.DeleteFunc(slices.Clone(r.Hook.Constructs), func(name string) bool { return r.Constructs[name] != nil })
 	add(len(rules), len(r.Hook.Rules), "rule", rules)
+	add(r.Hook.StatesLeft, len(driver.LearnedStates()), "state", nil)
 	add(len(constructs), len(r.Hook.Constructs), "construct", constructs)
 	if r.Hook.Constructs == nil {
 		brief, full = append(brief, "every construct"), append(full, "every construct")

@@ -97,7 +97,7 @@ func tally(lead string, figures []figure) []string {
 
 // LatencyLine gives the gate's latency and what it includes.
 func (r *Report) LatencyLine() string {
-	if r.Gate == "" {
+	if r.Gate == "" && r.Scenarios == nil {
 		return "in process: " + r.Latency.String()
 	}
 	return "whole process: " + r.Latency.String()
