@@ -213,10 +213,14 @@ func (w *Work) beyondSaving(c call.Call, change files.Change) string {
 			return "the home directory"
 		}
 		for _, r := range w.Repos {
-			if r.WorkTree != "" && one.Names == nil && one.Reaches(r.WorkTree) {
+			whole := r.WorkTree != "" && one.Names == nil && one.Reaches(r.WorkTree)
+			if whole && one.Reaches(r.CommonDir) {
 				return "the repository " + strconv.Quote(r.WorkTree)
 			}
-			vital := []string{r.CommonDir, r.GitDir, r.WorkTree + "/.git"}
+			vital := []string{r.CommonDir, r.GitDir}
+			if !whole { // a linked worktree or a submodule leaves its history behind, and is saved
+				vital = append(vital, r.WorkTree+"/.git")
+			}
 			if one.Names == nil {
 				vital = append(vital, r.CommonDir+"/objects", r.CommonDir+"/refs")
 			}

@@ -188,6 +188,7 @@ var cases = []struct {
 	{"tracks .env; git push origin other:main; git update-ref refs/remotes/origin/main main; git branch -D other; git prune; w .env", "git pull", probably},
 	{"tracks new; git push origin other:main; git update-ref refs/remotes/origin/main main; w new", "git fetch && git reset --hard origin/main", destroys},
 	{"w .env", "git pull", harmless},
+	{"w sub/c; git add sub; git sparse-checkout set other", "git reset", destroys},
 	{"w sub/x.log", "git sparse-checkout set other", probably},
 	{"w a; git add a; w a", "git update-index --force-remove a", destroys},
 	{"w sub/x.tmp", "find . -name '*.tmp' -not -path '*/keep/*' -exec rm {} +", probably},

@@ -95,7 +95,8 @@ func (k Look) changed(changes []change, o action.Overwrite) (blocked []string) {
 			continue
 		}
 		renamed := committed[c.blob] && c.blob != c.head
-		if o.Index && c.staged && c.edited && !c.conflict && c.mode != absentMode && !committed[c.blob] {
+		_, missing := os.Lstat(filepath.Join(k.repo.Top(), c.path)) // outside a sparse checkout that is no change
+		if o.Index && c.staged && (c.edited || missing != nil) && !c.conflict && c.mode != absentMode && !committed[c.blob] {
 			k.staged(c)
 		}
 		reached := o.Files == action.AllFiles || o.Files == action.StagedFiles && c.staged
