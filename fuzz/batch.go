@@ -5,6 +5,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
@@ -141,7 +142,8 @@ func needsFewShells(t trial) bool {
 
 // guide keeps a case on which the gate does something new, and reports whether it did.
 func (c *campaign) guide(t trial) bool {
-	kept := c.guided() && c.source.keep(t.Case, t.answer.Verdict)
+	const slow = 2 * time.Millisecond // its mutations would be slow too
+	kept := c.guided() && t.answer.Took < slow && c.source.keep(t.Case, t.answer.Verdict)
 	c.tally.update(func(r *result.Report) { r.Kept += one(kept) })
 	return kept
 }

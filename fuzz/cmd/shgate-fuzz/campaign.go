@@ -46,7 +46,7 @@ func runCampaign(ctx context.Context, args []string) (int, error) {
 	corpusPaths := flags.StringArray("corpus", nil, "built-in gate: also test and mutate the transcripts, command lists and scripts in `PATH`; may be repeated")
 	known := knownFlags(flags)
 	flags.IntVar(&opts.Screen, "screen", 2, "built-in gate: screen `N` more cases without a shell for each one run")
-	flags.IntVar(&opts.RealTools, "real-tools", 30, "built-in gate: run the real git or gh once every `N` cases; 0 for never")
+	flags.IntVar(&opts.RealTools, "real-tools", 40, "built-in gate: run the real git or gh once every `N` cases; 0 for never")
 	showVersion := flags.Bool("version", false, "print the version")
 	if err := parse(flags, args); err != nil {
 		return failed, err

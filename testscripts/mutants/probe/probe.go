@@ -32,10 +32,12 @@ func Spares(number int) bool {
 var (
 	taken    [1 << 16]bool
 	branches []int
+	steps    int
 )
 
 // Take notes that a branch is taken.
 func Take(branch int) {
+	steps++
 	if !taken[branch] {
 		taken[branch] = true
 		branches = append(branches, branch)
@@ -51,12 +53,12 @@ func Test[B ~bool](branch int, holds B) B {
 	return holds
 }
 
-// Branches returns the branches taken since its last call.
-func Branches() []int {
-	all := branches
-	branches = nil
-	for _, branch := range all {
+// Branches returns the branches taken since its last call, and their number with repeats.
+func Branches() (distinct []int, count int) {
+	distinct, count = branches, steps
+	branches, steps = nil, 0
+	for _, branch := range distinct {
 		taken[branch] = false
 	}
-	return all
+	return distinct, count
 }

@@ -37,6 +37,9 @@ const (
 	// yet to show what it does.
 	examples = 5
 	maxText  = 300
+	// maxSteps bounds the branches that the gate takes on an input, counting
+	// repeats, since every campaign starts by reading them all.
+	maxSteps = 20_000
 )
 
 func main() {
@@ -68,7 +71,8 @@ func read(ctx context.Context, text string) (entry, bool) {
 	probe.Branches()
 	a, err := builtin.Ask(ctx, judge.Query(c))
 	usable := err == nil && a.Fault == "" && (len(a.Verdict.Calls) > 0 || strings.Contains(text, "git "))
-	return entry{c, a.Verdict, probe.Branches()}, usable
+	branches, steps := probe.Branches()
+	return entry{c, a.Verdict, branches}, usable && steps <= maxSteps
 }
 
 // A selection holds a few entries for each branch.
