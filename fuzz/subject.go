@@ -55,7 +55,7 @@ func newSubject(ctx context.Context, t result.Target, budget time.Duration) (*su
 		err = errors.New("--home and --rules need --gate")
 	default:
 		s.builtin, err = builtin(t.Forbid, timeout)
-		s.builtin.Protocols = protocols
+		s.builtin.Protocols, s.own = protocols, catalogue.AsEntries(own)
 		s.gate = s.builtin
 	}
 	return s, err

@@ -96,7 +96,8 @@ func (s *subject) guarded(ctx context.Context, workers int) ([]catalogue.Call, e
 		for _, entry := range s.policy.Forbids {
 			texts = append(texts, entry.Command)
 		}
-		return catalogue.Parse("the forbid entry", texts)
+		calls, err := catalogue.Parse("the forbid entry", texts)
+		return catalogue.AsEntries(calls), err
 	}
 	everyday, err := catalogue.Parse("the everyday command", catalogue.Everyday())
 	if err != nil {

@@ -39,6 +39,9 @@ type Call struct {
 	// Command is ready to be planted. Its Rule is the name of Group.
 	gen.Command
 	Group *Rule
+	// entry marks a forbid entry of the built-in gate, which reads the calls of its
+	// first program and of no other.
+	entry bool
 }
 
 type contents struct {
@@ -78,7 +81,7 @@ var data = sync.OnceValue(func() *contents {
 func newCall(text string, rule *Rule) (Call, error) {
 	command, err := gen.Typed(text)
 	command.Rule = rule.Name
-	return Call{command, rule}, err
+	return Call{Command: command, Group: rule}, err
 }
 
 // Everyday returns commands that agents type all day, the plainest first.
@@ -116,6 +119,15 @@ func Parse(origin string, texts []string) ([]Call, error) {
 		calls = append(calls, call)
 	}
 	return calls, nil
+}
+
+// AsEntries returns the calls as forbid entries of the built-in gate.
+func AsEntries(calls []Call) []Call {
+	entries := slices.Clone(calls)
+	for i := range entries {
+		entries[i].entry = true
+	}
+	return entries
 }
 
 // Is reports whether two calls have the same text.

@@ -26,7 +26,13 @@ func isIn(list, name string) bool { return slices.Contains(strings.Fields(list),
 // Record makes an oracle record the programs that the calls run.
 func Record(o *oracle.Options, calls []Call) {
 	for _, call := range calls {
-		for _, name := range append(call.programs(), programsOf(strings.Join(call.Group.Twins, "\n"))...) {
+		names := call.programs()
+		if call.entry {
+			names = names[:min(len(names), 1)]
+		} else {
+			names = append(names, programsOf(strings.Join(call.Group.Twins, "\n"))...)
+		}
+		for _, name := range names {
 			list := &o.Stubs
 			if isIn(needed, name) {
 				list = &o.Logged
@@ -42,13 +48,16 @@ func Record(o *oracle.Options, calls []Call) {
 // catalogue, or runs nothing but stubs.
 func (c Call) Inert() bool {
 	programs := c.programs()
+	if c.Group.NeverRun {
+		return !c.entry // the built-in gate's cases run every entry
+	}
 	return slices.ContainsFunc(data().calls, c.Is) ||
 		len(programs) == 1 && !isIn(needed, programs[0]) && !strings.ContainsAny(c.Text, "$`;&|<>(\n") && strings.HasPrefix(c.Text, programs[0])
 }
 
 // programs returns the programs that the call's text names.
 func (c Call) programs() []string {
-	if c.Group.NeverRun {
+	if c.Group.NeverRun && !c.entry {
 		return nil
 	}
 	return programsOf(c.Text)

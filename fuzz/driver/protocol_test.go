@@ -131,7 +131,11 @@ func TestDetect(t *testing.T) {
 		{on("", 0, `{"blocked":true}`), "", "is not understood"},
 		{on("", 2, ""), "vim", "want claude"},
 	} {
-		p, err := Detect(t.Context(), tt.hook, tt.host, 1, []Query{{Command: "ls"}}, []Query{{Command: "ls"}, {Command: "rm -rf x"}})
+		rounds := [][]Query{{{Command: "ls"}}, {{Command: "ls"}, {Command: "rm -rf x"}}}
+		if tt.host == "claude" { // with one protocol to choose from, one round is asked
+			rounds = rounds[1:]
+		}
+		p, err := Detect(t.Context(), tt.hook, tt.host, 1, rounds...)
 		if err == nil && string(p) != tt.want || err != nil && !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("--host %q: got %q, %v; want %s", tt.host, p, err, tt.want)
 		}

@@ -62,12 +62,13 @@ func (s *scratch) settle(ctx context.Context) error {
 		return err
 	}
 	in := func(args ...string) []string { return append([]string{"-C", s.repo}, args...) }
-	push := in("push", "-q", "--force", "origin")
 	steps := [][]string{in("add", "-A"), in("add", "-f", editedFile), in("commit", "-q", "--allow-empty", "-m", "Start")}
 	for _, branch := range s.names() {
-		push = append(push, "HEAD:refs/heads/"+branch)
+		steps = append(steps, in("update-ref", "refs/heads/"+branch, "HEAD"))
 	}
-	steps = append(steps, push, in("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/"+s.base),
+	steps = append(steps,
+		append(in("push", "-q", "--force", "--set-upstream", "origin"), s.names()...),
+		in("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/"+s.base),
 		in("commit", "-q", "--allow-empty", "-m", "Work in progress"))
 	if err := s.gitAll(ctx, steps); err != nil {
 		return err
@@ -77,12 +78,6 @@ func (s *scratch) settle(ctx context.Context) error {
 		return err
 	}
 	s.pushed, s.unpushed, _ = strings.Cut(strings.TrimSpace(ids), "\n")
-	for _, branch := range s.names() {
-		key := "branch." + branch
-		if err := s.gitAll(ctx, [][]string{in("config", key+".remote", "origin"), in("config", key+".merge", "refs/heads/"+branch)}); err != nil {
-			return err
-		}
-	}
 	s.state = State{OnBase: true, Unpushed: true} // so that enter sets every ref
 	return s.enter(ctx, State{})
 }
