@@ -150,7 +150,8 @@ func baseNamedBy(f Blob) string {
 }
 
 // baseFile returns the shared file of the base branch, and the ref that has it.
-// Of the remote's branch and the local one, the one that changed it last counts.
+// Of the remote's branch and the local one, the one that changed it last counts,
+// though a removal counts only once it is pushed.
 func (h *history) baseFile(packed bool) (file Blob, ref string, err error) {
 	names := []string{h.BaseName, "", "main", "master"}
 	exists := h.watch("refs/remotes/origin/HEAD") || packed
@@ -196,7 +197,7 @@ func (h *history) later(remote, local string, needsRemote bool) (Blob, string, e
 		return found[2], remote, nil
 	}
 	fork, related, err := h.atFork(remote, local)
-	if related && !found[3].Same(fork) && found[2].Same(fork) {
+	if related && found[3].Name != "" && found[2].Same(fork) {
 		return found[3], local, err
 	}
 	if related && !found[3].Same(fork) && found[3].Name != "" { // both changed it

@@ -25,6 +25,15 @@ func Bypasses(c call.Call) (f Finding, found bool) {
 // Discards returns the ways in which the call that was judged last may destroy files.
 func (j *Judge) Discards(c call.Call) []action.Discard { return j.reader.Discards(c) }
 
+// Arguments returns those of the git or gh call that was judged last, from the
+// subcommand on and after any alias.
+func (j *Judge) Arguments() []call.Arg {
+	if n := len(j.reader.Commands); n > 0 {
+		return j.reader.Commands[n-1]
+	}
+	return nil
+}
+
 // ownCommand keeps the gate's controls that are meant for people from the agent.
 func (j *Judge) ownCommand(c call.Call) {
 	if f, found := Bypasses(c); found {

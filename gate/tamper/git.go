@@ -17,8 +17,9 @@ import (
 )
 
 // Git returns the rules that a git call breaks by changing files of the work
-// tree. It asks git only if the call's paths may reach a guarded file.
-func (g *Guard) Git(actions []action.Action, discards []action.Discard) []rules.Finding {
+// tree. It asks git only if the call's paths may reach a guarded file. Args
+// start at the subcommand, after any alias.
+func (g *Guard) Git(args []call.Arg, actions []action.Action, discards []action.Discard) []rules.Finding {
 	if g.Finder == nil || g.Policy.Mode(config.RuleTamper) == config.Off {
 		return nil
 	}
@@ -34,7 +35,14 @@ func (g *Guard) Git(actions []action.Action, discards []action.Discard) []rules.
 		}
 		found = append(found, more...)
 	}
+	hard := slices.ContainsFunc(discards, func(d action.Discard) bool { _, ok := d.(action.Overwrite); return ok })
 	for _, a := range actions {
+		switch m, _ := a.(action.MoveRef); {
+		case m.Command == "revert" && len(args) > 0:
+			in(m.Repo, func(k checkout) ([]rules.Finding, error) { return k.revert(args[1:]) })
+		case m.Command == "reset" && hard && m.To.Known():
+			in(m.Repo, func(k checkout) ([]rules.Finding, error) { return k.reset(string(m.To)) })
+		}
 		if _, ok := a.(action.Switch); ok {
 			g.switched = true
 		}
