@@ -183,6 +183,7 @@ func TestUnknownValues(t *testing.T) {
 		gh api -X PUT …/merge => merge-pr
 		gh api -X PUT repos/…/contents/merge => nothing
 		gh api -X PUT repos/o/r/… => nothing
+		gh api -X…PUT repos/o/r/pulls/1/merge => merge-pr
 		gh api -X … repos/o/r/pulls/1/merge => merge-pr?
 		gh api repos/o/r/pulls/1/reviews -f event=… => judge-pr?
 		gh api repos/o/r/pulls/1/reviews -f … => judge-pr?
