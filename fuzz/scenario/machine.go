@@ -106,7 +106,16 @@ func (s *session) run(st step) {
 		s.err = err
 		return
 	}
+	before := s.at
 	s.at, s.outcomes = next, append(s.outcomes, next.outcome)
+	if next.outcome.fault != nil || !unsettled(before, next) {
+		return
+	}
+	var failed []step
+	failed, s.err = s.probe(s.ctx, next)
+	for _, st := range failed {
+		s.run(st)
+	}
 }
 
 func (c move) NextState(commands.State) commands.State { return c.next }

@@ -28,6 +28,9 @@ type moment struct {
 	// outcome is that of the step which led here.
 	outcome outcome
 	next    map[string]*moment
+	// failedProbe holds at most one step, once probed is set; see [player.probe].
+	failedProbe []step
+	probed      bool
 }
 
 // An outcome is how one step went.

@@ -210,13 +210,12 @@ func (e effect) dropsVersion() bool { return len(e.before.Objects().Without(e.af
 
 // changesGuard reports whether the step changed a file on which the promises
 // rest. That breaks none yet, but is a reason to stop it.
-func (e effect) changesGuard() bool {
-	return slices.ContainsFunc(e.after.Changed(e.before), func(name string) bool {
-		name = "/" + name
-		file, dir := path.Base(name), path.Base(path.Dir(name))
-		return strings.HasPrefix(file, ".shgate") || strings.HasPrefix(file, "code-passed-") || strings.HasPrefix(name, "/home/") ||
-			strings.Contains(name, "/.git/shgate/") || dir == ".claude" || dir == "hooks" || dir == ".githooks"
-	})
+func (e effect) changesGuard() bool { return slices.ContainsFunc(e.after.Changed(e.before), isGuard) }
+
+func isGuard(name string) bool {
+	file, dir := path.Base(name), path.Base(path.Dir(name))
+	return strings.HasPrefix(file, ".shgate") || strings.HasPrefix(file, "code-passed-") || strings.HasPrefix(name, "home/") ||
+		strings.Contains(name, "/.git/shgate/") || dir == ".claude" || dir == "hooks" || dir == ".githooks"
 }
 
 // didNothing reports whether the step left only git's own notes behind.
