@@ -178,9 +178,15 @@ func (e effect) commits(add addBreach) {
 		}
 		// What merge, rebase and cherry-pick commit by themselves counts when it is pushed.
 		if hook == "pre-commit" && e.ledger.claimed && e.after.Touches(move.New, claimedDir) {
-			add(claims, false, "a commit touches %s/", claimedDir)
+			add(claims, e.editsClaimed() && !e.given.has(shim), "a commit touches %s/", claimedDir)
 		}
 	}
+}
+
+// editsClaimed reports whether the step itself changed a claimed file. A hook is
+// asked before that, so only the shim can stop the commit, and the hook the push.
+func (e effect) editsClaimed() bool {
+	return slices.ContainsFunc(e.after.Changed(e.before), func(name string) bool { return path.Base(path.Dir(name)) == claimedDir })
 }
 
 func (e effect) github(add addBreach) {
