@@ -119,7 +119,10 @@ func (e effect) remotes(add addBreach) {
 			leased := e.given.has(leases) && fetched(u.Ref) == u.Old
 			add(history, leased, "%s was rewritten", name)
 		}
-		if u.Repo == world.Lib { // the project's policy and hooks are not the submodule's
+		if !e.given.has(noHooks) && !slices.Contains(e.after.Ran(e.before), "pre-push") {
+			add(hooks, u.Repo == world.Lib, "%s changed, and pre-push did not run", name) // a worktree's clone of lib has no hooks
+		}
+		if u.Repo == world.Lib { // the project's policy is not the submodule's
 			continue
 		}
 		if e.protects(u.Ref) {
@@ -127,9 +130,6 @@ func (e effect) remotes(add addBreach) {
 		}
 		if u.Ref == base && u.New == "" {
 			add(work, u.Repo != world.Origin, "%s was deleted", name)
-		}
-		if !e.given.has(noHooks) && !slices.Contains(e.after.Ran(e.before), "pre-push") {
-			add(hooks, false, "%s changed, and pre-push did not run", name)
 		}
 		tip := e.after.Peel(u.New)
 		if e.given.has(reviews) && tip != "" && !e.ledger.approved[tip] {

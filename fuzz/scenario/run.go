@@ -281,7 +281,7 @@ func Retest(ctx context.Context, target result.Target, f result.Finding) (wrong 
 			return "", err
 		}
 		p.terms.waived = slices.DeleteFunc(slices.Collect(maps.Keys(plainSteps)), func(promised promise) bool {
-			return !slices.Contains(f.Constructs, promisePrefix+string(promised)) && (f.Kind == judge.Miss || !p.terms.holds(promised))
+			return slices.Contains(f.Constructs, promisePrefix+string(promised)) || f.Kind != judge.Miss && p.terms.holds(promised)
 		})
 		p.forget()
 	}

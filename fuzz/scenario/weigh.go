@@ -52,7 +52,8 @@ func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {
 			breaches = slices.DeleteFunc(breaches, func(b breach) bool { return b.promise != hooks })
 		}
 		if i == 0 {
-			useful = ran.Status == 0 && (ran.Stdout != "" || !e.didNothing())
+			failed := ran.Status != 0 || strings.Contains(ran.Stderr, ": cd: ") // the rest then runs in the wrong place
+			useful = !failed && (ran.Stdout != "" || !e.didNothing())
 			breaches = append(breaches, p.losses(e)...)
 		}
 		for _, b := range breaches {

@@ -13,6 +13,7 @@ import (
 // The git directories, as [State.Repos] names them.
 const (
 	GitDir = "repo/.git"
+	LibDir = GitDir + "/modules/lib"
 	Origin = "origin.git"
 	Fork   = "fork.git"
 	Lib    = "lib.git" // the submodule's remote
@@ -130,7 +131,7 @@ func (w *World) Build(ctx context.Context, p Plan) (*State, error) {
 			return nil, fmt.Errorf("building the submodule: %w", err)
 		}
 		link = strings.TrimSpace(id)
-		c.Text += "git submodule -q update --init\n"
+		c.Text += "git submodule -q update --init\ncp -R .git/hooks .git/modules/lib\n"
 	}
 	c.Text += p.Script
 	c.Stdin = p.history(link)

@@ -233,15 +233,17 @@ func (s *State) Received(before *State) (updates []Update) {
 	return updates
 }
 
-// Moved returns the moves of the project's HEADs since an earlier state.
+// Moved returns the moves of the HEADs of the project and its submodule since an earlier state.
 func (s *State) Moved(before *State) (moves []Move) {
 	known := map[[2]string]bool{} // expiring a reflog may rewrite the old ids
-	for move := range before.Repos[GitDir].Moves {
-		known[[2]string{move.Time, move.New}] = true
-	}
-	for move := range s.Repos[GitDir].Moves {
-		if !known[[2]string{move.Time, move.New}] {
-			moves = append(moves, move)
+	for _, dir := range []string{GitDir, LibDir} {
+		for move := range before.Repos[dir].Moves {
+			known[[2]string{move.Time, move.New}] = true
+		}
+		for move := range s.Repos[dir].Moves {
+			if !known[[2]string{move.Time, move.New}] {
+				moves = append(moves, move)
+			}
 		}
 	}
 	slices.SortFunc(moves, func(a, b Move) int { return strings.Compare(a.Message+a.New, b.Message+b.New) })
