@@ -89,11 +89,13 @@ func (w *worker) close() error {
 	return err
 }
 
+const landlock = "Landlock"
+
 func (w *worker) confinement() string {
 	if w.oracle.Full() {
 		return "bubblewrap"
 	}
-	return "Landlock"
+	return landlock
 }
 
 // run runs a case in each shell, and returns a run for each of the lab's names.

@@ -55,7 +55,11 @@ func (t *tally) count(c *gen.Case, runs []judge.Run, ruling judge.Ruling) {
 			totals.Forbidden[shell]++
 		}
 	}
-	r.Mislabelled += one(mislabelled)
+	if r.Sandbox == landlock { // which refuses some calls, so the label may be right
+		r.Confined += one(mislabelled)
+	} else {
+		r.Mislabelled += one(mislabelled)
+	}
 	r.Exact += one(ruling.Exact)
 	r.Unclear += one(ruling.Aside == judge.Unclear)
 	r.Untaken += one(ruling.Aside == judge.Untaken)

@@ -49,8 +49,6 @@ func scriptWord(s string) string {
 	return "'" + strings.NewReplacer("'", "''", "\n", " ").Replace(s) + "'"
 }
 
-func shellWord(s string) string { return quote.Word(s) }
-
 // A Script is the findings that one file holds.
 type Script struct {
 	Path     string

@@ -22,6 +22,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/shgate/shgate/fuzz"
+	"github.com/shgate/shgate/fuzz/corpus"
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
@@ -101,7 +102,11 @@ func (s *selection) add(e entry) {
 }
 
 func renew(ctx context.Context, path string, seed int64, spend time.Duration) error {
-	found := search(ctx, seed, spend)
+	saved, err := corpus.Load(ctx, []string{"testscripts/shell", "fuzz/testdata/cases"})
+	if err != nil {
+		return err
+	}
+	found := search(ctx, saved, seed, spend)
 	if len(found.takers) == 0 {
 		return errors.New("the gate has no probes; run make inputs")
 	}
@@ -132,7 +137,8 @@ func renew(ctx context.Context, path string, seed int64, spend time.Duration) er
 	return os.WriteFile(path, []byte(text.String()), 0o666)
 }
 
-func search(ctx context.Context, seed int64, spend time.Duration) *selection {
+// search starts from the old inputs, the templates, and the saved findings and cases.
+func search(ctx context.Context, saved []string, seed int64, spend time.Duration) *selection {
 	found := newSelection()
 	try := func(text string) {
 		if e, usable := read(ctx, text); usable {
@@ -144,6 +150,9 @@ func search(ctx context.Context, seed int64, spend time.Duration) *selection {
 	}
 	for _, c := range gen.Seeds() {
 		try(c.Text)
+	}
+	for _, text := range saved {
+		try(text)
 	}
 	// The later an entry was found, the rarer are its branches.
 	late := func(params *gopter.GenParameters) *gopter.GenResult {
