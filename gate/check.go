@@ -292,7 +292,7 @@ func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.O
 
 func (c *check) verdict() Verdict {
 	v := Verdict{Calls: c.steps, Unread: c.skipped, Inexact: c.inexact, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
-	v.repos, v.deletesUnknown = c.repos, c.guard.DeletesUnknown
+	v.repos, v.sweeps = c.repos, c.guard.Sweeps
 	v.redactor, v.work = c.redactor, c.scene.Work.Survey
 	if c.worst.Rule != "" {
 		v.Decision, v.Rule, v.Reason = Deny, c.worst.Rule, c.reason()

@@ -134,13 +134,13 @@ type Verdict struct {
 	Notes []string
 
 	// These save [Record] from looking again.
-	finder         *repo.Finder
-	unclaimed      string
-	granted        bool // a person let the command through
-	redactor       func() Redactor
-	repos          []*repo.Repo
-	deletesUnknown bool
-	work           *saved.Survey // what the command would destroy
+	finder    *repo.Finder
+	unclaimed string
+	granted   bool // a person let the command through
+	redactor  func() Redactor
+	repos     []*repo.Repo
+	sweeps    bool
+	work      *saved.Survey // what the command would destroy
 }
 
 // Redactor returns what makes the verdict's calls fit to be shown. Its Reason is

@@ -22,7 +22,7 @@ func Record(req Request, v Verdict, via string) {
 	}
 	for _, r := range v.repos {
 		if req.Call == nil && v.Decision != Deny { // the shim's call is a part of the hook's command
-			r.NoteRisk(v.deletesUnknown)
+			r.NoteRisk(v.sweeps)
 		}
 	}
 	o := claim.Observer{Finder: f, Agent: req.Agent, Dir: req.Dir, Denied: v.Decision == Deny, Unclaimed: v.unclaimed}

@@ -23,6 +23,8 @@ type held struct {
 	Watched string `json:"watched"`
 	// BaseName is the last base_branch that a policy here had.
 	BaseName string `json:"base_name,omitempty"`
+	// OnBase says that the base branch has a shared file.
+	OnBase bool `json:"on_base,omitempty"`
 	// Base, if set, takes the place of the shared file.
 	Base Blob `json:"base,omitzero"`
 	// Also holds files whose demands are added.
@@ -131,6 +133,7 @@ func (h *history) resolve() error {
 		h.BaseName = name
 		base, ref, err = h.baseFile(packed)
 	}
+	h.OnBase = base.Name != ""
 	switch {
 	case err != nil, base.Name == "", base.Same(h.shared):
 	case h.shared.Name == "":

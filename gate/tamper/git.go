@@ -35,7 +35,8 @@ func (g *Guard) Git(args []call.Arg, actions []action.Action, discards []action.
 		}
 		found = append(found, more...)
 	}
-	hard := slices.ContainsFunc(discards, func(d action.Discard) bool { _, ok := d.(action.Overwrite); return ok })
+	hard := slices.ContainsFunc(discards, func(d action.Discard) bool { o, _ := d.(action.Overwrite); return o.Files == action.AllFiles })
+	g.Sweeps = g.Sweeps || len(discards) > 0
 	for _, a := range actions {
 		switch m, _ := a.(action.MoveRef); {
 		case m.Command == "revert" && len(args) > 0:
@@ -43,8 +44,8 @@ func (g *Guard) Git(args []call.Arg, actions []action.Action, discards []action.
 		case m.Command == "reset" && hard && m.To.Known():
 			in(m.Repo, func(k checkout) ([]rules.Finding, error) { return k.reset(string(m.To)) })
 		}
-		if _, ok := a.(action.Switch); ok {
-			g.switched = true
+		if s, ok := a.(action.Switch); ok {
+			g.switched, g.Sweeps = s.To, true
 		}
 		if w, ok := a.(action.Worktree); ok && w.Dir.Known() {
 			g.added = append(g.added, physical(path.Clean(string(w.Dir))))
@@ -147,7 +148,7 @@ func (k checkout) removeOrMove(s action.Stage) ([]rules.Finding, error) {
 		}
 		return k.Call(call.Call{Args: args, Dir: call.Word(k.repo.Dir)}), nil
 	}
-	if k.switched && slices.Contains(s.Paths, ".") {
+	if k.switched != "" && slices.Contains(s.Paths, ".") {
 		return nil, nil // it empties a new orphan branch, where the base's policy holds
 	}
 	hooks, err := k.hooksBelow(s.Paths)
@@ -185,7 +186,7 @@ func (k checkout) hooksBelow(pathspecs []call.Word) ([]string, error) {
 
 func (k checkout) clean(c action.Clean) ([]rules.Finding, error) {
 	if slices.ContainsFunc(c.Paths, func(p call.Word) bool { return !p.Known() }) {
-		k.DeletesUnknown = true
+		k.Sweeps = true
 		return nil, nil // nothing suggests that such a path is guarded
 	}
 	hooks, err := k.hooksBelow(c.Paths)

@@ -16,7 +16,7 @@ func (k checkout) revert(args []call.Arg) ([]rules.Finding, error) {
 	var revisions []string
 	for _, arg := range args {
 		if arg.Known() && !strings.HasPrefix(string(arg.Word), "-") {
-			revisions = append(revisions, string(arg.Word))
+			revisions = append(revisions, k.afterSwitch(string(arg.Word)))
 		}
 	}
 	hooks, err := k.hooksBelow(nil)
@@ -24,6 +24,14 @@ func (k checkout) revert(args []call.Arg) ([]rules.Finding, error) {
 		return nil, err
 	}
 	return k.undoes(append([]string{"--no-walk"}, revisions...), slices.Concat(k.policies(), k.hookSettings(), hooks))
+}
+
+// afterSwitch returns what a revision will mean once the command has switched branch.
+func (k checkout) afterSwitch(revision string) string {
+	if k.switched == "" || !k.switched.Known() || strings.HasPrefix(string(k.switched), "-") {
+		return revision
+	}
+	return strings.ReplaceAll(revision, "HEAD", string(k.switched))
 }
 
 // reset stops a hard reset that drops a change of the policy which neither a

@@ -27,11 +27,11 @@ type Guard struct {
 	// Project is the directory that the host was started in, or "".
 	Project string
 
-	// DeletesUnknown says that some change removes files that cannot be known.
-	DeletesUnknown bool
+	// Sweeps says that the command may remove files that it does not name.
+	Sweeps bool
 
-	// switched says that the command has left the commit that is checked out now.
-	switched bool
+	// switched is the branch that the command has gone to, if any.
+	switched call.Word
 	// added holds the worktrees that the command makes.
 	added []string
 	// removed holds the git hooks that are gone and may still be put back.
@@ -45,7 +45,7 @@ func (g *Guard) Change(c files.Change) []rules.Finding {
 		return g.finding(byName(c))
 	}
 	if (c.Op == files.Remove || c.Op == files.Move) && c.Pattern == "" && !c.Path.Known() {
-		g.DeletesUnknown = true
+		g.Sweeps = true
 	}
 	var found []rules.Finding
 	for _, c := range c.Expand() {
