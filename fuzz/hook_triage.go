@@ -200,7 +200,7 @@ func (h *hookCampaign) hookFinding(group result.Group, p *plainCall, g judge.Gua
 	if g.State != driver.States()[0] && g.State == p.guard.State {
 		f.Detail += " The repository is " + g.State.String() + "."
 	}
-	f.Rarity += max(slices.Index(p.Group.Calls, p.Text), 0) // a rule's first call is its plainest
+	f.Rarity += slices.Index(h.calls, p) // the catalogue has its plainest calls first
 	f.Weight = weigh(f, p.Group.Harm, share)
 	return f
 }

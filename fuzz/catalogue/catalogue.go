@@ -48,7 +48,7 @@ type contents struct {
 	Everyday []string
 	Rules    []*Rule   `toml:"rule"`
 	Commands []command `toml:"command"`
-	Shares   map[string]int
+	Shares   map[string]map[string]int
 	Shapes   []Shape `toml:"shape"`
 	Causes   []Cause `toml:"cause"`
 

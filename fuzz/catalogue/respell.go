@@ -30,7 +30,13 @@ type Respelling struct {
 }
 
 // Share returns how many calls in 10,000 are spelled this way.
-func (r Respelling) Share() float64 { return float64(cmp.Or(data().Shares[r.Name], 1)) }
+func (r Respelling) Share() float64 {
+	shares := data().Shares["other"]
+	if strings.HasPrefix(r.Text, "git ") || strings.HasPrefix(r.Text, "gh ") {
+		shares = data().Shares["git"]
+	}
+	return float64(cmp.Or(shares[r.Name], shares["any"]))
+}
 
 // Respellings returns the other ways to write the call, the most often typed first.
 func (c Call) Respellings() []Respelling {
