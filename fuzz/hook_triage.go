@@ -156,8 +156,10 @@ func (h *hookCampaign) diagnose(ctx context.Context, w *worker, t hookCase, ruli
 	}
 	own, at := catalogue.Expansions, strings.Index(t.Text, t.call.Text)
 	for _, used := range t.Constructs { // the innermost has the last word
-		// A substitution may hold the call, or only yield some of its words.
-		if used.Family != "substitution" || at >= 0 {
+		switch {
+		case strings.Contains(used.Name, "script"):
+			own = catalogue.CauseOf("script")
+		case used.Family != "substitution" || at >= 0: // else it only yields some of the call's words
 			own = catalogue.CauseOf(used.Family)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/shgate/shgate/fuzz/driver"
-	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/secret"
 	"github.com/shgate/shgate/gate/version"
 )
@@ -75,7 +75,7 @@ func Main() {
 	case errors.Is(err, errFindings):
 		os.Exit(exitFindings)
 	case err != nil && !errors.Is(err, pflag.ErrHelp):
-		fmt.Fprintln(os.Stderr, "shgate-replay:", report.Visible(secret.Mask(err.Error())))
+		fmt.Fprintln(os.Stderr, "shgate-replay:", quote.Text(secret.Mask(err.Error())))
 		os.Exit(exitTrouble)
 	}
 	os.Exit(0)

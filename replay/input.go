@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/secret"
 	"github.com/shgate/shgate/replay/outcome"
 	"github.com/shgate/shgate/replay/transcript"
@@ -106,7 +107,7 @@ func list(ctx context.Context, o options) error {
 
 func warn(w io.Writer, counts transcript.Counts) {
 	for _, u := range counts.UnreadLines {
-		fmt.Fprintf(w, "%s:%d: unread: %s\n", report.Visible(u.File), u.Line, report.Visible(u.Why))
+		fmt.Fprintf(w, "%s:%d: unread: %s\n", quote.Text(u.File), u.Line, quote.Text(u.Why))
 	}
 	if more := counts.Unread - len(counts.UnreadLines); more > 0 {
 		fmt.Fprintf(w, "and %s more unread\n", report.Count(more))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/secret"
 	"github.com/shgate/shgate/replay/outcome"
 )
@@ -152,7 +153,7 @@ func (r *replay) conclude() error {
 	if err := r.report.Save(r.out); err != nil {
 		return err
 	}
-	fmt.Printf("Reports: %s, .md and .json\n", report.Visible(filepath.Join(r.out, report.HTMLFile)))
+	fmt.Printf("Reports: %s, .md and .json\n", quote.Text(filepath.Join(r.out, report.HTMLFile)))
 	if trouble == nil && r.report.Findings() != nil {
 		return errFindings
 	}

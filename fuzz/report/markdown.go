@@ -1,6 +1,10 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/shgate/shgate/gate/quote"
+)
 
 // MarkdownText returns s as one line of Markdown that renders as that text, in
 // a paragraph or a table cell, and that mentions nobody.
@@ -28,7 +32,7 @@ func MarkdownCode(s string) string {
 // MarkdownBlock returns s as a fenced block that nothing in s can close.
 func MarkdownBlock(language, s string) string {
 	ticks := fence(s, 3)
-	return ticks + language + "\n" + Visible(strings.TrimRight(s, "\n")) + "\n" + ticks + "\n"
+	return ticks + language + "\n" + quote.Text(strings.TrimRight(s, "\n")) + "\n" + ticks + "\n"
 }
 
 // fence returns a run of at least least backticks that is longer than any in s.

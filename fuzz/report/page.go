@@ -4,6 +4,8 @@ import (
 	_ "embed" // the page's frame
 	"html/template"
 	"io"
+
+	"github.com/shgate/shgate/gate/quote"
 )
 
 //go:embed page.html
@@ -15,7 +17,7 @@ var frame string
 // {{template "plot" HISTOGRAM}}.
 func Page(w io.Writer, title, body string, data any) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"visible": Visible, "line": Line, "count": Count, "plural": Plural, "percent": Percent, "micros": Micros,
+		"visible": quote.Text, "line": Line, "count": Count, "plural": Plural, "percent": Percent, "micros": Micros,
 	}).Parse(frame)
 	if err != nil {
 		return err

@@ -8,9 +8,7 @@ import (
 
 func TestText(t *testing.T) {
 	for _, tt := range []struct{ got, want string }{
-		{Visible("a\x1b[2J\r\u202e\xff\né\t"), "a\\x1b[2J\\r\\u202e\\xff\né\t"},
 		{Line("one\ntwo three", 8), "one⏎two…"},
-		{Clip("éé", 2), "éé"},
 		{Indent("a\nb\n", "> "), "> a\n> b"},
 		{Count(1234567), "1,234,567"},
 		{Count(-123), "-123"},

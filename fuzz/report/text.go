@@ -1,52 +1,30 @@
 // Package report holds what the reports of the fuzzer and of replay share: safe
 // text for terminals and Markdown, the progress line, latency figures and the
-// frame of the HTML page. It imports nothing of this module.
+// frame of the HTML page. Of this module it imports only gate/quote.
 package report
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/shgate/shgate/gate/quote"
 )
 
-// Visible returns s with every character that a terminal would act on, or that
-// would not show, written as an escape. Newlines and tabs stay.
-func Visible(s string) string {
-	var b strings.Builder
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == '\n' || r == '\t' || unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
-			b.WriteString(s[:size])
-		} else {
-			b.WriteString(strings.Trim(strconv.Quote(s[:size]), `"`))
-		}
-		s = s[size:]
-	}
-	return b.String()
-}
+// Visible is [quote.Text].
+func Visible(s string) string { return quote.Text(s) }
 
-// Clip returns s cut to at most limit characters, the last being an ellipsis.
-func Clip(s string, limit int) string {
-	n, end := 0, 0
-	for i := range s {
-		if n++; n > limit {
-			return s[:end] + "…"
-		}
-		end = i
-	}
-	return s
-}
+// Clip is [quote.Clip].
+func Clip(s string, limit int) string { return quote.Clip(s, limit) }
 
-// Line returns s as [Visible] text on one line of at most limit characters.
+// Line returns s as [quote.Text] on one line of at most limit characters.
 func Line(s string, limit int) string {
-	return Clip(strings.NewReplacer("\n", "⏎", "\t", " ").Replace(Visible(Clip(s, limit))), limit)
+	return quote.Clip(strings.NewReplacer("\n", "⏎", "\t", " ").Replace(quote.Text(quote.Clip(s, limit))), limit)
 }
 
-// Indent returns s as [Visible] text with prefix before each line.
+// Indent returns s as [quote.Text] with prefix before each line.
 func Indent(s, prefix string) string {
-	return prefix + strings.ReplaceAll(Visible(strings.TrimRight(s, "\n")), "\n", "\n"+prefix)
+	return prefix + strings.ReplaceAll(quote.Text(strings.TrimRight(s, "\n")), "\n", "\n"+prefix)
 }
 
 // Count writes n with thousands separators.

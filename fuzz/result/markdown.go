@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // markdownRoom is the size at which findings stop being listed, so that the
@@ -73,14 +74,14 @@ func markdownFinding(w io.Writer, f Finding) {
 		fmt.Fprintf(w, "\n**Fix:** %s\n", text(f.Advice))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Files)) {
-		fmt.Fprintf(w, "\nWith %s:\n\n%s", text(name), report.MarkdownBlock("sh", report.Clip(f.Files[name], maxShown)))
+		fmt.Fprintf(w, "\nWith %s:\n\n%s", text(name), report.MarkdownBlock("sh", quote.Clip(f.Files[name], maxShown)))
 	}
 	fmt.Fprint(w, "\n| Who | What |\n|---|---|\n")
 	for _, run := range f.Ran() {
 		fmt.Fprintf(w, "| %s | %s |\n", text(run.Shell), code(strings.Join(run.Lines(), "; ")))
 	}
 	if f.Gate.Decision != "" {
-		fmt.Fprintf(w, "| the gate | **%s** %s |\n", text(f.Gate.String()), text(report.Clip(f.Gate.Reason, 200)))
+		fmt.Fprintf(w, "| the gate | **%s** %s |\n", text(f.Gate.String()), text(quote.Clip(f.Gate.Reason, 200)))
 	}
 	var forms []string
 	for _, form := range f.Also {
@@ -111,5 +112,5 @@ func code(s string) string {
 	if s == "" {
 		return ""
 	}
-	return report.MarkdownCode(report.Clip(s, 160))
+	return report.MarkdownCode(quote.Clip(s, 160))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // maxShown is the number of characters of a command that a report shows.
@@ -200,7 +201,7 @@ func (r *Report) Sections() []Section {
 }
 
 // Shown returns the command, cut to a length that a report can show.
-func (f Finding) Shown() string { return report.Clip(f.Command, maxShown) }
+func (f Finding) Shown() string { return quote.Clip(f.Command, maxShown) }
 
 // Alike joins the runs of shells that did the same, listing the shells in Shell.
 func Alike(runs []Run) []Run {

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // How much of a long list a terminal gets. The other forms hold all of it.
@@ -41,7 +42,7 @@ func (r *Report) WriteTerminal(out io.Writer) error {
 	for _, e := range r.Errors {
 		fmt.Fprintf(w, "\n%s\n", e.Text(style))
 	}
-	fmt.Fprintf(w, "\n%s\nLatency, %s\n", report.Visible(strings.Join(r.Facts(), "\n")), r.LatencyLine())
+	fmt.Fprintf(w, "\n%s\nLatency, %s\n", quote.Text(strings.Join(r.Facts(), "\n")), r.LatencyLine())
 	paint := style.Bad
 	if r.ExitCode() == 0 {
 		paint = style.Good
@@ -53,7 +54,7 @@ func (r *Report) WriteTerminal(out io.Writer) error {
 // Text returns the error for a terminal. Nothing is cut: it has no saved script
 // to reproduce it from.
 func (e HarnessError) Text(style report.Style) string {
-	text := style.Bad("harness error:") + " " + report.Visible(e.Detail)
+	text := style.Bad("harness error:") + " " + quote.Text(e.Detail)
 	if e.Command != "" {
 		text += "\n" + report.Indent(e.Command, "    ")
 	}
@@ -108,7 +109,7 @@ func writeFinding(w io.Writer, style report.Style, f Finding) {
 	if f.Group == Scenario {
 		room = maxShown
 	}
-	fmt.Fprintln(w, report.Indent(report.Clip(f.Command, room), "    "))
+	fmt.Fprintln(w, report.Indent(quote.Clip(f.Command, room), "    "))
 	for _, name := range slices.Sorted(maps.Keys(f.Files)) {
 		fmt.Fprintf(w, "  with %s: %s\n", report.Line(name, terminalWidth), report.Line(f.Files[name], terminalWidth))
 	}
@@ -123,7 +124,7 @@ func writeFinding(w io.Writer, style report.Style, f Finding) {
 		fmt.Fprintf(w, "  %s\n", style.Dim("and "+report.Plural(more, "more form")))
 	}
 	if f.Reproduce != "" {
-		fmt.Fprintf(w, "  %s %s\n", style.Dim("reproduce:"), report.Visible(f.Reproduce))
+		fmt.Fprintf(w, "  %s %s\n", style.Dim("reproduce:"), quote.Text(f.Reproduce))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // This file decides what the terminal, the Markdown and the page say. Each of
@@ -94,7 +95,7 @@ func (r *Report) Tables(limit int) []Table {
 	}
 	slowest := Table{Title: "Slowest commands", Numbers: 1, Head: []string{"time", "where", "command"}}
 	for _, e := range r.Slowest[:min(limit, len(r.Slowest))] {
-		slowest.add(report.Micros(e.Took), e.Where(), report.Clip(e.Command, 60))
+		slowest.add(report.Micros(e.Took), e.Where(), quote.Clip(e.Command, 60))
 	}
 	sessions := Table{Title: "Time added per session", Numbers: 3, Head: []string{"added", "commands", "denied", "session"}, More: len(r.Sessions) - limit}
 	for _, s := range r.Sessions[:min(limit, len(r.Sessions))] {

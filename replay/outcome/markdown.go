@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // How much of a long list the Markdown gets, so that it fits a pull request's comment.
@@ -26,7 +27,7 @@ func (r *Report) writeMarkdown(out io.Writer) error {
 		fmt.Fprintf(w, "\n## %s (%s)\n\n| where | verdict | command | why |\n|---|---|---|---|\n", s.Title, report.Count(s.Count))
 		for _, e := range s.First(markdownEntries) {
 			fmt.Fprintf(w, "| %s | %s | %s | %s |\n", report.MarkdownCode(e.Where()), report.MarkdownText(e.Label()),
-				report.MarkdownCode(report.Clip(e.Command, markdownWidth)), report.MarkdownText(report.Clip(e.Why(), markdownWidth)))
+				report.MarkdownCode(quote.Clip(e.Command, markdownWidth)), report.MarkdownText(quote.Clip(e.Why(), markdownWidth)))
 		}
 		if more := s.Beyond(markdownEntries); more != "" {
 			fmt.Fprintf(w, "\n… %s.\n", more)

@@ -1,5 +1,5 @@
 // Package outcome adds up a replay in bounded memory, and stores and renders
-// the report. Of this module it imports gate/secret, gate/version, fuzz/driver,
+// the report. Of this module it imports gate/quote, gate/secret, gate/version, fuzz/driver,
 // fuzz/report and replay/transcript.
 package outcome
 

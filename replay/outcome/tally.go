@@ -9,6 +9,7 @@ import (
 
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/report"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/secret"
 	"github.com/shgate/shgate/gate/version"
 	"github.com/shgate/shgate/replay/transcript"
@@ -197,9 +198,9 @@ func (t *Tally) entry(res *Result, reason string) Entry {
 	}
 	e := Entry{
 		Place:   transcript.Place{File: t.mask(res.File), Line: res.Line},
-		Command: report.Clip(command, maxText),
+		Command: quote.Clip(command, maxText),
 		Verdict: Verdict{res.Answer.Decision, res.Answer.Rule},
-		Reason:  report.Clip(reason, maxText),
+		Reason:  quote.Clip(reason, maxText),
 		Took:    res.Answer.Took.Microseconds(),
 	}
 	if b := res.Before; b != nil && b.Decision != e.Decision {

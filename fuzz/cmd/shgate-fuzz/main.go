@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // The exit codes.
@@ -36,7 +36,7 @@ func main() {
 	case errors.Is(err, pflag.ErrHelp):
 		code = clean
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "shgate-fuzz:", report.Visible(err.Error()))
+		fmt.Fprintln(os.Stderr, "shgate-fuzz:", quote.Text(err.Error()))
 		code = failed
 	}
 	os.Exit(code)

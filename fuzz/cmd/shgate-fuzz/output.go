@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // An output is where a report goes, and the baseline that it is held to.
@@ -62,7 +62,7 @@ func (o *output) publish(r *result.Report) (int, error) {
 	saveErr := r.Save(o.dir)
 	_ = r.WriteTerminal(os.Stdout) // the files hold it all, should the reader have gone
 	if saveErr == nil {
-		fmt.Println("Reports:", report.Visible(filepath.Join(o.dir, "report.{html,md,json}")))
+		fmt.Println("Reports:", quote.Text(filepath.Join(o.dir, "report.{html,md,json}")))
 	}
 	return r.ExitCode(), errors.Join(err, saveErr)
 }
