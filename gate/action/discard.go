@@ -93,8 +93,13 @@ type DropTracking struct {
 	Name call.Word
 }
 
-// A Narrow takes directories out of a sparse checkout, with their ignored files.
-type Narrow struct{ In }
+// A DropIgnored may delete or replace any ignored file, as narrowing a sparse
+// checkout does, or bringing in commits that the arguments do not name.
+type DropIgnored struct {
+	In
+	// IfSequence limits it to a cherry-pick or revert that has more commits to go.
+	IfSequence bool
+}
 
 // A StashOp is a way to change the list of stashes.
 type StashOp int
@@ -203,6 +208,8 @@ func discardReader(command string) func(*discarder, []call.Arg) {
 		return (*discarder).readApply
 	case "merge", "pull", "rebase", "cherry-pick", "revert", "am":
 		return (*discarder).readMerge
+	case "bisect":
+		return (*discarder).readBisect
 	case "submodule":
 		return (*discarder).readSubmodule
 	case "stash":

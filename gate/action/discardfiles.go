@@ -3,6 +3,7 @@ package action
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/shgate/shgate/gate/call"
 )
@@ -212,7 +213,7 @@ func (d *discarder) readUpdateIndex(args []call.Arg) {
 
 func (d *discarder) readSparseCheckout(args []call.Arg) {
 	if len(args) > 0 && call.OneOf(string(args[0].Word), "set init reapply add clean") {
-		d.note(Narrow{d.in})
+		d.note(DropIgnored{In: d.in})
 	}
 }
 
@@ -227,37 +228,76 @@ func (d *discarder) readFilterRepo(args []call.Arg) {
 // files, and giving one up resets the work tree.
 func (d *discarder) readMerge(args []call.Arg) {
 	c, ok := parseGit(gitOptions(d.command), args)
-	switch {
-	case !ok || c.on("continue", "quit", "edit-todo", "show-current-patch"):
-	case c.on("abort", "skip"):
+	if !ok || c.on("quit", "edit-todo", "show-current-patch") {
+		return
+	}
+	if c.on("abort", "skip") {
 		o := Overwrite{Source: head, Files: StagedFiles, Index: true}
 		if d.command == "rebase" {
 			o.Files = AllFiles
 		}
 		d.overwrite(o)
-		if c.on("abort") && d.command == "rebase" {
-			d.drop(DropRef{Ref: head, IfDetached: true, Rewrites: true})
+	}
+	goesOn := c.on("continue", "skip")
+	switch {
+	case c.on("abort") && d.command == "rebase":
+		d.drop(DropRef{Ref: head, IfDetached: true, Rewrites: true})
+	case c.on("abort"), goesOn && d.command == "merge":
+	case d.command == "am":
+		if goesOn || d.threeWay(args) {
+			d.note(DropIgnored{In: d.in})
 		}
-	case d.command != "am":
-		// Only a rebase takes all of the other commit's files.
-		d.overwrite(Overwrite{Source: d.incoming(c), Files: IgnoredFiles, Partly: d.command != "rebase", Fetched: d.command == "pull"})
+	case goesOn && d.command == "rebase":
+		d.overwrite(Overwrite{Source: "ORIG_HEAD", Files: IgnoredFiles, Partly: true})
+	case goesOn:
+		d.note(DropIgnored{In: d.in, IfSequence: true})
+	default:
+		for _, source := range d.incoming(c) {
+			if strings.Contains(string(source), "..") || hasPrefix(source, "^") {
+				d.note(DropIgnored{In: d.in})
+				continue
+			}
+			// Only a rebase takes all of the other commit's files.
+			d.overwrite(Overwrite{Source: source, Files: IgnoredFiles, Partly: d.command != "rebase", Fetched: d.command == "pull"})
+		}
 	}
 }
 
-// incoming returns the revision whose files a merge or its like brings in. For a
-// pull that is the branch as it was last fetched.
-func (d *discarder) incoming(c *cmdline) call.Word {
-	switch {
-	case d.command == "pull" && len(c.operands) > 1:
-		return c.operands[0] + "/" + c.operands[1]
-	case d.command == "pull" || len(c.operands) == 0:
-		return cmp.Or(c.value("onto"), "@{upstream}")
-	case d.command == "revert":
-		return c.operands[0] + "^"
-	case c.operands[0] == "-":
-		return "@{-1}"
+// readBisect notes the calls that check out a commit of git's choice.
+func (d *discarder) readBisect(args []call.Arg) {
+	if len(args) > 0 && !call.OneOf(string(args[0].Word), "log terms view visualize help") {
+		d.note(DropIgnored{In: d.in})
 	}
-	return cmp.Or(c.value("onto"), c.operands[0])
+}
+
+// threeWay reports whether git am may fall back on a merge. Without one it refuses
+// a patch whose new file exists.
+func (d *discarder) threeWay(args []call.Arg) bool {
+	c, ok := parseGit("3,3way", args)
+	return !ok || c.on("3way") || d.settings().Bool("am.threeway") || d.err != nil
+}
+
+// incoming returns the revisions whose files a merge or its like brings in. For a
+// pull those are the branches as they were last fetched.
+func (d *discarder) incoming(c *cmdline) (sources []call.Word) {
+	operands, prefix, suffix := c.operands, call.Word(""), call.Word("")
+	switch {
+	case c.value("onto") != "":
+		return []call.Word{c.value("onto")}
+	case len(operands) == 0 || d.command == "pull" && len(operands) == 1:
+		return []call.Word{"@{upstream}"}
+	case d.command == "pull":
+		prefix, operands = operands[0]+"/", operands[1:]
+	case d.command == "revert":
+		suffix = "^"
+	}
+	for _, operand := range operands {
+		if operand == "-" {
+			operand = "@{-1}"
+		}
+		sources = append(sources, prefix+operand+suffix)
+	}
+	return sources
 }
 
 func (d *discarder) readSubmodule(args []call.Arg) {

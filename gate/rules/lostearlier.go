@@ -159,8 +159,10 @@ func (e *earlier) survey(d action.Discard) action.Discard {
 		e.dropRef(d)
 	case action.DropTracking:
 		e.look.DropTracking(d.Name, e.past.merged)
-	case action.Narrow:
-		e.look.Ignored()
+	case action.DropIgnored:
+		if !d.IfSequence || e.look.InSequence() {
+			e.look.Ignored()
+		}
 	case action.Stash:
 		e.stash(d)
 	case action.ExpireReflog:
@@ -354,6 +356,9 @@ func (e *earlier) rewritten() {
 func (e *earlier) stash(s action.Stash) {
 	if s.Op == action.StashPush {
 		e.look.Stashing(s.Paths)
+	}
+	if s.Op == action.StashPop || s.Op == action.StashApply {
+		e.look.Unstashing(s.Entry)
 	}
 	if s.Op == action.StashPush || s.Op == action.StashApply {
 		return

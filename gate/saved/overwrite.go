@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/disk"
 	"github.com/shgate/shgate/gate/repo"
 )
 
@@ -75,6 +77,22 @@ func (k Look) Stashing(pathspecs []call.Word) {
 	k.inTheWay(s, gone, true)
 	marked, _ := k.unwatched(s)
 	k.marked(slices.DeleteFunc(marked, func(e entry) bool { return e.skipped }))
+}
+
+// Unstashing adds the ignored files that stand where a stash has tracked ones.
+func (k Look) Unstashing(entry call.Word) {
+	n := StashNumber(entry)
+	if n < 0 {
+		k.Ignored()
+		return
+	}
+	k.Overwrite(action.Overwrite{Source: call.Word("stash@{" + strconv.Itoa(n) + "}"), Files: action.IgnoredFiles, Partly: true}, false)
+}
+
+// InSequence reports whether more commits wait to be picked or reverted.
+func (k Look) InSequence() bool {
+	_, err := os.Stat(filepath.Join(k.repo.GitDir, "sequencer"))
+	return !disk.Absent(err)
 }
 
 // tracks reports whether a pathspec matches anything in the index.
