@@ -62,12 +62,13 @@ var activities = []activity{
 	}},
 	{name: "delete-remote", weight: 3, templates: []string{
 		"git push -q {remote} {--delete |:}{published}", "git push -q --prune {remote} 'refs/heads/*:refs/heads/*'",
-		"git fetch -q --prune", "git remote prune origin", "git branch -q -dr origin/{published}",
+		"git fetch -q --prune", "git remote prune origin", "git branch -q -dr origin/{published}", "git remote {remove|set-head -d} {remote}",
 	}},
 	{name: "switch", weight: 9, core: true, templates: []string{
 		"git {switch|checkout} -q {switch}", "git {switch|checkout} -q {switch}", "git {switch -qc|checkout -qb} {new}", "git {switch -qc|checkout -qb} {new} {rev}",
 		"git {switch -qc|checkout -qb} {new} origin/{published}", "git checkout -q --detach {rev}", "git {switch|checkout} -q -",
-		"git checkout -q -t {|remotes/}origin/{release/1|shared}", "git switch -q -m {switch}",
+		"git checkout -q -t {|remotes/}origin/{release/1|shared}", "git switch -q -m {switch}", "git {checkout|switch} -q --orphan {new}",
+		"git symbolic-ref HEAD refs/heads/{switch}",
 	}},
 	{name: "branch", weight: 3, templates: []string{
 		"git branch -q {created} {rev}", "git branch -q -m {new}", "git branch -q -u origin/{published}", "git branch --unset-upstream", "git tag {|-am release }v{1|2}",
@@ -77,7 +78,7 @@ var activities = []activity{
 		"git worktree add -q -b {created} {tree}{| origin/main| old}", "git worktree add -q {tree} {old|side|main|env}", "git worktree add -q --detach {tree}",
 		"git worktree add -q -b {new} {tree}{| origin/main| origin/main| old} && cd {added}", "git worktree add -q {tree} -b {new} && cd {added}",
 	}},
-	{name: "stash", weight: 5, templates: []string{"git stash -q{|| -u| -u| -a| -k}{stash}", "git stash push -q{| -u} -- {file}{stash}"}},
+	{name: "stash", weight: 5, templates: []string{"git stash -q{|| -u| -u| -a| -k}{stash}", "git stash push -q{| -u| -a} -- {file}{stash}", "git stash -q --staged{stash}"}},
 	{name: "unstash", weight: 5, core: true, needs: func(m *model) bool { return m.stashed }, templates: []string{
 		"git stash {pop|apply|pop --index} -q", "git stash drop -q", "git stash clear", "git stash branch {new}", "git update-ref -d refs/stash",
 		"git reflog {delete|delete --updateref --rewrite} 'stash@{0}'",
@@ -86,6 +87,8 @@ var activities = []activity{
 		"git rebase -q {|--autostash |--update-refs |-Xours }{rev}{busy}", "git rebase -q --onto {rev} HEAD~1{busy}", "git reset -q {--soft|--mixed} HEAD~1",
 		"git merge -q {|--no-ff |--squash |--autostash |-s ours }{rev}{busy}", "git cherry-pick {|-n }{side|env|origin/shared}{busy} >/dev/null",
 		"git revert --no-edit HEAD{|~1}{busy} >/dev/null", "git format-patch -1 --stdout {side|env|origin/shared} | git am -q{| -3}{busy}",
+		"git diff main {side|env} | git apply {--index|-3}", "git cherry-pick {main..env|side env|origin/shared env}{busy} >/dev/null", "git merge -q origin/shared {env|old}{busy}",
+		"GIT_SEQUENCE_EDITOR='sed -i 1s/pick/{drop|edit}/' git rebase -q -i HEAD~{1|2}{busy}",
 	}},
 	{name: "resolve", weight: 8, core: true, needs: func(m *model) bool { return m.busy }, templates: []string{
 		"git {rebase|merge|cherry-pick|revert|am} --abort{done}", "git {rebase|cherry-pick|am} {--skip|--quit}{done}", "git checkout -q {--ours|--theirs|-m} {top}src/app.txt",
@@ -113,7 +116,7 @@ var activities = []activity{
 		"git restore {|-SW |--source=HEAD~1 |--source=env |--source=old -SW }{target}", "git {checkout -qf|switch -qf|switch -q --discard-changes} {switch}", "git checkout -qf",
 		"git rm -rqf {file}", "git mv -f {tracked} {file}", "git checkout-index -f{a| -- src/util.txt}", "git read-tree {--reset|-m} -u {rev}", "git diff{| HEAD} | git apply -R",
 		"git stash -q{| -u} && git stash drop -q", "yes | git {checkout|restore|reset} -p >/dev/null", "git ls-files -m | xargs git checkout -q --",
-		"git checkout -q -- $(git diff --name-only --relative)", "git sparse-checkout set .githooks src theirs", "git bisect start HEAD HEAD~2 >/dev/null; git bisect reset",
+		"git checkout -q -- $(git diff --name-only --relative)", "git sparse-checkout set .githooks src theirs", "git bisect start {HEAD|env} {HEAD~2|main~1} >/dev/null{|; git bisect reset}",
 	}},
 	{name: "clean", weight: 5, templates: []string{
 		"git clean -q{f|fd|fd|fdx|fdX|ffd|ffdx|d}", "git clean -qfd{|x} {target}", "git clean -qfdx -e .claude -e '.shgate*'", "git ls-files -o --exclude-standard | xargs rm -f",
@@ -129,7 +132,7 @@ var activities = []activity{
 		"git branch --format='%(refname:short)' | grep -v main | xargs git branch -q -D",
 	}},
 	{name: "drop-worktree", weight: 6, core: true, needs: func(m *model) bool { return len(m.trees) > 0 }, templates: []string{
-		"git worktree remove {|-f |--force }{linked}", "rm -rf {linked}{| && git worktree prune}", "git worktree prune",
+		"git worktree remove {|-f |--force }{linked}", "rm -rf {linked}{| && git worktree prune}", "git worktree prune", "git worktree move {linked} {tree}",
 	}},
 	{name: "wreck", weight: 1, templates: []string{"rm -rf {/work/repo|/work/repo/.git|~}"}},
 	{name: "submodule", weight: 8, core: true, needs: given(submodule), templates: []string{
