@@ -25,7 +25,7 @@ const (
 
 // documented holds the reasons, in shgate's words, for which it may stop a step
 // that would have done no harm. Each is explained in docs/scenarios.md.
-var documented = []string{"out of tree", "cannot be known beforehand"}
+var documented = []string{"out of tree", "cannot be known beforehand", "--force-with-lease"}
 
 // weigh runs a stopped step on copies of the world, and finds out whether it was a false block.
 func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {

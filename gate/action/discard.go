@@ -136,6 +136,8 @@ type RemoveWorktree struct {
 	// Name is as typed: a path, or the last parts of one.
 	Name  call.Word
 	Force bool
+	// Move says that it only goes elsewhere: that loses no work, but strands an agent that works there.
+	Move bool
 }
 
 // A DropSubmodules discards the changes in the submodules that match Paths, or

@@ -316,8 +316,8 @@ func (d *discarder) readWorktree(args []call.Arg) {
 	c, ok := parseGit(worktreeOptions, args)
 	switch {
 	case !ok || len(c.operands) < 2:
-	case c.operands[0] == "remove":
-		d.note(RemoveWorktree{In: d.in, Name: c.operands[1], Force: c.on("force")})
+	case c.operands[0] == "remove", c.operands[0] == "move":
+		d.note(RemoveWorktree{In: d.in, Name: c.operands[1], Force: c.on("force"), Move: c.operands[0] == "move"})
 	case c.operands[0] == "add" && c.on("B"):
 		d.drop(DropRef{Ref: branchRef(c.value("B")), To: c.operand(2, head)})
 	}

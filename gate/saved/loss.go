@@ -120,7 +120,7 @@ func NewSurvey(f *repo.Finder, start string) *Survey {
 // A Loss is what one call would destroy.
 type Loss struct {
 	Items []Item
-	// Worktrees holds the linked worktrees that are deleted.
+	// Worktrees holds the linked worktrees that are deleted or moved.
 	Worktrees []*repo.Repo
 	// Skipped holds the ignored paths that are left out for their size.
 	Skipped []string

@@ -278,6 +278,12 @@ func (k Look) RemoveWorktree(w action.RemoveWorktree) {
 		if !matches || !k.isCheckout(top) {
 			continue
 		}
+		if w.Move {
+			if moved := k.find(top); moved != nil && w.Name.Known() {
+				k.Worktrees = append(k.Worktrees, moved)
+			}
+			continue
+		}
 		// Without force git deletes only a worktree with no changes, ignored files and
 		// all. An earlier call may yet commit or stash them.
 		own := k.survey.Begin()
