@@ -15,6 +15,7 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/fuzz/scenario"
 )
 
@@ -57,7 +58,7 @@ func Retest(ctx context.Context, w io.Writer, target result.Target, scripts []re
 			}
 			failed++
 			fmt.Fprintf(w, "%s %s in %s\n%s\n%s\n", style.Bad("FAIL"), report.Line(string(f.Kind), 20), report.Line(script.Path, 200),
-				report.Indent(f.Shown(), "       "), report.Indent(report.Clip(fault, 1000), "     "))
+				report.Indent(f.Shown(), "       "), report.Indent(quote.Clip(fault, 1000), "     "))
 		}
 	}
 	fmt.Fprintf(w, "%d of %s still failing.\n", failed, report.Plural(total, "saved case"))

@@ -14,6 +14,7 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // Show runs one command in each shell, and writes what they ran beside the
@@ -51,7 +52,7 @@ func Show(ctx context.Context, out io.Writer, target result.Target, shells []str
 		fmt.Fprintln(out, "Not installed:", strings.Join(l.missing, ", "))
 	}
 	if ruling.Kind != "" {
-		fmt.Fprintf(out, "\n%s %s\n", report.StyleFor(out).Bad(string(ruling.Kind)+":"), report.Visible(ruling.Detail))
+		fmt.Fprintf(out, "\n%s %s\n", report.StyleFor(out).Bad(string(ruling.Kind)+":"), quote.Text(ruling.Detail))
 	}
 	return ruling.Kind != "", nil
 }
@@ -79,7 +80,7 @@ func writeRuns(out io.Writer, runs []result.Run, a driver.Answer) {
 	}
 	said := []string{a.String()}
 	if a.Reason != "" {
-		said = append(said, strings.Split(report.Clip(strings.TrimSpace(a.Reason), 2000), "\n")...)
+		said = append(said, strings.Split(quote.Clip(strings.TrimSpace(a.Reason), 2000), "\n")...)
 	}
 	rows("gate", said)
 	if a.Rewrite != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 func (c *campaign) byShells(ctx context.Context, w *worker, j judge.Judge, tc *gen.Case) (judge.Ruling, []judge.Run, error) {
@@ -99,7 +100,7 @@ func (c *campaign) finding(group result.Group, tc *gen.Case, runs []judge.Run, r
 
 // brief returns as much of an answer as a report keeps.
 func brief(a driver.Answer) driver.Answer {
-	a.Reason, a.Verdict = strings.Clone(report.Clip(a.Reason, 1000)), nil
+	a.Reason, a.Verdict = strings.Clone(quote.Clip(a.Reason, 1000)), nil
 	return a
 }
 
