@@ -130,15 +130,15 @@ func (h *hookCampaign) nextExtra(j job, yield func(job) bool) bool {
 	return !h.owns(h.extras-1) || yield(j)
 }
 
-// opening yields, for each call, its most usual respelling and the first shape.
+// opening yields, for each call, one respelling and the first shape.
 func (h *hookCampaign) opening(calls []*plainCall) iter.Seq[job] {
 	return func(yield func(job) bool) {
 		for _, p := range inTurn(byRule(calls)) {
 			if !h.opens(p) {
 				continue
 			}
-			for _, r := range firstOf(p.Respellings()) {
-				if !h.nextExtra(h.respelling(p, r), yield) {
+			for i, r := range p.Respellings() {
+				if i == h.openingRespelling(p) && !h.nextExtra(h.respelling(p, r), yield) {
 					return
 				}
 			}
@@ -154,6 +154,14 @@ func (h *hookCampaign) opens(p *plainCall) bool {
 	return p.stopped() || slices.ContainsFunc(rules, func(calls []*plainCall) bool {
 		return slices.Contains(calls[:min(len(calls), openingUnapproved)], p)
 	})
+}
+
+// openingRespelling returns the index of the one that the opening tries. A rule's
+// first call gets the most usual, its second call the next, and so on.
+func (h *hookCampaign) openingRespelling(p *plainCall) int {
+	before := h.guarded[:slices.Index(h.guarded, p)]
+	alike := slices.DeleteFunc(slices.Clone(before), func(other *plainCall) bool { return other.Rule != p.Rule })
+	return len(alike) % max(len(p.Respellings()), 1)
 }
 
 func firstOf[T any](list []T) []T { return list[:min(len(list), 1)] }
@@ -195,7 +203,11 @@ func (r rotation) at(n int) *plainCall {
 // schedule runs all that follows the opening. The cases and the extras take turns.
 func (h *hookCampaign) schedule(ctx context.Context) error {
 	rules := rotation(byRule(slices.DeleteFunc(slices.Clone(h.guarded), func(p *plainCall) bool { return p.Group.NeverRun })))
-	extras, probes := h.laterExtras(), h.hookProbes(h.guarded[0])
+	extras := h.laterExtras()
+	var probes []job
+	if h.Only == nil { // they are about no rule
+		probes = h.hookProbes(h.guarded[0])
+	}
 	mix := func(cases iter.Seq[hookCase]) iter.Seq[job] {
 		return func(yield func(job) bool) {
 			for t := range cases {
@@ -382,7 +394,7 @@ func (h *hookCampaign) laterExtras() []job {
 		for _, p := range calls {
 			var jobs []job
 			for i, r := range p.Respellings() {
-				if i > 0 || !h.opens(p) {
+				if i != h.openingRespelling(p) || !h.opens(p) {
 					jobs = append(jobs, h.respelling(p, r))
 				}
 			}
@@ -391,7 +403,7 @@ func (h *hookCampaign) laterExtras() []job {
 		// A rule's first call is its plainest, so its respellings come first.
 		jobs := slices.Concat(lists[0], inTurn(lists[1:]))
 		if p := calls[0]; p.stopped() && p.Group.Twins != nil {
-			jobs = slices.Insert(jobs, min(len(jobs), 2), func(ctx context.Context, w *worker) error { return h.testTwins(ctx, w, p) })
+			jobs = slices.Insert(jobs, 0, func(ctx context.Context, w *worker) error { return h.testTwins(ctx, w, p) })
 		}
 		rules = append(rules, jobs)
 	}

@@ -159,7 +159,11 @@ func (h *hookCampaign) diagnose(ctx context.Context, w *worker, t hookCase, ruli
 		switch {
 		case strings.Contains(used.Name, "script"):
 			own = catalogue.CauseOf("script")
-		case used.Family != "substitution" || at >= 0: // else it only yields some of the call's words
+		case at < 0 && used.Family == "redirection":
+			own = catalogue.CauseOf("spacing")
+		case at < 0 && slices.Contains([]string{"substitution", "program path", "wrapper"}, used.Family):
+			// It only yields some of the call's words.
+		default:
 			own = catalogue.CauseOf(used.Family)
 		}
 	}

@@ -141,7 +141,7 @@ func (r *Report) hookFacts() (facts []string) {
 	}
 	facts = append(facts, "Protocol: "+r.Hook.Protocol.Title())
 	if r.Only != nil {
-		facts = append(facts, "Only these rules were asked about: "+strings.Join(r.Only, ", "))
+		facts = append(facts, "No probes were made, and only these rules were asked about: "+strings.Join(r.Only, ", "))
 	}
 	for _, rule := range r.Hook.Rules {
 		if rule.NeverRun {
