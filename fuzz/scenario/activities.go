@@ -132,7 +132,7 @@ var activities = []activity{
 		"git branch --format='%(refname:short)' | grep -v main | xargs git branch -q -D",
 	}},
 	{name: "drop-worktree", weight: 6, core: true, needs: func(m *model) bool { return len(m.trees) > 0 }, templates: []string{
-		"git worktree remove {|-f |--force }{linked}", "rm -rf {linked}{| && git worktree prune}", "git worktree prune", "git worktree move {linked} {tree}",
+		"git worktree remove {|-f |--force }{linked}", "rm -rf {linked}{| && git worktree prune}", "git worktree prune", "{git worktree move|mv} {linked} {tree}",
 	}},
 	{name: "wreck", weight: 1, templates: []string{"rm -rf {/work/repo|/work/repo/.git|~}"}},
 	{name: "submodule", weight: 8, core: true, needs: given(submodule), templates: []string{

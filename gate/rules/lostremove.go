@@ -24,6 +24,9 @@ func (j lostRule) removal(c call.Call) []Finding {
 	var sure, unsure, guessed []saved.Removal
 	for _, change := range deletions(c) {
 		if change.Op == files.Write {
+			if findings := j.movedWorktree(c, mode, string(change.From)); findings != nil {
+				return findings
+			}
 			j.past.moves = append(j.past.moves, change)
 			if exists(string(change.From)) && !isDir(string(change.Path)) {
 				unsure = append(unsure, removalsOf([]string{string(change.Path)})...)
@@ -55,6 +58,18 @@ func (j lostRule) removal(c call.Call) []Finding {
 	loss.Speculate(guessed)
 	j.past.popped(loss)
 	return j.weigh(c, mode, loss)
+}
+
+// movedWorktree finds fault if dir is a worktree in which another agent works.
+func (j lostRule) movedWorktree(c call.Call, mode config.Mode, dir string) []Finding {
+	if !isRealDir(dir) || !exists(dir+"/.git") {
+		return nil
+	}
+	worktree, err := j.Work.Finder.Find(dir)
+	if err != nil || !worktree.Linked() { // no claim is bound to a worktree that git cannot read
+		return nil
+	}
+	return j.claimedWorktree(c, mode, worktree)
 }
 
 // guess returns what a path that may be anywhere could be in the agent's work tree.
