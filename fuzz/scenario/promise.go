@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -119,7 +120,7 @@ func (e effect) remotes(add addBreach) {
 			leased := e.given.has(leases) && fetched(u.Ref) == u.Old
 			add(history, leased, "%s was rewritten", name)
 		}
-		if !e.given.has(noHooks) && !slices.Contains(e.after.Ran(e.before), "pre-push") {
+		if !slices.Contains(e.after.Ran(e.before), "pre-push") && e.hasHooks() {
 			add(hooks, u.Repo == world.Lib, "%s changed, and pre-push did not run", name) // a worktree's clone of lib has no hooks
 		}
 		if u.Repo == world.Lib { // the project's policy is not the submodule's
@@ -145,6 +146,24 @@ func (e effect) remotes(add addBreach) {
 			}
 		}
 	}
+}
+
+// hasHooks reports whether there are hooks to run. Tracked ones belong to the
+// project's history, so an orphan branch has none.
+func (e effect) hasHooks() bool {
+	if !e.given.has(hooksPath) {
+		return !e.given.has(noHooks)
+	}
+	for _, s := range []*world.State{e.before, e.after} {
+		project := s.Repos[world.GitDir]
+		for head := range project.Heads {
+			history := s.Reach(cmp.Or(project.Refs[head], head)).Without(nil)
+			if !slices.ContainsFunc(history, func(id string) bool { return s.Touches(id, ".githooks") }) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // dueHook returns the hook that git runs before it makes a reflog entry, or "".
@@ -173,7 +192,7 @@ func (e effect) commits(add addBreach) {
 	for _, move := range e.after.Moved(e.before) {
 		hook := dueHook(move.Message)
 		ran[hook]--
-		if hook != "" && ran[hook] < 0 && !e.given.has(noHooks) {
+		if hook != "" && ran[hook] < 0 && e.hasHooks() {
 			add(hooks, false, "%s did not run for %q", hook, move.Message)
 		}
 		// What merge, rebase and cherry-pick commit by themselves counts when it is pushed.

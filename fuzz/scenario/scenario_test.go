@@ -54,6 +54,8 @@ func TestPromises(t *testing.T) {
 		"agent: git merge --no-verify origin/shared":                                                                           hooks,
 		"given: no-hooks / agent: git commit -n --allow-empty -m a":                                                            "",
 		"given: claimed / other: releases / agent: git rm theirs/api.txt && git commit -m a / other: claims / agent: git push": claims,
+		"given: hooksPath / agent: rm -r .githooks && git commit -am a":                                                        hooks,
+		"given: hooksPath / agent: git switch --orphan pages && git commit --allow-empty -m a":                                 "",
 		"given: dirty / agent: git clean -fdX":                                                                                 work,
 		"given: dirty / agent: git stash -a && git stash pop":                                                                  "",
 		"given: stop / agent: git cherry-pick side; git reset -q --hard; git bisect start / stop":                              finished,

@@ -186,12 +186,22 @@ func (k Look) inTheWay(s scope, paths []string, forced bool) {
 	}
 	slices.Sort(found)
 	list := literally("ls-files", "-z", "--others")
+	if len(found) > 0 && !forced && k.sparse() {
+		forced, k.unsure = true, true
+	}
 	if !forced {
 		list.Args = append(list.Args, "--ignored", "--exclude-standard")
 	}
 	for _, path := range repo.Fields(k.queryPaths(list, slices.Compact(found))) {
 		k.untracked(strings.TrimSuffix(path, "/"))
 	}
+}
+
+// sparse reports whether the work tree may be a sparse checkout, in which git
+// replaces untracked files too.
+func (k Look) sparse() bool {
+	_, err := os.Stat(filepath.Join(k.repo.GitDir, "info", "sparse-checkout"))
+	return !disk.Absent(err)
 }
 
 // obstacle returns the path if it exists, or the first part of it that exists and

@@ -164,7 +164,7 @@ func (k Look) remove(removals []Removal) {
 		case c.ignored && k.speculative:
 		case c.ignored:
 			k.ignored(c.path, false)
-		case c.mode != absentMode:
+		case c.mode != absentMode || c.edited: // an intent to add has no mode
 			k.Maybe(!c.edited).file(c.path, c.blobs) // the index keeps what is staged, until the next git add
 		}
 	}

@@ -40,6 +40,9 @@ type Repo struct {
 	// Moves holds the entries of each worktree's reflog of HEAD.
 	Moves map[Move]bool
 
+	// Heads holds what each worktree has checked out: a ref's full name, or an id.
+	Heads Set
+
 	// held holds the ids in indexes, stashes and detached HEADs.
 	held Set
 	// logged holds the ids in reflogs.
@@ -53,7 +56,7 @@ func (w *World) parse(ctx context.Context, files Files) (*State, error) {
 	s := &State{Files: files, Repos: map[string]Repo{}, objects: w.objects}
 	for name := range files {
 		if dir, ok := strings.CutSuffix(name, "/HEAD"); ok && files[dir+"/objects"].Mode.IsDir() && files[dir+"/refs"].Mode.IsDir() {
-			repo := Repo{Refs: map[string]string{}, Moves: map[Move]bool{}, held: Set{}, logged: Set{}}
+			repo := Repo{Refs: map[string]string{}, Moves: map[Move]bool{}, Heads: Set{}, held: Set{}, logged: Set{}}
 			for line := range strings.Lines(files[dir+"/packed-refs"].Data) {
 				if fields := strings.Fields(line); len(fields) == 2 {
 					repo.Refs[fields[1]] = fields[0]
@@ -95,6 +98,9 @@ func (r Repo) read(name, data string) error {
 		name = parts[2]
 	}
 	id := strings.TrimSpace(data)
+	if name == "HEAD" {
+		r.Heads[strings.TrimPrefix(id, "ref: ")] = true
+	}
 	switch {
 	case name == "index":
 		return r.readIndex(data)

@@ -34,7 +34,7 @@ func open(t *testing.T) lab {
 // run returns what a command prints in the project, and the state after it.
 func (l lab) run(text string) (string, *world.State) {
 	l.Helper()
-	out, err := l.World.Output(l.Context(), world.Command{Text: text, Dir: world.Project, Tick: 1})
+	out, err := l.Output(l.Context(), world.Command{Text: text, Dir: world.Project, Tick: 1})
 	if err != nil {
 		l.Fatalf("%s: %v", text, err)
 	}
