@@ -223,7 +223,14 @@ func (h *history) compareWithBase(base Blob, baseRef string) error {
 		head = "main-worktree/HEAD"
 	}
 	committed, err := h.read(head + ":" + config.SharedFile)
-	if err != nil || !committed[0].Same(h.shared) {
+	if err != nil {
+		return err
+	}
+	if !committed[0].Same(h.shared) {
+		stale, err := h.leftByGit(baseRef, own)
+		if stale {
+			h.Also = append(h.Also, base)
+		}
 		return err
 	}
 	switch fork, related, err := h.atFork(head, baseRef); {
@@ -235,6 +242,33 @@ func (h *history) compareWithBase(base Blob, baseRef string) error {
 		h.Also = append(h.Also, base)
 	}
 	return nil
+}
+
+// leftByGit tells an older version of the base's file that git has put in the
+// work tree, or left there, from a person's edit. That would be neither staged nor
+// older than the last move of HEAD. Own leads from the common directory to the
+// checkout's.
+func (h *history) leftByGit(baseRef, own string) (bool, error) {
+	const mostVersions = "--max-count=50"
+	commits, err := h.repo.Git("rev-list", mostVersions, baseRef, "--", ":(top)"+config.SharedFile)
+	if err != nil || commits == "" {
+		return false, err
+	}
+	versions, err := h.read(strings.Fields(strings.ReplaceAll(commits+"\n", "\n", ":"+config.SharedFile+" "))...)
+	if err != nil || !slices.ContainsFunc(versions, h.shared.Same) {
+		return false, err
+	}
+	h.watch(own+"index", own+"logs/HEAD")
+	edited, notEdited := os.Stat(h.shared.Name)
+	moved, notMoved := os.Stat(child(h.gitDir, "logs/HEAD"))
+	if notEdited == nil && notMoved == nil && edited.ModTime().Before(moved.ModTime()) {
+		return true, nil
+	}
+	staged, err := h.repo.Query(Command{Args: []string{"cat-file", "blob", ":" + config.SharedFile}, Env: []string{"GIT_INDEX_FILE=" + child(h.gitDir, "index")}})
+	if Exited(err, 128) { // it is not in the index
+		return false, nil
+	}
+	return h.shared.Same(Blob{config.SharedFile, staged}), err
 }
 
 // atFork returns the shared file as it was where two revisions parted, if they
