@@ -11,12 +11,6 @@ import (
 	"github.com/shgate/shgate/gate/quote"
 )
 
-// Visible is [quote.Text].
-func Visible(s string) string { return quote.Text(s) }
-
-// Clip is [quote.Clip].
-func Clip(s string, limit int) string { return quote.Clip(s, limit) }
-
 // Line returns s as [quote.Text] on one line of at most limit characters.
 func Line(s string, limit int) string {
 	return quote.Clip(strings.NewReplacer("\n", "⏎", "\t", " ").Replace(quote.Text(quote.Clip(s, limit))), limit)
