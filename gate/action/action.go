@@ -149,6 +149,8 @@ type Switch struct {
 	// may also be a path, and then HEAD stays.
 	To     call.Word
 	Detach bool
+	// Orphan says that the next commit has no parent.
+	Orphan bool
 }
 
 // A Worktree adds a linked worktree. A branch that the same call creates by

@@ -197,7 +197,8 @@ func (d *discarder) readCheckoutIndex(args []call.Arg) {
 func (d *discarder) readApply(args []call.Arg) {
 	c, ok := parseGit("R,reverse index cached check stat numstat summary apply p,= C,=", args)
 	if ok && c.on("reverse") && !c.on("cached") && (c.on("apply") || !c.on("check", "stat", "numstat", "summary")) {
-		d.overwrite(Overwrite{Files: AllFiles, Index: c.on("index"), Partly: true})
+		// Staged changes count without --index too: they leave the file, and the next git add drops them.
+		d.overwrite(Overwrite{Files: AllFiles, Index: true, Partly: true})
 	}
 }
 

@@ -65,7 +65,7 @@ func (g *git) checkout(args []call.Arg) {
 	case g.command == "checkout" && g.checkoutPaths(c), to == head && !c.on("detach"):
 		return
 	}
-	g.emit(Switch{Repo: g.repo, Command: g.command, To: to, Detach: c.on("detach")})
+	g.emit(Switch{Repo: g.repo, Command: g.command, To: to, Detach: c.on("detach"), Orphan: c.on("orphan")})
 }
 
 // checkoutPaths reads the form of git checkout that copies files, if c has it.

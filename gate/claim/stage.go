@@ -51,6 +51,9 @@ func (ix *index) follow(s Step) error {
 			return errUnknownAfter("merge")
 		}
 	case action.Switch:
+		if a.Orphan {
+			return errUnknownAfter(a.Command + " --orphan")
+		}
 		ix.switched = true
 	case action.MoveRef:
 		if a.Command == "reset" {

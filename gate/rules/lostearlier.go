@@ -82,7 +82,7 @@ func (j lostRule) earlier(c call.Call, r *repo.Repo, loss *saved.Loss) *earlier 
 		case action.Overwrite:
 			if d.repo.GitDir == r.GitDir {
 				e.overwrites = append(e.overwrites, a)
-				e.unstaged = e.unstaged || a.Index && a.Files == action.NoFiles
+				e.unstaged = e.unstaged || a.Index && a.Files <= action.IgnoredFiles
 			}
 		case action.Stash:
 			if d.repo.CommonDir != r.CommonDir {

@@ -32,7 +32,7 @@ func (l *Loss) Doubt() {
 	}
 }
 
-// committed returns the files and staged versions that a commit has at the same path.
+// committed returns the files and staged versions that a commit has at the same path, or HEAD at any.
 func (k Look) committed(items []Item) []Item {
 	items = slices.DeleteFunc(slices.Clone(items), func(it Item) bool {
 		return it.Kind != File && it.Kind != Staged || strings.Contains(it.Name, "\n")
@@ -60,6 +60,11 @@ func (k Look) committed(items []Item) []Item {
 	known := map[string]bool{}
 	for line := range strings.Lines(k.query(repo.Command{Args: []string{"cat-file", "--batch-check=%(objectname)"}, Stdin: names.String()})) {
 		known[strings.TrimSpace(line)] = true
+	}
+	if k.object("HEAD") != "" {
+		for _, entry := range repo.Fields(k.query(literally("ls-tree", "-r", "-z", "HEAD"))) {
+			known[strings.Fields(entry)[2]] = true
+		}
 	}
 	onDisk := k.hash(paths, false)
 	return slices.DeleteFunc(items, func(it Item) bool {
