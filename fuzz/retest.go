@@ -15,8 +15,8 @@ import (
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
-	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/fuzz/scenario"
+	"github.com/shgate/shgate/gate/quote"
 )
 
 // Retest asks the gate again about saved findings, writes how each fares to w,
