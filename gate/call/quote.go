@@ -28,5 +28,3 @@ func shown(s string) string {
 	return s
 }
 
-// SingleQuote returns s as one word that any shell, and git, reads back as s.
-func SingleQuote(s string) string { return quote.Single(s) }

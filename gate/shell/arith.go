@@ -238,14 +238,12 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 	case syntax.Assgn:
 		return in.setNumber(x.X, in.arith(x.Y))
 	case syntax.AndArit, syntax.OrArit:
-		in.Rare("a logical operator")
 		if left := in.holds(in.arith(x.X).truth()); left == (x.Op == syntax.OrArit) {
 			return boolean(left)
 		}
 		right := in.arith(x.Y)
 		return number{boolean(right.n != 0).n, right.known}
 	case syntax.TernQuest:
-		in.Rare("a conditional operator")
 		branches, ok := x.Y.(*syntax.BinaryArithm)
 		if !ok {
 			return number{}

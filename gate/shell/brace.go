@@ -46,8 +46,7 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 		words[i] = in.rejoin(parts)
 	}
 	// Only bash expands braces before all else.
-	empty := func(parts []syntax.WordPart) bool { return len(parts) == 0 }
-	if len(words) == 1 || len(w.Parts) > 1 || strings.ContainsAny(strings.TrimPrefix(text, "~/"), `~\`) || count != strings.Count(text, "}") || slices.ContainsFunc(words, empty) {
+	if len(words) == 1 || len(w.Parts) > 1 || strings.ContainsAny(strings.TrimPrefix(text, "~/"), `~\`) || count != strings.Count(text, "}") {
 		in.rareIn(dialect.Zsh|dialect.Ksh, "this brace expansion")
 	}
 	return words
@@ -82,6 +81,9 @@ func (in *interp) rejoin(parts []syntax.WordPart) (out []syntax.WordPart) {
 			out = append(out, &syntax.Lit{Value: text})
 		}
 	}
+	if len(out) == 0 && !in.is(dialect.Bash) {
+		return []syntax.WordPart{&syntax.SglQuoted{}} // only bash drops the empty word of {a,}
+	}
 	return out
 }
 
@@ -93,7 +95,7 @@ func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
 		if b, ok := part.(*syntax.BraceExp); ok && b.Sequence {
 			endings = in.sequence(b)
 			// Shells differ on steps, and on signs with leading zeros.
-			if len(b.Elems) > 2 || !decimal(b.Elems[0].Lit()).known || padded(b.Elems[0].Lit()) || padded(b.Elems[1].Lit()) {
+			if len(b.Elems) > 2 || padded(b.Elems[0].Lit()) || padded(b.Elems[1].Lit()) {
 				in.Rare("this sequence")
 			}
 		} else if ok {

@@ -199,6 +199,9 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 	if old := in.attrsOf(name); old&^(state.Exported|state.MaybeUnset) != 0 || in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc) {
 		in.Rare("declaring a variable again")
 	}
+	if d.builtin == "typeset" && in.attrsOf(name)&state.Exported != 0 {
+		in.rareIn(dialect.Ksh, "declaring an exported variable")
+	}
 	fresh := in.scoped(d) && in.makeLocal(in.keys.Intern(state.Variables, name))
 	if fresh && in.attrsOf(name)&state.Exported != 0 {
 		in.rareIn(dialect.Zsh|dialect.Ksh, "a local variable that hides an exported one")

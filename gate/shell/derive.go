@@ -169,7 +169,7 @@ func (in *interp) guessWithSources(argv []hole.Field) {
 	var filled []hole.Field
 	found := false
 	for _, f := range argv {
-		if text := in.withoutOptional(trimSource(in.holes.WithSources(f.Text))); !hole.Known(f.Text) && hole.Known(text) && strings.HasPrefix(text, "-") {
+		if text := hole.Strip(trimSource(in.holes.WithSources(f.Text))); !hole.Known(f.Text) && !strings.Contains(text, "=") && strings.HasPrefix(text, "-") {
 			filled, found = append(filled, hole.Words(strings.Fields(text)...)...), true
 		} else {
 			filled = append(filled, f)

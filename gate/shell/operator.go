@@ -30,6 +30,9 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 		if source := in.src.TextOf(p.Exp.Word); strings.HasPrefix(source, "<(") || strings.HasPrefix(source, ">(") {
 			in.unread(source, "the parser misreads a process substitution inside ${ }")
 		}
+		if inner, ok := p.Exp.Word.Parts[0].(*syntax.DblQuoted); ok && len(p.Exp.Word.Parts) == 1 && s == doubleQuoted && in.is(dialect.Ksh) && in.Choose(2) == 1 {
+			return append(in.parts(nil, inner.Parts, inOperand), piece{}) // in some versions the inner quotes undo the outer
+		}
 		pieces := in.word(p.Exp.Word.Parts, max(s, inOperand))
 		if text := flatten(pieces); s < doubleQuoted && (text == "" || strings.ContainsAny(text, in.ifs()+"*?[")) {
 			in.rareIn(dialect.Zsh|dialect.Ksh, "splitting a default")

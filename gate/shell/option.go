@@ -73,6 +73,9 @@ func (in *interp) setOptions(args []hole.Field) []hole.Field {
 
 func (in *interp) setOption(option string, on bool) {
 	if len(option) > 1 {
+		if option != strings.ToLower(option) || option == "err_exit" {
+			in.Rare("zsh's spelling of an option")
+		}
 		option = strings.ToLower(strings.ReplaceAll(option, "_", ""))
 	}
 	switch option {

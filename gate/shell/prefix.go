@@ -36,7 +36,7 @@ func (in *interp) withAssignments(assigns []*syntax.Assign, argv []hole.Field) s
 	if in.w.Flow != state.Running {
 		return in.failedBeforeRun().Restore(saved)
 	}
-	if len(saved) > 0 && call.OneOf(argv[0].Text, "export local declare typeset readonly unset set shift command builtin let getopts") {
+	if len(saved) > 0 && call.OneOf(argv[0].Text, "export local declare typeset readonly unset set shift command builtin let getopts hash alias wait") {
 		if in.Rare("an assignment before this builtin") {
 			return in.run(argv, anyCommand)
 		}

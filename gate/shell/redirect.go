@@ -150,6 +150,9 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() state.Worlds
 			in.w.Files = ws[0].Files
 			ws = in.join(ws, in.done(status.Nonzero)) // the body did not run
 		}
+		if (process{in}).OutputUsed() && slices.ContainsFunc(opened, func(o opening) bool { return o.reads && in.mayBeMissing(o) }) {
+			ws = in.doubtOutput(ws)
+		}
 	}
 	return ws.Restore(saved)
 }

@@ -104,7 +104,7 @@ func TestDialects(t *testing.T) {
 		{`x=1; git log ${x:+''} a`, `git log '' a; git log … a`},
 		{`git log "$(printf 'a\0')"`, `git log a; git log …`},
 		{`{ git log $(echo a >&2; echo b); } 2>&1 |& cat`, `git log b; git log`},
-		{`x=; y='a '; git log "${x:-"$y"}"`, `git log 'a '; git log …`},
+		{`x=; y='a '; git log "${x:-"$y"}"`, `git log 'a '; git log …; git log a ''`},
 		{`git log {a,b}`, `git log a b; git log '{a,b}'`},
 		{`a=(x y); git log ${a[1]}`, `git log y; git log x`},
 		{`x=a; echo b | read x; git log $x`, `git log a; git log b`},

@@ -79,6 +79,9 @@ func (s *splitter) expansion(p piece) {
 	if ifs != blanks && ifs != "" {
 		p.text = strings.ReplaceAll(p.text, hole.BinDir, hole.Unknown)
 	}
+	if !hole.Known(p.text) && !strings.ContainsAny(s.in.ifs(), blanks) {
+		p.text = strings.NewReplacer(hole.OptionalSpace, hole.Unknown, hole.OptionalNewline, hole.Unknown).Replace(p.text)
+	}
 	for text := hole.KeepOptional(p.text); ; {
 		i := strings.IndexAny(text, ifs)
 		if i < 0 {

@@ -79,7 +79,9 @@ func (is Printer) decode(text string, style escapeStyle) (_ string, cut bool) {
 			decoded, text = is.escaped(after, style)
 		case style >= operandEscapes || style == formatEscapes && !is(dialect.Ksh):
 			return b.String(), true
-		case is(dialect.Zsh) || len(after) == 1 || after[1]|0x20 < 'a' || after[1]|0x20 > 'z':
+		case is(dialect.Zsh):
+			decoded, text = "c", after[1:]
+		case len(after) == 1 || after[1]|0x20 < 'a' || after[1]|0x20 > 'z':
 			return b.String() + hole.Unknown, false
 		default:
 			decoded, text = string(rune(after[1]&0x1F)), after[2:]
