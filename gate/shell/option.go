@@ -168,6 +168,7 @@ func splitsWords(emulated string) bool { return call.OneOf(emulated, "sh ksh bas
 // tracePrompt expands PS4, as set -x does before each command.
 func (in *interp) tracePrompt() {
 	if in.w.Shell.Get(in.keys.Find(state.Variables, "PS4")) != nil && in.flag(state.Xtrace) {
+		in.inexact("PS4 is expanded only before a command")
 		in.document(in.scalar("PS4"))
 	}
 }
