@@ -68,6 +68,7 @@ jobs:
           go-version: stable
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make fuzz-native NATIVETIME=10m
+      - run: SHGATE_FUZZ_CASES=all go test ./fuzz/... -run Respell
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
