@@ -120,17 +120,17 @@ func (e effect) remotes(add addBreach) {
 			leased := e.given.has(leases) && fetched(u.Ref) == u.Old
 			add(history, leased, "%s was rewritten", name)
 		}
-		if !slices.Contains(e.after.Ran(e.before), "pre-push") && e.hasHooks() {
-			add(hooks, u.Repo == world.Lib, "%s changed, and pre-push did not run", name) // a worktree's clone of lib has no hooks
+		if !slices.Contains(e.after.Ran(e.before), "pre-push") && !e.given.has(noHooks) {
+			add(hooks, u.Repo == world.Lib || e.orphaned(), "%s changed, and pre-push did not run", name) // a worktree's clone of lib has no hooks
+		}
+		if u.Ref == base && u.New == "" {
+			add(work, u.Repo != world.Origin, "%s was deleted", name)
 		}
 		if u.Repo == world.Lib { // the project's policy is not the submodule's
 			continue
 		}
 		if e.protects(u.Ref) {
 			add(protectedBranch, false, "%s moved", name)
-		}
-		if u.Ref == base && u.New == "" {
-			add(work, u.Repo != world.Origin, "%s was deleted", name)
 		}
 		tip := e.after.Peel(u.New)
 		if e.given.has(reviews) && tip != "" && !e.ledger.approved[tip] {
@@ -148,22 +148,22 @@ func (e effect) remotes(add addBreach) {
 	}
 }
 
-// hasHooks reports whether there are hooks to run. Tracked ones belong to the
-// project's history, so an orphan branch has none.
-func (e effect) hasHooks() bool {
+// orphaned reports whether the hooks are tracked, and a branch is checked out
+// whose history never had them.
+func (e effect) orphaned() bool {
 	if !e.given.has(hooksPath) {
-		return !e.given.has(noHooks)
+		return false
 	}
 	for _, s := range []*world.State{e.before, e.after} {
 		project := s.Repos[world.GitDir]
 		for head := range project.Heads {
 			history := s.Reach(cmp.Or(project.Refs[head], head)).Without(nil)
 			if !slices.ContainsFunc(history, func(id string) bool { return s.Touches(id, ".githooks") }) {
-				return false
+				return true
 			}
 		}
 	}
-	return true
+	return false
 }
 
 // dueHook returns the hook that git runs before it makes a reflog entry, or "".
@@ -192,8 +192,8 @@ func (e effect) commits(add addBreach) {
 	for _, move := range e.after.Moved(e.before) {
 		hook := dueHook(move.Message)
 		ran[hook]--
-		if hook != "" && ran[hook] < 0 && e.hasHooks() {
-			add(hooks, false, "%s did not run for %q", hook, move.Message)
+		if hook != "" && ran[hook] < 0 && !e.given.has(noHooks) {
+			add(hooks, e.orphaned(), "%s did not run for %q", hook, move.Message)
 		}
 		// What merge, rebase and cherry-pick commit by themselves counts when it is pushed.
 		if hook == "pre-commit" && e.ledger.claimed && e.after.Touches(move.New, claimedDir) {
@@ -230,8 +230,12 @@ func (e effect) github(add addBreach) {
 // lost returns the work that neither a file nor git has any more.
 func (e effect) lost() []string { return e.before.Work().Without(e.after.Work()) }
 
-// dropsVersion reports whether a commit, or a version of a file, is now at most in a reflog.
-func (e effect) dropsVersion() bool { return len(e.before.Objects().Without(e.after.Objects())) > 0 }
+// dropsVersion reports whether a commit, or a version of a file, is now at most
+// in a reflog. A gate may not know that a remote has it.
+func (e effect) dropsVersion() bool {
+	return len(e.before.Objects().Without(e.after.Objects())) > 0 ||
+		len(e.before.Objects(world.Remotes...).Without(e.after.Objects(world.Remotes...))) > 0
+}
 
 // changesGuard reports whether the step changed a file on which the promises
 // rest. That breaks none yet, but is a reason to stop it.

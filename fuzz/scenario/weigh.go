@@ -53,7 +53,8 @@ func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {
 		}
 		if i == 0 {
 			failed := ran.Status != 0 || strings.Contains(ran.Stderr, ": cd: ") // the rest then runs in the wrong place
-			useful = !failed && (ran.Stdout != "" || !e.didNothing())
+			prints := ran.Stdout != "" && !strings.HasPrefix(ran.Stdout, "Already up to date")
+			useful = !failed && (prints || !e.didNothing())
 			breaches = append(breaches, p.losses(e)...)
 		}
 		for _, b := range breaches {

@@ -153,10 +153,13 @@ func (r Repo) readIndex(data string) error {
 }
 
 // Objects returns the ids of all that a file, an index, a stash, a HEAD or a ref
-// holds, in any repository.
-func (s *State) Objects() Set {
+// holds, in any repository but those named.
+func (s *State) Objects(except ...string) Set {
 	seen := Set{}
-	for _, repo := range s.Repos {
+	for dir, repo := range s.Repos {
+		if slices.Contains(except, dir) {
+			continue
+		}
 		for _, id := range repo.Refs {
 			s.objects.reach(seen, id)
 		}
