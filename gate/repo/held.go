@@ -240,8 +240,25 @@ func (h *history) compareWithBase(base Blob, baseRef string) error {
 		h.Base = base
 	case !related || !fork.Same(base): // either may be the later one
 		h.Also = append(h.Also, base)
+	default:
+		older, err := h.isOlder(baseRef) // a squash or read-tree may have brought it back
+		if older {
+			h.Also = append(h.Also, base)
+		}
+		return err
 	}
 	return nil
+}
+
+// isOlder reports whether the shared file is a version that the base once had.
+func (h *history) isOlder(baseRef string) (bool, error) {
+	const mostVersions = "--max-count=50"
+	commits, err := h.repo.Git("rev-list", mostVersions, baseRef, "--", ":(top)"+config.SharedFile)
+	if err != nil || commits == "" {
+		return false, err
+	}
+	versions, err := h.read(strings.Fields(strings.ReplaceAll(commits+"\n", "\n", ":"+config.SharedFile+" "))...)
+	return err == nil && slices.ContainsFunc(versions, h.shared.Same), err
 }
 
 // leftByGit tells an older version of the base's file that git has put in the
@@ -249,13 +266,7 @@ func (h *history) compareWithBase(base Blob, baseRef string) error {
 // older than the last move of HEAD. Own leads from the common directory to the
 // checkout's.
 func (h *history) leftByGit(baseRef, own string) (bool, error) {
-	const mostVersions = "--max-count=50"
-	commits, err := h.repo.Git("rev-list", mostVersions, baseRef, "--", ":(top)"+config.SharedFile)
-	if err != nil || commits == "" {
-		return false, err
-	}
-	versions, err := h.read(strings.Fields(strings.ReplaceAll(commits+"\n", "\n", ":"+config.SharedFile+" "))...)
-	if err != nil || !slices.ContainsFunc(versions, h.shared.Same) {
+	if older, err := h.isOlder(baseRef); !older {
 		return false, err
 	}
 	h.watch(own+"index", own+"logs/HEAD")

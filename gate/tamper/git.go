@@ -223,7 +223,7 @@ func (k checkout) overwrite(o action.Overwrite) ([]rules.Finding, error) {
 	}
 	list := k.matching(o.Paths, slices.Concat(k.policies(), k.hookSettings()))
 	if len(o.Paths) == 0 || !o.Source.Known() {
-		return k.uncommitted(list)
+		return k.uncommitted(list, string(o.Source))
 	}
 	if len(list) == 0 {
 		return nil, nil
@@ -238,8 +238,9 @@ func (k checkout) overwrite(o action.Overwrite) ([]rules.Finding, error) {
 	return found, err
 }
 
-// uncommitted judges tracked files' going back to what HEAD has.
-func (k checkout) uncommitted(list []string) ([]rules.Finding, error) {
+// uncommitted judges tracked files' losing what neither HEAD nor the commit that
+// they are set to has.
+func (k checkout) uncommitted(list []string, source string) ([]rules.Finding, error) {
 	list = slices.DeleteFunc(list, func(file string) bool { return !exists(file) })
 	if len(list) == 0 {
 		return nil, nil
@@ -248,12 +249,20 @@ func (k checkout) uncommitted(list []string) ([]rules.Finding, error) {
 	if err != nil || !slices.ContainsFunc(staged, func(b repo.Blob) bool { return b.Name != "" }) {
 		return nil, err
 	}
+	if source == "" || !call.Word(source).Known() {
+		source = "HEAD"
+	}
+	coming, err := k.texts(source, list)
+	if err != nil {
+		return nil, err
+	}
 	committed, err := k.texts("HEAD", list)
 	var found []rules.Finding
 	for i, blob := range committed {
-		now, _ := disk.Text(list[i])
-		if staged[i].Name != "" && !blob.Same(repo.Blob{Name: list[i], Text: now}) {
-			found = append(found, k.replaced(list[i], blob)...)
+		text, _ := disk.Text(list[i])
+		now := repo.Blob{Name: list[i], Text: text}
+		if staged[i].Name != "" && !blob.Same(now) && !coming[i].Same(now) {
+			found = append(found, k.replaced(list[i], coming[i])...)
 		}
 	}
 	return found, err
@@ -265,7 +274,7 @@ func (k checkout) stash(s action.Stash) ([]rules.Finding, error) {
 		return nil, nil
 	}
 	list := k.matching(s.Paths, k.hookSettings())
-	found, err := k.uncommitted(list)
+	found, err := k.uncommitted(list, "HEAD")
 	if err != nil || len(list) == 0 || !s.Untracked && !s.Ignored {
 		return found, err
 	}
