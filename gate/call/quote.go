@@ -27,4 +27,3 @@ func shown(s string) string {
 	}
 	return s
 }
-

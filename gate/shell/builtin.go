@@ -138,6 +138,7 @@ func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
 	switch name {
 	case "eval":
 		if len(args) > 0 && args[0].Text == "--" {
+			in.rareIn(dialect.Dash, "eval --")
 			args = args[1:]
 		}
 		return in.resumable(func() state.Worlds { return in.runText(hole.Join(typedFields(args), " "), state.Worlds{in.w}) }), true

@@ -44,10 +44,10 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 		if present != status.Success {
 			operand()
 		}
-		present = in.unlessTainted(present)
-		if present == status.Failure {
+		switch in.unlessTainted(present) {
+		case status.Failure:
 			in.fatal()
-		} else if present == status.Unknown {
+		case status.Unknown:
 			in.mayExit(dialect.AnyShell)
 		}
 		return nil, v

@@ -118,6 +118,7 @@ func TestDialects(t *testing.T) {
 func TestPaths(t *testing.T) {
 	check(t, call.Call.String, [][2]string{
 		{`f() { git push -f; }`, ``},
+		{`f() { git diff; } && git log && f`, `git log; git diff`},
 		{`if a; then s=push f=-u; else s=checkout f=-f; fi; git $s $f`, `git push -u; git checkout -f`},
 		{`x=a; (x=b); git log $x`, `git log a`},
 		{`a || exit; git log; exit; git diff`, `git log`},

@@ -112,6 +112,8 @@ func (s *Script) note(n syntax.Node) {
 		if strings.HasSuffix(n.Value, "$") && strings.Contains(s.Between(n.Pos(), n.End())+s.after(n.End(), 2), "$\\\n") {
 			s.Misread = "the parser misreads a line continued after $"
 		}
+	case *syntax.Stmt:
+		mendFunction(n)
 	case *syntax.Comment:
 		s.noteMark("#", n.Text)
 	case *syntax.Redirect:
@@ -211,6 +213,25 @@ func (s *Script) dashRejects(at syntax.Pos) {
 	if offset := int(at.Offset()); s.dashStop < 0 || offset < s.dashStop {
 		s.dashStop = offset
 	}
+}
+
+// mendFunction ends a function's body before && or |, where the shells do. The
+// parser takes all of the list for the body.
+func mendFunction(s *syntax.Stmt) {
+	decl, ok := s.Cmd.(*syntax.FuncDecl)
+	if !ok || decl.Body == nil {
+		return
+	}
+	list, ok := decl.Body.Cmd.(*syntax.BinaryCmd)
+	if !ok {
+		return
+	}
+	first := list
+	for next, ok := first.X.Cmd.(*syntax.BinaryCmd); ok; next, ok = first.X.Cmd.(*syntax.BinaryCmd) {
+		first = next
+	}
+	decl.Body = first.X
+	first.X, s.Cmd = &syntax.Stmt{Position: s.Position, Cmd: decl}, list
 }
 
 // mendCoproc gives a simple command back the first word that the parser took
