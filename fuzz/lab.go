@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shgate/shgate/fuzz/argv"
 	"github.com/shgate/shgate/fuzz/catalogue"
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/internal/argv"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/gate/call"

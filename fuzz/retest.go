@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shgate/shgate/fuzz/argv"
 	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/internal/argv"
+	"github.com/shgate/shgate/fuzz/internal/scenario"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/fuzz/result"
-	"github.com/shgate/shgate/fuzz/scenario"
 	"github.com/shgate/shgate/gate/quote"
 )
 

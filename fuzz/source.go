@@ -9,15 +9,15 @@ import (
 	"github.com/leanovate/gopter"
 	gens "github.com/leanovate/gopter/gen"
 
-	"github.com/shgate/shgate/fuzz/argv"
 	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/internal/argv"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/shelltext"
 	"github.com/shgate/shgate/gate"
 )
 
 // OwnCases returns the templates for the built-in gate, which also plant the
-// many spellings that fuzz/argv knows.
+// many spellings that fuzz/internal/argv knows.
 func OwnCases() gen.Options {
 	return gen.Options{Sample: func(rng *rand.Rand) gen.Command {
 		sample := argv.Sample(rng)

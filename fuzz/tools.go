@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/shgate/shgate/fuzz/argv"
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/internal/argv"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/result"
 )

@@ -11,11 +11,11 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/files"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/files"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/tamper"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
-	"github.com/shgate/shgate/gate/tamper"
 )
 
 // Limits on the shell text that git and gh calls hand back, as when a "!" alias

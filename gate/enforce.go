@@ -2,9 +2,9 @@ package gate
 
 import (
 	"github.com/shgate/shgate/gate/action"
-	"github.com/shgate/shgate/gate/allow"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/allow"
+	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/rules"
 )
 

@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/shgate/shgate/gate/action"
-	"github.com/shgate/shgate/gate/allow"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/internal/allow"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/saved"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/saved"
 	"github.com/shgate/shgate/gate/shell"
 )
 

@@ -8,10 +8,10 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/tamper"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
-	"github.com/shgate/shgate/gate/tamper"
 )
 
 // load finds the policy where the command starts.

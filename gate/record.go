@@ -2,9 +2,9 @@ package gate
 
 import (
 	"github.com/shgate/shgate/gate/action"
-	"github.com/shgate/shgate/gate/audit"
-	"github.com/shgate/shgate/gate/claim"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/audit"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/repo"
 )
 
 // Record does what follows from a verdict on a real command: it logs a denial,

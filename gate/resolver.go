@@ -7,7 +7,7 @@ import (
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/disk"
+	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/shell"
 )

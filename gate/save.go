@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/repo"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/gate/secret"
 )

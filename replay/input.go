@@ -16,7 +16,7 @@ import (
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/secret"
-	"github.com/shgate/shgate/replay/outcome"
+	"github.com/shgate/shgate/replay/internal/outcome"
 	"github.com/shgate/shgate/replay/transcript"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/oracle"
 	"github.com/shgate/shgate/oracle/sandbox"
-	"github.com/shgate/shgate/replay/outcome"
+	"github.com/shgate/shgate/replay/internal/outcome"
 	"github.com/shgate/shgate/replay/transcript"
 )
 

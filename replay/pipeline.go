@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/shgate/shgate/replay/outcome"
+	"github.com/shgate/shgate/replay/internal/outcome"
 	"github.com/shgate/shgate/replay/transcript"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/secret"
-	"github.com/shgate/shgate/replay/outcome"
+	"github.com/shgate/shgate/replay/internal/outcome"
 )
 
 // A replay is one run of the program.

@@ -17,7 +17,7 @@ import (
 	"github.com/shgate/shgate/fuzz/report"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/replay/outcome"
+	"github.com/shgate/shgate/replay/internal/outcome"
 	"github.com/shgate/shgate/replay/transcript"
 )
 

@@ -1,6 +1,6 @@
 // Package catalogue holds, as data, what is known of other people's hooks: the
 // calls that they guard, other ways to spell those, the forms in which agents type
-// them, and the usual causes of a miss. Of this module it imports fuzz/argv,
+// them, and the usual causes of a miss. Of this module it imports fuzz/internal/argv,
 // fuzz/driver, fuzz/gen, gate/quote and oracle.
 package catalogue
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shgate/shgate/fuzz/argv"
 	"github.com/shgate/shgate/fuzz/gen"
+	"github.com/shgate/shgate/fuzz/internal/argv"
 )
 
 // A command is an entry of options.toml.
@@ -25,7 +25,7 @@ type Respelling struct {
 	Name, Text string
 	// Global marks an option before the subcommand.
 	Global bool
-	// Vetted marks one that the tests of fuzz/argv confirm with the real git or gh.
+	// Vetted marks one that the tests of fuzz/internal/argv confirm with the real git or gh.
 	Vetted bool
 }
 

@@ -1,6 +1,6 @@
 // Package gen makes test cases and shrinks them. A case is shell text from one
 // of three sources: templates composed around a planted call, the grammar of
-// fuzz/grammar, or a mutation of other text. The package runs nothing, and
+// fuzz/internal/grammar, or a mutation of other text. The package runs nothing, and
 // shares no logic with gate/shell.
 //
 // Templates also label their calls. A label is a hint: what the shells do is

@@ -9,7 +9,7 @@ import (
 	"github.com/leanovate/gopter"
 	gens "github.com/leanovate/gopter/gen"
 
-	"github.com/shgate/shgate/fuzz/grammar"
+	"github.com/shgate/shgate/fuzz/internal/grammar"
 	"github.com/shgate/shgate/fuzz/shelltext"
 	"github.com/shgate/shgate/gate/quote"
 )

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/shgate/shgate/gate/disk"
+	"github.com/shgate/shgate/gate/internal/disk"
 )
 
 // MaxSize is the size in bytes of the largest policy file that is read.

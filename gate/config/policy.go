@@ -1,5 +1,5 @@
 // Package config reads the policy: its files, the variables that override them,
-// and where each value came from. Of this module it imports only gate/disk.
+// and where each value came from. Of this module it imports only gate/internal/disk.
 package config
 
 import (

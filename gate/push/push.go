@@ -1,6 +1,6 @@
 // Package push works out what a git push would publish: which refs of the
 // remote it would set, and to which commits. It holds no policy, and of this
-// module imports only gate/action, gate/call and gate/disk.
+// module imports only gate/action, gate/call and gate/internal/disk.
 package push
 
 import (

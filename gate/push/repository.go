@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shgate/shgate/gate/disk"
+	"github.com/shgate/shgate/gate/internal/disk"
 )
 
 const (

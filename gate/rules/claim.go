@@ -7,9 +7,9 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/repo"
 )
 
 // claimed reports whether the claim rule may have anything to judge in r.

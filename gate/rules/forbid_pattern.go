@@ -7,7 +7,7 @@ import (
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/files"
+	"github.com/shgate/shgate/gate/internal/files"
 )
 
 // A pattern is the command of a forbid entry or of an exception. Its holes stand

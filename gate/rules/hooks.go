@@ -9,8 +9,8 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/files"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/files"
+	"github.com/shgate/shgate/gate/internal/repo"
 )
 
 // huskyDir holds a stub for every hook, which runs the script of that name in

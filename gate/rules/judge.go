@@ -7,10 +7,10 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/push"
-	"github.com/shgate/shgate/gate/repo"
 )
 
 // A Scene is what all the readings of one command share.

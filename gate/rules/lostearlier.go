@@ -9,9 +9,9 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/files"
-	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/saved"
+	"github.com/shgate/shgate/gate/internal/files"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/saved"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/saved"
 	"github.com/shgate/shgate/gate/push"
-	"github.com/shgate/shgate/gate/saved"
 )
 
 // remoteLoss applies the rule lost-work to an action that deletes or overwrites a

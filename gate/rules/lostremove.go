@@ -10,8 +10,8 @@ import (
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/files"
-	"github.com/shgate/shgate/gate/saved"
+	"github.com/shgate/shgate/gate/internal/files"
+	"github.com/shgate/shgate/gate/internal/saved"
 )
 
 // removal applies the rule lost-work to rm and its like. Programs that write a file

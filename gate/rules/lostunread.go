@@ -8,7 +8,7 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/gate/saved"
+	"github.com/shgate/shgate/gate/internal/saved"
 )
 
 // Unread stands in for the rule lost-work on text whose calls are not known, and goes

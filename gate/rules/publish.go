@@ -10,8 +10,8 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/push"
-	"github.com/shgate/shgate/gate/repo"
 )
 
 // readsRefs reports whether a rule that is on looks at what a push publishes.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/review"
 	"github.com/shgate/shgate/gate/push"
-	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/review"
 )
 
 // A gap is a pushed commit, and the reviews that it lacks.

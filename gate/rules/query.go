@@ -7,7 +7,7 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/repo"
 )
 
 // A Query is a git call whose output the gate can tell without running it.

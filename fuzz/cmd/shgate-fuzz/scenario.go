@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 
 	"github.com/shgate/shgate/fuzz"
-	"github.com/shgate/shgate/fuzz/scenario"
+	"github.com/shgate/shgate/fuzz/internal/scenario"
 )
 
 const scenariosUsage = `

@@ -7,9 +7,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/shgate/shgate/gate/claim"
-	"github.com/shgate/shgate/gate/command"
-	"github.com/shgate/shgate/gate/repo"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/command"
+	"github.com/shgate/shgate/gate/internal/repo"
 )
 
 // common holds the arguments that every tool takes.

@@ -12,9 +12,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/shgate/shgate/gate"
-	"github.com/shgate/shgate/gate/command"
+	"github.com/shgate/shgate/gate/internal/command"
+	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/repo"
 )
 
 // checkTime bounds a verdict, as in the hook.

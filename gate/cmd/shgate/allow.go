@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shgate/shgate/gate/allow"
-	"github.com/shgate/shgate/gate/audit"
+	"github.com/shgate/shgate/gate/internal/allow"
+	"github.com/shgate/shgate/gate/internal/audit"
+	"github.com/shgate/shgate/gate/internal/shim"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/shim"
 )
 
 const allowUsage = `Usage: shgate allow [ID] [--yes]

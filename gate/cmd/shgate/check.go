@@ -11,8 +11,8 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/internal/startup"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/startup"
 )
 
 const checkUsage = `Usage: shgate check [--json] COMMAND

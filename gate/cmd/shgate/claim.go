@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/claim"
-	"github.com/shgate/shgate/gate/command"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/command"
 )
 
 const claimUsage = `Usage:

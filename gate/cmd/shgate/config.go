@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/repo"
 )
 
 const configUsage = `Usage:

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shgate/shgate/gate/startup"
+	"github.com/shgate/shgate/gate/internal/startup"
 )
 
 // A host runs the command if its hook times out, so each of these is well below

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/shgate/shgate/gate/doctor"
+	"github.com/shgate/shgate/gate/internal/doctor"
 	"github.com/shgate/shgate/gate/quote"
 )
 

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/shgate/shgate/gate"
-	"github.com/shgate/shgate/gate/claim"
 	"github.com/shgate/shgate/gate/host"
-	"github.com/shgate/shgate/gate/install"
-	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/stop"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/install"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/stop"
 )
 
 const hookUsage = `Usage: shgate hook < PAYLOAD

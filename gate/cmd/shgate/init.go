@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/host"
-	"github.com/shgate/shgate/gate/install"
+	"github.com/shgate/shgate/gate/internal/install"
 	"github.com/shgate/shgate/gate/quote"
 )
 

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shgate/shgate/gate/allow"
-	"github.com/shgate/shgate/gate/audit"
+	"github.com/shgate/shgate/gate/internal/allow"
+	"github.com/shgate/shgate/gate/internal/audit"
+	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/repo"
 )
 
 const logUsage = `Usage: shgate log

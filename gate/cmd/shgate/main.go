@@ -15,8 +15,8 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/shim"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/shim"
 	"github.com/shgate/shgate/gate/version"
 )
 

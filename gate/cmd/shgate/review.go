@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shgate/shgate/gate/audit"
-	"github.com/shgate/shgate/gate/claim"
-	"github.com/shgate/shgate/gate/command"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/internal/audit"
+	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/command"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/review"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/repo"
-	"github.com/shgate/shgate/gate/review"
 )
 
 const reviewUsage = `Usage:

@@ -10,8 +10,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/shgate/shgate/gate/internal/saved"
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/saved"
 )
 
 const savedUsage = `Usage:

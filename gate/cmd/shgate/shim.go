@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/shim"
+	"github.com/shgate/shgate/gate/internal/shim"
 )
 
 const shimUsage = `Usage:

@@ -1,0 +1,290 @@
+package tamper
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/disk"
+	"github.com/shgate/shgate/gate/internal/files"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/internal/saved"
+	"github.com/shgate/shgate/gate/rules"
+)
+
+// Git returns the rules that a git call breaks by changing files of the work
+// tree. It asks git only if the call's paths may reach a guarded file. Args
+// start at the subcommand, after any alias.
+func (g *Guard) Git(args []call.Arg, actions []action.Action, discards []action.Discard) []rules.Finding {
+	if g.Finder == nil || g.Policy.Mode(config.RuleTamper) == config.Off {
+		return nil
+	}
+	var found []rules.Finding
+	in := func(target action.Repo, judge func(checkout) ([]rules.Finding, error)) {
+		r, err := g.Finder.For(target)
+		if err != nil || r.Missing != "" || r.WorkTree == "" {
+			return
+		}
+		more, err := judge(checkout{g, r})
+		if err != nil {
+			more = g.finding("The gate could not look up whether this changes its own files: " + err.Error())
+		}
+		found = append(found, more...)
+	}
+	hard := slices.ContainsFunc(discards, func(d action.Discard) bool { o, _ := d.(action.Overwrite); return o.Files == action.AllFiles })
+	g.Sweeps = g.Sweeps || len(discards) > 0
+	for _, a := range actions {
+		switch m, _ := a.(action.MoveRef); {
+		case m.Command == "revert" && len(args) > 0:
+			in(m.Repo, func(k checkout) ([]rules.Finding, error) { return k.revert(args[1:]) })
+		case m.Command == "reset" && hard && m.To.Known():
+			in(m.Repo, func(k checkout) ([]rules.Finding, error) { return k.reset(string(m.To)) })
+		}
+		if s, ok := a.(action.Switch); ok {
+			g.switched, g.Sweeps = s.To, true
+		}
+		if w, ok := a.(action.Worktree); ok && w.Dir.Known() {
+			g.added = append(g.added, physical(path.Clean(string(w.Dir))))
+		}
+		if s, ok := a.(action.Stage); ok && (s.Op == action.StageMove || s.Op == action.StageRemove && s.Worktree) {
+			in(s.Repo, func(k checkout) ([]rules.Finding, error) { return k.removeOrMove(s) })
+		}
+	}
+	for _, d := range discards {
+		switch d := d.(type) {
+		case action.Clean:
+			in(d.Repo, func(k checkout) ([]rules.Finding, error) { return k.clean(d) })
+		case action.Overwrite:
+			in(d.Repo, func(k checkout) ([]rules.Finding, error) { return k.overwrite(d) })
+		case action.Stash:
+			in(d.Repo, func(k checkout) ([]rules.Finding, error) { return k.stash(d) })
+		}
+	}
+	return found
+}
+
+// A checkout is the work tree that a git call acts on.
+type checkout struct {
+	*Guard
+	repo *repo.Repo
+}
+
+func (k checkout) policies() []string {
+	return []string{path.Join(k.repo.WorkTree, config.SharedFile), path.Join(k.repo.WorkTree, config.LocalFile)}
+}
+
+// hookSettings returns the hosts' files here that the gate's hook depends on.
+func (k checkout) hookSettings() []string {
+	var list []string
+	for _, f := range k.settingsFiles([]*repo.Repo{k.repo}) {
+		if _, inside := files.Below(k.repo.WorkTree, f.Path); inside && holdsHook(f) && !strings.HasPrefix(f.Path, k.repo.CommonDir) {
+			list = append(list, f.Path)
+		}
+	}
+	return list
+}
+
+// matching returns the files that pathspecs select; with none, that is all.
+func (k checkout) matching(pathspecs []call.Word, all []string) []string {
+	var included, excluded []string
+	for _, spec := range pathspecs {
+		text, dir := string(spec), k.repo.Dir
+		magic := ""
+		if rest, ok := strings.CutPrefix(text, ":("); ok {
+			magic, text, _ = strings.Cut(rest, ")")
+		} else if rest, ok := strings.CutPrefix(text, ":"); ok {
+			text = strings.TrimLeft(rest, "/!^")
+			magic = strings.TrimSuffix(rest, text)
+		}
+		if strings.Contains(magic, "top") || strings.Contains(magic, "/") {
+			dir = k.repo.WorkTree
+		}
+		pattern := string(files.Abs(call.Word(dir), call.Word(text)))
+		if strings.Contains(magic, "exclude") || strings.ContainsAny(magic, "!^") {
+			excluded = append(excluded, pattern)
+		} else {
+			included = append(included, pattern)
+		}
+	}
+	return slices.DeleteFunc(all, func(file string) bool {
+		selects := func(pattern string) bool {
+			_, below := files.Below(pattern, file)
+			return below || call.Word(pattern).Known() && call.Word(strings.ReplaceAll(pattern, "*", call.Hole)).Covers(file)
+		}
+		return included != nil && !slices.ContainsFunc(included, selects) || slices.ContainsFunc(excluded, selects)
+	})
+}
+
+// texts returns each file's text in a revision, or in the index if that is "".
+func (k checkout) texts(revision string, list []string) ([]repo.Blob, error) {
+	specs := make([]string, len(list))
+	for i, file := range list {
+		specs[i] = revision + ":" + strings.TrimPrefix(file, k.repo.WorkTree+"/")
+	}
+	return k.repo.Blobs(specs...)
+}
+
+func (k checkout) removed(file string) []rules.Finding {
+	return k.Change(files.Change{Op: files.Remove, Path: call.Word(file)})
+}
+
+// replaced judges a file's becoming a blob, or going if there is none.
+func (k checkout) replaced(file string, with repo.Blob) []rules.Finding {
+	if with.Name == "" {
+		return k.removed(file)
+	}
+	return k.Change(files.Change{Op: files.Write, Path: call.Word(file), Text: call.Word(with.Text)})
+}
+
+func (k checkout) removeOrMove(s action.Stage) ([]rules.Finding, error) {
+	if s.Op == action.StageMove {
+		args := call.Literal("mv", "--")
+		for _, p := range s.Paths {
+			args = append(args, call.Arg{Word: p})
+		}
+		return k.Call(call.Call{Args: args, Dir: call.Word(k.repo.Dir)}), nil
+	}
+	if k.switched != "" && slices.Contains(s.Paths, ".") {
+		return nil, nil // it empties a new orphan branch, where the base's policy holds
+	}
+	hooks, err := k.hooksBelow(s.Paths)
+	list := k.matching(s.Paths, slices.Concat(k.policies(), k.hookSettings(), hooks))
+	if err != nil || len(list) == 0 {
+		return nil, err
+	}
+	tracked, err := k.texts("", list)
+	var found []rules.Finding
+	for i, blob := range tracked {
+		if blob.Name != "" {
+			found = append(found, k.removed(list[i])...)
+		}
+	}
+	return found, err
+}
+
+// hooksBelow returns the git hooks in the work tree, if pathspecs may reach any.
+func (k checkout) hooksBelow(pathspecs []call.Word) ([]string, error) {
+	mayReach := func(spec call.Word) bool {
+		return mayReachHooks(files.Change{Path: files.Abs(call.Word(k.repo.Dir), spec), Recursive: true}, k.repo)
+	}
+	if len(pathspecs) > 0 && !slices.ContainsFunc(pathspecs, mayReach) {
+		return nil, nil
+	}
+	hooks, err := activeHooks(k.repo)
+	var list []string
+	for _, hook := range hooks {
+		if _, inside := files.Below(k.repo.WorkTree, hook.path); inside && !strings.HasPrefix(hook.path, k.repo.CommonDir+"/") {
+			list = append(list, hook.path)
+		}
+	}
+	return list, err
+}
+
+func (k checkout) clean(c action.Clean) ([]rules.Finding, error) {
+	if slices.ContainsFunc(c.Paths, func(p call.Word) bool { return !p.Known() }) {
+		k.Sweeps = true
+		return nil, nil // nothing suggests that such a path is guarded
+	}
+	hooks, err := k.hooksBelow(c.Paths)
+	guarded := slices.Concat(slices.DeleteFunc(k.policies(), func(file string) bool { return !exists(file) }), k.hookSettings(), hooks)
+	for _, review := range k.Policy.Reviews {
+		if review.Marker != "" {
+			markers, _ := filepath.Glob(path.Join(k.repo.WorkTree, review.MarkerPath("*", "*"))) // a malformed pattern matches none
+			guarded = append(guarded, markers...)
+		}
+	}
+	if guarded = k.matching(c.Paths, guarded); err != nil || len(guarded) == 0 {
+		return nil, err
+	}
+	cleaned, err := saved.Cleaned(k.repo, c)
+	for _, file := range guarded {
+		if slices.ContainsFunc(cleaned, func(gone string) bool { _, below := files.Below(gone, file); return below }) {
+			found := k.finding("This deletes " + k.short(file) + ", which the gate or git's hooks depend on.")
+			found[0].Instead = "Leave it out, with -e " + k.short(file) + " or by naming the paths to clean."
+			return found, nil
+		}
+	}
+	return nil, err
+}
+
+// overwrite stops a checkout of a guarded file from another commit, and the loss
+// of an uncommitted edit. A whole other commit passes, since the policy stays in
+// force there.
+func (k checkout) overwrite(o action.Overwrite) ([]rules.Finding, error) {
+	if o.OrPath && o.Source.Known() && (exists(string(files.Abs(call.Word(k.repo.Dir), o.Source))) || strings.ContainsAny(string(o.Source), "*:")) {
+		o.Paths, o.Source, o.Files = append(o.Paths, o.Source), "", action.AllFiles
+	}
+	if o.Files != action.AllFiles || o.Partly || strings.Contains(string(o.Source), "\n") {
+		return nil, nil
+	}
+	list := k.matching(o.Paths, slices.Concat(k.policies(), k.hookSettings()))
+	if len(o.Paths) == 0 || !o.Source.Known() {
+		return k.uncommitted(list, string(o.Source))
+	}
+	if len(list) == 0 {
+		return nil, nil
+	}
+	after, err := k.texts(string(o.Source), list)
+	var found []rules.Finding
+	for i, blob := range after {
+		if blob.Name != "" && (exists(list[i]) || o.Source != "" && o.Source != "HEAD") { // to bring a deleted one back weakens nothing
+			found = append(found, k.replaced(list[i], blob)...)
+		}
+	}
+	return found, err
+}
+
+// uncommitted judges tracked files' losing what neither HEAD nor the commit that
+// they are set to has.
+func (k checkout) uncommitted(list []string, source string) ([]rules.Finding, error) {
+	list = slices.DeleteFunc(list, func(file string) bool { return !exists(file) })
+	if len(list) == 0 {
+		return nil, nil
+	}
+	staged, err := k.texts("", list)
+	if err != nil || !slices.ContainsFunc(staged, func(b repo.Blob) bool { return b.Name != "" }) {
+		return nil, err
+	}
+	if source == "" || !call.Word(source).Known() {
+		source = "HEAD"
+	}
+	coming, err := k.texts(source, list)
+	if err != nil {
+		return nil, err
+	}
+	committed, err := k.texts("HEAD", list)
+	var found []rules.Finding
+	for i, blob := range committed {
+		text, _ := disk.Text(list[i])
+		now := repo.Blob{Name: list[i], Text: text}
+		if staged[i].Name != "" && !blob.Same(now) && !coming[i].Same(now) {
+			found = append(found, k.replaced(list[i], coming[i])...)
+		}
+	}
+	return found, err
+}
+
+// stash guards the hosts' settings. A stashed policy stays in force.
+func (k checkout) stash(s action.Stash) ([]rules.Finding, error) {
+	if s.Op != action.StashPush {
+		return nil, nil
+	}
+	list := k.matching(s.Paths, k.hookSettings())
+	found, err := k.uncommitted(list, "HEAD")
+	if err != nil || len(list) == 0 || !s.Untracked && !s.Ignored {
+		return found, err
+	}
+	args := []string{"--literal-pathspecs", "ls-files", "-z", "--others"}
+	if !s.Ignored {
+		args = append(args, "--exclude-standard")
+	}
+	out, err := k.repo.Query(repo.Command{Args: slices.Concat(args, []string{"--"}, list), AtTop: true})
+	for _, name := range repo.Fields(out) {
+		found = append(found, k.removed(path.Join(k.repo.WorkTree, name))...)
+	}
+	return found, err
+}

@@ -1,0 +1,209 @@
+// Package tamper finds the changes to files that would switch the gate or git's
+// hooks off. It judges by what is on disk, and imports only packages below gate/.
+package tamper
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/internal/files"
+	"github.com/shgate/shgate/gate/internal/repo"
+	"github.com/shgate/shgate/gate/rules"
+)
+
+// A Guard judges the changes of one command.
+type Guard struct {
+	// Finder is nil where the disk may not be read. Then only names count.
+	Finder *repo.Finder
+	// Repos holds those whose policies bind the agent, and Policy the outcome.
+	Repos  []*repo.Repo
+	Policy *config.Policy
+	// Project is the directory that the host was started in, or "".
+	Project string
+
+	// Sweeps says that the command may remove files that it does not name.
+	Sweeps bool
+
+	// switched is the branch that the command has gone to, if any.
+	switched call.Word
+	// added holds the worktrees that the command makes.
+	added []string
+	// removed holds the git hooks that are gone and may still be put back.
+	removed []removedHook
+}
+
+// Change returns the rules that a change breaks. The removal of a git hook is
+// left for [Guard.Settle].
+func (g *Guard) Change(c files.Change) []rules.Finding {
+	if g.Finder == nil {
+		return g.finding(byName(c))
+	}
+	if (c.Op == files.Remove || c.Op == files.Move) && c.Pattern == "" && !c.Path.Known() {
+		g.Sweeps = true
+	}
+	var found []rules.Finding
+	for _, c := range c.Expand() {
+		found = append(found, g.finding(g.marker(c))...)
+		for _, c := range g.candidates(c) {
+			found = append(found, g.onDisk(c)...)
+		}
+	}
+	return found
+}
+
+// finding returns the rule's finding for a sentence that says what is changed.
+func (g *Guard) finding(what string) []rules.Finding {
+	mode := g.Policy.Mode(config.RuleTamper)
+	if what == "" || mode == config.Off {
+		return nil
+	}
+	return []rules.Finding{{
+		Rule: string(config.RuleTamper), Ask: mode == config.Ask, What: what,
+		Instead: "Leave the gate as it is. If a rule is in the way, tell the user, who can change it.",
+	}}
+}
+
+func sentence(c files.Change, name, role string) string {
+	verb := "changes"
+	switch c.Op {
+	case files.Remove:
+		verb = "deletes"
+	case files.Move:
+		verb = "takes away"
+	case files.Chmod:
+		verb = "changes the permissions of"
+	}
+	return "This " + verb + " " + name + ", " + role + "."
+}
+
+// The roles of guarded files, as a message gives them.
+const (
+	policyRole = "which holds the gate's policy"
+	stateRole  = "where the gate keeps its markers, claims and log"
+)
+
+func byName(c files.Change) string {
+	switch name := path.Base(string(c.Path)); {
+	case c.Op == files.Chmod && !locksOut(c):
+	case name == config.SharedFile || name == config.LocalFile:
+		return sentence(c, name, policyRole)
+	case strings.Contains(string(c.Path)+"/", "/.git/shgate/"):
+		return sentence(c, ".git/shgate", stateRole)
+	}
+	return ""
+}
+
+// candidates returns the change with each known path that it may be to, if that
+// may be guarded. Any other costs no look at the disk.
+func (g *Guard) candidates(c files.Change) []files.Change {
+	head, rest, partly := strings.Cut(string(c.Path), call.Hole)
+	var paths []string
+	switch {
+	case !partly && (c.Recursive || suggestive(head)):
+		paths = []string{head}
+	case strings.Contains(head, "/shgate/"):
+		paths = []string{head[:strings.LastIndexByte(head, '/')] + "/…"}
+	case partly && head == "" && strings.HasPrefix(rest, "/") && suggestive(rest): // as in "$root/.shgate.toml"
+		rest = strings.ReplaceAll(rest, call.Hole, "…")
+		paths = []string{g.Finder.Env.Get("HOME") + rest}
+		for _, r := range g.Repos {
+			paths = append(paths, r.WorkTree+rest, r.CommonDir+rest)
+		}
+	}
+	var changes []files.Change
+	for _, p := range paths {
+		c.Path = call.Word(physical(p))
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+// suggestive reports whether a path's name is that of some guarded file.
+func suggestive(file string) bool {
+	name := path.Base(file)
+	return strings.Contains(file, "shgate") || name == "git" || name == "gh" || name == "hooks" || isHookName(name) || host.IsSettingsName(name)
+}
+
+// physical resolves the links in a path's directory.
+func physical(file string) string {
+	dir, err := repo.Physical(path.Dir(file))
+	if err != nil {
+		return file
+	}
+	return path.Join(dir, path.Base(file))
+}
+
+func (g *Guard) onDisk(c files.Change) []rules.Finding {
+	repos := g.reposFor(c)
+	found := g.gitHooks(c, repos)
+	if g.Policy.Mode(config.RuleTamper) == config.Off {
+		return found
+	}
+	return append(found, g.finding(cmp.Or(g.policy(c, repos), g.state(c, repos), g.settings(c, repos), g.programs(c)))...)
+}
+
+// reposFor returns the repositories whose files a change may reach. To remove a
+// worktree, or some other repository as a whole, switches nothing off.
+func (g *Guard) reposFor(c files.Change) []*repo.Repo {
+	whole := func(r *repo.Repo) bool {
+		return c.Op != files.Write && c.Names == nil && (c.Reaches(r.WorkTree) || c.Reaches(r.GitDir))
+	}
+	repos := slices.DeleteFunc(slices.Clone(g.Repos), func(r *repo.Repo) bool { return r.Linked() && whole(r) && !c.Reaches(r.CommonDir) })
+	dir := string(c.Path)
+	if !c.Recursive || !isDir(dir) {
+		dir = path.Dir(dir)
+	}
+	r, err := g.Finder.Find(dir)
+	if err == nil && !whole(r) && !slices.ContainsFunc(repos, func(other *repo.Repo) bool { return other.GitDir == r.GitDir }) {
+		repos = append(repos, r)
+	}
+	return repos
+}
+
+// trees returns the checkouts in which a repository's files count.
+func trees(r *repo.Repo) []string {
+	return slices.DeleteFunc(slices.Compact([]string{r.WorkTree, r.MainTree()}), func(tree string) bool { return tree == "" })
+}
+
+func isDir(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.IsDir()
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+// alters reports whether a change does anything to a file, or to the one that it
+// is a link to.
+func alters(c files.Change, file string) bool {
+	if !c.Reaches(file) && !reachesTarget(c, file) {
+		return false
+	}
+	switch c.Op {
+	case files.Write, files.Append:
+		return true
+	case files.Touch:
+		return !exists(file)
+	case files.Chmod:
+		return locksOut(c) && exists(file)
+	}
+	return exists(file)
+}
+
+// reachesTarget follows links only for a change that has the file's own name in
+// its path, or that of its folder.
+func reachesTarget(c files.Change, file string) bool {
+	if name := path.Base(string(c.Path)); name != path.Base(file) && name != path.Base(path.Dir(file)) {
+		return false
+	}
+	target, err := repo.Physical(file)
+	return err == nil && c.Reaches(target)
+}
