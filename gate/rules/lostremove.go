@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/internal/files"
@@ -75,10 +76,15 @@ func (j lostRule) movedWorktree(c call.Call, mode config.Mode, dir string) []Fin
 // guess returns what a path that may be anywhere could be in the agent's work tree.
 // Scripts on disk clean up after themselves all the time, and are left alone.
 func (j lostRule) guess(c call.Call, file call.Word) []saved.Removal {
-	if c.Script != "" || len(j.Work.Repos) == 0 || j.Work.Repos[0].WorkTree == "" {
+	var top string
+	if r, err := j.Work.Finder.For(action.Repo{Dir: c.Dir}); err == nil {
+		top = r.WorkTree
+	} else if len(j.Work.Repos) > 0 {
+		top = j.Work.Repos[0].WorkTree
+	}
+	if c.Script != "" || top == "" {
 		return nil
 	}
-	top := j.Work.Repos[0].WorkTree
 	return []saved.Removal{{Path: top, Only: func(other string) bool { return anyPart(top, other, file.Covers) }}}
 }
 
