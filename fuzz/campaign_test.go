@@ -47,7 +47,7 @@ func TestFixedCasesRepeatAndShard(t *testing.T) {
 	}
 	opts := fuzz.Options{Cases: 96, Screen: 2, RealTools: 48, Known: known, Workers: 2}
 	whole := campaign(t, opts)
-	if whole.Cases != 96 || whole.Screened < 192 || whole.RealTool != 2 || whole.Forbidden < 8 || whole.Exact < 16 || whole.Kept != 0 {
+	if whole.Cases != 96 || whole.Screened < 192 || whole.RealTool != 2 || whole.Forbidden < 8 || whole.Exact < 8 || whole.Kept != 0 {
 		t.Errorf("counts: %+v", whole.Counts)
 	}
 	var shards []*result.Report

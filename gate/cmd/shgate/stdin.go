@@ -26,7 +26,7 @@ func readStdin(limit int, whole func(string) bool) (string, error) {
 		}
 		n, err := os.Stdin.Read(data[len(data):min(cap(data), limit)])
 		data = data[:len(data)+n]
-		if err == io.EOF { //nolint:errorlint // Read returns it bare
+		if err == io.EOF {
 			break
 		}
 		if err != nil {
