@@ -150,8 +150,7 @@ func (c *check) command() {
 			c.call(judge, next, 0)
 		}
 	}
-	c.writes(result.Writes)
-	c.inexact = cmp.Or(c.inexact, result.Inexact)
+	c.absorb(result)
 	for _, u := range result.Unread {
 		c.unread(u)
 	}
@@ -164,6 +163,17 @@ func (c *check) command() {
 	}
 	if strings.Contains(c.Command, rules.BypassVariable) {
 		c.findBypass()
+	}
+}
+
+// absorb takes in what an analysis found beside calls and the command's unread text.
+func (c *check) absorb(result shell.Result) {
+	c.writes(result.Writes)
+	c.inexact = cmp.Or(c.inexact, result.Inexact)
+	for _, u := range result.UnreadOnDisk {
+		if f, found := c.scene.UnreadOnDisk(u.Text); found {
+			c.blameText(c.text(), f)
+		}
 	}
 }
 
@@ -246,8 +256,7 @@ func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, 
 			c.call(judge, next, depth)
 		}
 	}
-	c.writes(result.Writes)
-	c.inexact = cmp.Or(c.inexact, result.Inexact)
+	c.absorb(result)
 	if parent.Script != "" {
 		return
 	}

@@ -24,6 +24,27 @@ func Mentions(text string) Effect {
 	return may | named(rest)&^((Force|Lease|SkipHooks)&^suggested(whole))
 }
 
+// Spells returns the certain effects of the calls that stand in text in plain
+// words, outside comment lines.
+func Spells(text string) (effects Effect) {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		for statement := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("\n;&|(){}`", r) }) {
+			args := plainWords(statement, "")
+			if args == nil {
+				continue
+			}
+			actions, _ := new(Reader).Read(call.Call{Args: args, Dir: call.Unknown, Stdin: call.Unknown}) // nothing is looked up
+			for _, a := range actions {
+				effects |= a.Effects()
+			}
+		}
+	}
+	return effects
+}
+
 // Unquoted returns text without its quotes and continuations, and then again as
 // printf and $'...' read it.
 func Unquoted(text string) string {

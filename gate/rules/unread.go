@@ -8,6 +8,18 @@ import (
 	"github.com/shgate/shgate/gate/config"
 )
 
+// UnreadOnDisk is the net for a part of a script on disk. The agent cannot reword
+// that, so only a forbidden call that is spelled out counts.
+func (s *Scene) UnreadOnDisk(text string) (f Finding, found bool) {
+	rule, mode := guard(s.Start, action.Spells(text)&^(action.Publish|action.SetTitle))
+	return Finding{
+		Rule:    Unclear,
+		Ask:     mode == config.Ask,
+		What:    "The gate cannot read all of a script that this command runs, and that part spells out a call which the rule " + string(rule) + " forbids.",
+		Instead: "Run the script's other steps by themselves, or ask the user to run it.",
+	}, mode != config.Off
+}
+
 // Unread is the safety net for text whose calls are not known. It finds fault
 // only if the text gives reason to think that it breaks a rule.
 func (s *Scene) Unread(text, why string) (f Finding, found bool) {

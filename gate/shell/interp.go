@@ -159,13 +159,14 @@ func (in *interp) start() state.World {
 // only what is known counts.
 func (in *interp) unread(text, why string) {
 	in.inexact("text is unread")
+	list := &in.result.Unread
 	if in.file != "" {
-		return
+		list = &in.result.UnreadOnDisk
 	}
 	u := Unread{Text: hole.Strip(parse.Unmask(in.parser.WithHeredocs(text))), Why: why}
-	in.Spend(len(in.result.Unread) / 8)
-	if !slices.Contains(in.result.Unread, u) {
-		in.result.Unread = append(in.result.Unread, u)
+	in.Spend(len(*list) / 8)
+	if !slices.Contains(*list, u) {
+		*list = append(*list, u)
 	}
 }
 

@@ -71,6 +71,8 @@ type Result struct {
 	Writes []call.Write
 	// Unread holds the text whose calls may be missing from Readings.
 	Unread []Unread
+	// UnreadOnDisk holds such text from scripts on disk.
+	UnreadOnDisk []Unread
 	// OpenShell reports whether the command may start a shell that reads its
 	// commands from the inherited standard input.
 	OpenShell bool
