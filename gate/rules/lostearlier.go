@@ -9,6 +9,7 @@ import (
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/internal/files"
 	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/internal/saved"
@@ -282,13 +283,13 @@ func (e *earlier) cleanedBefore() bool {
 func (e *earlier) moveOver(m action.MoveOver) {
 	destination := files.Abs(call.Word(e.repo.Dir), m.Destination)
 	paths := []string{string(destination)}
-	if isDir(string(destination)) {
+	if disk.IsDir(string(destination)) {
 		paths = nil
 		for _, source := range m.Sources {
 			paths = append(paths, string(destination)+"/"+path.Base(string(source)))
 		}
 	}
-	e.loss.Remove(removalsOf(slices.DeleteFunc(paths, isDir)), false)
+	e.loss.Remove(removalsOf(slices.DeleteFunc(paths, disk.IsDir)), false)
 }
 
 // startingRef returns the ref that HEAD stands for before the command.

@@ -11,6 +11,7 @@ import (
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/internal/files"
 	"github.com/shgate/shgate/gate/internal/saved"
 )
@@ -29,7 +30,7 @@ func (j lostRule) removal(c call.Call) []Finding {
 				return findings
 			}
 			j.past.moves = append(j.past.moves, change)
-			if exists(string(change.From)) && !isDir(string(change.Path)) {
+			if disk.Exists(string(change.From)) && !disk.IsDir(string(change.Path)) {
 				unsure = append(unsure, removalsOf([]string{string(change.Path)})...)
 			}
 			continue
@@ -63,7 +64,7 @@ func (j lostRule) removal(c call.Call) []Finding {
 
 // movedWorktree finds fault if dir is a worktree in which another agent works.
 func (j lostRule) movedWorktree(c call.Call, mode config.Mode, dir string) []Finding {
-	if !isRealDir(dir) || !exists(dir+"/.git") {
+	if !isRealDir(dir) || !disk.Exists(dir+"/.git") {
 		return nil
 	}
 	worktree, err := j.Work.Finder.Find(dir)
@@ -90,7 +91,7 @@ func (j lostRule) guess(c call.Call, file call.Word) []saved.Removal {
 
 // deletions returns what a call removes, and what it moves another file over.
 func deletions(c call.Call) []files.Change {
-	changes := files.Read(c, isDir)
+	changes := files.Read(c, disk.IsDir)
 	if c.Program() == "find" && len(changes) == 0 && slices.ContainsFunc(c.Args, func(a call.Arg) bool { return a.Word == "-delete" }) {
 		// Tests such as -mtime may choose anything below the starting points.
 		for _, arg := range c.Args[1:] {
@@ -125,7 +126,7 @@ func (p past) movedTo(removal files.Change) []saved.Removal {
 func removalOf(c call.Call, change files.Change) (m saved.Removal, ok bool) {
 	known, _, _ := strings.Cut(string(change.Path), call.Hole)
 	if !change.Path.Known() {
-		if !isDir(known) {
+		if !disk.IsDir(known) {
 			known, _ = path.Split(known)
 		}
 		dir, err := filepath.EvalSymlinks(known)
@@ -162,7 +163,7 @@ func anyPart(dir, file string, test func(string) bool) bool {
 // none. A link is itself deleted, unless it was typed with a slash at its end.
 func reachedPath(c call.Call, change files.Change) string {
 	file := physical(string(change.Path))
-	if file == "" || !change.Recursive || isRealDir(file) || !isDir(file) {
+	if file == "" || !change.Recursive || isRealDir(file) || !disk.IsDir(file) {
 		return file
 	}
 	if slices.ContainsFunc(c.Args, func(a call.Arg) bool {
@@ -175,7 +176,7 @@ func reachedPath(c call.Call, change files.Change) string {
 
 // physical resolves the links above a file. It returns "" if there is no such file.
 func physical(file string) string {
-	if !path.IsAbs(file) || !exists(file) {
+	if !path.IsAbs(file) || !disk.Exists(file) {
 		return ""
 	}
 	dir, err := filepath.EvalSymlinks(path.Dir(file))
@@ -192,16 +193,6 @@ func removalsOf(paths []string) (removals []saved.Removal) {
 		}
 	}
 	return removals
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}
-
-func isDir(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.IsDir()
 }
 
 func isRealDir(file string) bool {

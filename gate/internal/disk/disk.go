@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"math"
+	"os"
 	"syscall"
 	"unsafe"
 )
@@ -62,6 +63,18 @@ func read(path string, limit int) ([]byte, error) {
 		done += n
 	}
 	return data, nil
+}
+
+// Exists reports whether anything is at a path, a link to nothing included.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// IsDir reports whether a path leads to a directory.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // Absent reports whether err says that there is no such file.

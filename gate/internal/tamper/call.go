@@ -33,7 +33,7 @@ func (g *Guard) Call(c call.Call) []rules.Finding {
 	case call.OneOf(program, hookManagers):
 		changes = g.uninstalled(c)
 	default:
-		changes = files.Read(c, isDir)
+		changes = files.Read(c, disk.IsDir)
 	}
 	var found []rules.Finding
 	for _, change := range changes {

@@ -190,7 +190,7 @@ func (k checkout) clean(c action.Clean) ([]rules.Finding, error) {
 		return nil, nil // nothing suggests that such a path is guarded
 	}
 	hooks, err := k.hooksBelow(c.Paths)
-	guarded := slices.Concat(slices.DeleteFunc(k.policies(), func(file string) bool { return !exists(file) }), k.hookSettings(), hooks)
+	guarded := slices.Concat(slices.DeleteFunc(k.policies(), func(file string) bool { return !disk.Exists(file) }), k.hookSettings(), hooks)
 	for _, review := range k.Policy.Reviews {
 		if review.Marker != "" {
 			markers, _ := filepath.Glob(path.Join(k.repo.WorkTree, review.MarkerPath("*", "*"))) // a malformed pattern matches none
@@ -215,7 +215,7 @@ func (k checkout) clean(c action.Clean) ([]rules.Finding, error) {
 // of an uncommitted edit. A whole other commit passes, since the policy stays in
 // force there.
 func (k checkout) overwrite(o action.Overwrite) ([]rules.Finding, error) {
-	if o.OrPath && o.Source.Known() && (exists(string(files.Abs(call.Word(k.repo.Dir), o.Source))) || strings.ContainsAny(string(o.Source), "*:")) {
+	if o.OrPath && o.Source.Known() && (disk.Exists(string(files.Abs(call.Word(k.repo.Dir), o.Source))) || strings.ContainsAny(string(o.Source), "*:")) {
 		o.Paths, o.Source, o.Files = append(o.Paths, o.Source), "", action.AllFiles
 	}
 	if o.Files != action.AllFiles || o.Partly || strings.Contains(string(o.Source), "\n") {
@@ -231,7 +231,7 @@ func (k checkout) overwrite(o action.Overwrite) ([]rules.Finding, error) {
 	after, err := k.texts(string(o.Source), list)
 	var found []rules.Finding
 	for i, blob := range after {
-		if blob.Name != "" && (exists(list[i]) || o.Source != "" && o.Source != "HEAD") { // to bring a deleted one back weakens nothing
+		if blob.Name != "" && (disk.Exists(list[i]) || o.Source != "" && o.Source != "HEAD") { // to bring a deleted one back weakens nothing
 			found = append(found, k.replaced(list[i], blob)...)
 		}
 	}
@@ -241,7 +241,7 @@ func (k checkout) overwrite(o action.Overwrite) ([]rules.Finding, error) {
 // uncommitted judges tracked files' losing what neither HEAD nor the commit that
 // they are set to has.
 func (k checkout) uncommitted(list []string, source string) ([]rules.Finding, error) {
-	list = slices.DeleteFunc(list, func(file string) bool { return !exists(file) })
+	list = slices.DeleteFunc(list, func(file string) bool { return !disk.Exists(file) })
 	if len(list) == 0 {
 		return nil, nil
 	}

@@ -73,7 +73,7 @@ func mayReachHooks(c files.Change, r *repo.Repo) bool {
 	if isHookName(path.Base(file)) || c.Reaches(r.CommonDir+"/hooks/pre-commit") {
 		return true
 	}
-	if !c.Recursive || !isDir(file) {
+	if !c.Recursive || !disk.IsDir(file) {
 		return false
 	}
 	settings, _ := disk.Text(r.CommonDir + "/config")
@@ -102,7 +102,7 @@ func activeHooks(r *repo.Repo) ([]hook, error) {
 		if target, err := repo.Physical(file); err == nil && target != file {
 			hooks = append(hooks, hook{target, true})
 		}
-		if script := physical(path.Join(dir, "..", name)); path.Base(dir) == "_" && exists(script) {
+		if script := physical(path.Join(dir, "..", name)); path.Base(dir) == "_" && disk.Exists(script) {
 			hooks = append(hooks, hook{script, false})
 		}
 	}

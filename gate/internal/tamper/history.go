@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
+	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/rules"
 )
@@ -52,7 +53,7 @@ func (k checkout) reset(to string) ([]rules.Finding, error) {
 
 // undoes finds fault if one of the commits that git log selects changes a file.
 func (k checkout) undoes(revisions, guarded []string) ([]rules.Finding, error) {
-	guarded = slices.DeleteFunc(guarded, func(file string) bool { return !exists(file) })
+	guarded = slices.DeleteFunc(guarded, func(file string) bool { return !disk.Exists(file) })
 	if len(guarded) == 0 {
 		return nil, nil
 	}

@@ -80,7 +80,7 @@ func (g *Guard) state(c files.Change, repos []*repo.Repo) string {
 		_, within := files.Below(dir, string(c.Path))
 		switch {
 		case dir == "", c.Op == files.Chmod && !locksOut(c):
-		case within && (creates || exists(dir)), c.Names == nil && alters(c, dir), c.Names != nil && reachesBelow(c, dir):
+		case within && (creates || disk.Exists(dir)), c.Names == nil && alters(c, dir), c.Names != nil && reachesBelow(c, dir):
 			return sentence(c, g.short(dir), stateRole)
 		}
 	}

@@ -4,7 +4,6 @@ package tamper
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/internal/files"
 	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/rules"
@@ -156,7 +156,7 @@ func (g *Guard) reposFor(c files.Change) []*repo.Repo {
 	}
 	repos := slices.DeleteFunc(slices.Clone(g.Repos), func(r *repo.Repo) bool { return r.Linked() && whole(r) && !c.Reaches(r.CommonDir) })
 	dir := string(c.Path)
-	if !c.Recursive || !isDir(dir) {
+	if !c.Recursive || !disk.IsDir(dir) {
 		dir = path.Dir(dir)
 	}
 	r, err := g.Finder.Find(dir)
@@ -171,16 +171,6 @@ func trees(r *repo.Repo) []string {
 	return slices.DeleteFunc(slices.Compact([]string{r.WorkTree, r.MainTree()}), func(tree string) bool { return tree == "" })
 }
 
-func isDir(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.IsDir()
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}
-
 // alters reports whether a change does anything to a file, or to the one that it
 // is a link to.
 func alters(c files.Change, file string) bool {
@@ -191,11 +181,11 @@ func alters(c files.Change, file string) bool {
 	case files.Write, files.Append:
 		return true
 	case files.Touch:
-		return !exists(file)
+		return !disk.Exists(file)
 	case files.Chmod:
-		return locksOut(c) && exists(file)
+		return locksOut(c) && disk.Exists(file)
 	}
-	return exists(file)
+	return disk.Exists(file)
 }
 
 // reachesTarget follows links only for a change that has the file's own name in
