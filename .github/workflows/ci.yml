@@ -40,5 +40,5 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: stable
-      - run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...
+      - run: go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
       - run: make dist

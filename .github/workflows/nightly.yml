@@ -89,7 +89,7 @@ jobs:
           go-version: stable
       - uses: actions/setup-node@v6
         with:
-          node-version: latest
+          node-version: 26
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make hosts HOSTS=${{ matrix.versions }}
 
