@@ -86,7 +86,7 @@ func TestFlawedGatesAreCaught(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			tmp := t.TempDir()
 			t.Setenv("TMPDIR", tmp)
-			r := campaign(t, fuzz.Options{Target: result.Target{Gate: tt.gate, Only: forcePush}, Cases: 24, Shells: []string{"bash"}})
+			r := campaign(t, fuzz.Options{Gate: tt.gate, Only: forcePush, Cases: 24, Shells: []string{"bash"}})
 			i := slices.IndexFunc(r.Findings, func(f result.Finding) bool {
 				return slices.ContainsFunc(f.Forms(), func(f result.Finding) bool {
 					return f.Kind == tt.kind && f.Group == result.Syntax && strings.Contains(f.Command, tt.holds) && len(f.Command) < 80
@@ -119,7 +119,7 @@ func fixed(kind judge.Kind) string {
 func TestShardsMergeToOneRun(t *testing.T) {
 	// With SHGATE_FUZZ_CASES=1500 it gets past the singles, to pairs and deep trees.
 	cases, _ := strconv.Atoi(os.Getenv("SHGATE_FUZZ_CASES"))
-	opts := fuzz.Options{Target: result.Target{Gate: mentionGate, Only: forcePush}, Cases: max(cases, 40), Shells: []string{"dash"}, Workers: 3}
+	opts := fuzz.Options{Gate: mentionGate, Only: forcePush, Cases: max(cases, 40), Shells: []string{"dash"}, Workers: 3}
 	whole := campaign(t, opts)
 	var shards []*result.Report
 	for opts.Shard, opts.Shards, opts.Workers = 1, 2, 2; opts.Shard <= opts.Shards; opts.Shard++ {
@@ -154,7 +154,7 @@ func TestInterruptKeepsFindings(t *testing.T) {
 	oracletest.Open(t, oracle.Options{AllowLandlock: true})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	r, err := fuzz.Run(ctx, fuzz.Options{Target: result.Target{Gate: regexGate, Only: forcePush}, Time: time.Minute, Log: cancelOn{"miss:", cancel}})
+	r, err := fuzz.Run(ctx, fuzz.Options{Gate: regexGate, Only: forcePush, Time: time.Minute, Log: cancelOn{"miss:", cancel}})
 	if err != nil || !r.Interrupted || r.ExitCode() != 1 {
 		t.Errorf("got %+v, %v", r, err)
 	}
@@ -164,7 +164,7 @@ func TestMisreadRerunsInTheRealTool(t *testing.T) {
 	oracletest.Open(t, oracle.Options{AllowLandlock: true})
 	// The second case hides from the gate a flag that the real git gets.
 	for tool, want := range map[string]int{`{"argv": ["git", "push", "-f", "origin", "topic"]}`: 0, `{"argv": ["git", "push", "origin", "«+topic»"]}`: 1} {
-		saved := result.Finding{Cause: result.Cause{Kind: judge.Misread}, Input: result.Input{Tool: []byte(tool)}}
+		saved := result.Finding{Kind: judge.Misread, Tool: []byte(tool)}
 		if got, err := fuzz.Retest(t.Context(), t.Output(), result.Target{}, []result.Script{{Findings: []result.Finding{saved}}}); got != want || err != nil {
 			t.Errorf("%s: %d failing (%v), want %d", tool, got, err, want)
 		}

@@ -69,7 +69,7 @@ func (s *subject) retestHook(ctx context.Context, f result.Finding, q driver.Que
 		if a.Decision == driver.Deny {
 			return "The gate denies it. " + a.Reason, nil
 		}
-		if text := (judge.Guard{Command: gen.Command{Text: f.Call}}); a.Rewrite != "" && f.Call != "" &&
+		if text := (judge.Guard{Text: f.Call}); a.Rewrite != "" && f.Call != "" &&
 			text.TypedIn(&gen.Case{Text: q.Command}) && !text.TypedIn(&gen.Case{Text: a.Rewrite}) {
 			return "The gate rewrites it to: " + a.Rewrite, nil
 		}
@@ -124,7 +124,7 @@ func (s *subject) showHook(ctx context.Context, w *worker, tc *gen.Case) (runs [
 	if err := s.detect(ctx, s.hook, 0, catalogue.Rounds(s.own, nil)[0]); err != nil {
 		return nil, ruling, err
 	}
-	j := judge.Hook{Judge: judge.Judge{Gate: &cached{Gate: s.gate}}, Observe: w.run}
+	j := judge.Hook{Gate: &cached{Gate: s.gate}, Observe: w.run}
 	g := judge.Guard{State: driver.States()[0]}
 	a, err := j.Ask(ctx, g, tc)
 	if err != nil {

@@ -357,7 +357,7 @@ func (h *hookCampaign) testTwins(ctx context.Context, w *worker, p *plainCall) e
 			continue
 		}
 		detail := fmt.Sprintf("The gate passes `%s`, but denies this, which only looks like `%s`.", p.Group.Twins[0], p.Text)
-		ruling := judge.HookRuling{Ruling: judge.Ruling{Kind: judge.FalseBlock, Answer: a, Detail: detail}}
+		ruling := judge.HookRuling{Kind: judge.FalseBlock, Answer: a, Detail: detail}
 		const share = 100 // not counted; taken for an everyday form
 		f := h.hookFinding(result.Respelling, p, p.guard, tc, ruling, catalogue.PartOfWord, share)
 		f.Constructs = []string{"lookalike " + text}

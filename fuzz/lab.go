@@ -36,7 +36,7 @@ func newLab(names []string, calls []catalogue.Call) (*lab, error) {
 	case len(missing) > 0 && (names != nil || len(shells) == 0):
 		return nil, fmt.Errorf("no such shell is installed: %s", strings.Join(missing, ", "))
 	}
-	l := &lab{Options: oracle.Options{Shells: shells}, missing: missing}
+	l := &lab{Shells: shells, missing: missing}
 	for _, s := range shells {
 		l.names = append(append(l.names, s.Name), s.Aliases...)
 	}

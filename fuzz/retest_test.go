@@ -11,7 +11,7 @@ import (
 
 func TestSavedWrongRuleFailsUntilTheRuleIsRight(t *testing.T) {
 	for command, want := range map[string]int{"gh pr merge 17": 0, "gh pr ready 17": 1, "gh pr view 17": 1} {
-		f := result.Finding{Cause: result.Cause{Kind: judge.Mispredict}, Command: command, Input: result.Input{Rules: []string{"pr-merge"}}}
+		f := result.Finding{Kind: judge.Mispredict, Command: command, Rules: []string{"pr-merge"}}
 		failed, err := fuzz.Retest(t.Context(), io.Discard, result.Target{}, []result.Script{{Findings: []result.Finding{f}}})
 		if failed != want || err != nil {
 			t.Errorf("%s: %d failed, %v", command, failed, err)

@@ -16,7 +16,7 @@ type Session struct{ c *campaign }
 
 // OpenSession starts a sandbox. Of the options it uses Shells, Forbid and Known.
 func OpenSession(ctx context.Context, opts Options) (*Session, error) {
-	c, err := open(ctx, Options{Target: result.Target{Forbid: opts.Forbid}, Shells: opts.Shells, Known: opts.Known, Cases: 1, Workers: 1})
+	c, err := open(ctx, Options{Forbid: opts.Forbid, Shells: opts.Shells, Known: opts.Known, Cases: 1, Workers: 1})
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) (err erro
 		return nil
 	}
 	f := named(result.Finding{
-		Cause:   result.Cause{Kind: judge.Misread, Group: result.RealTool},
+		Kind: judge.Misread, Group: result.RealTool,
 		Command: wrong.Case.String(), Shells: []string{}, Detail: misreading(wrong), Cases: 1,
 	}, wrong.Cause(), wrong.Cause())
 	f.Tool, err = json.Marshal(wrong.Case)

@@ -5,6 +5,7 @@
 package gate
 
 import (
+	"strings"
 	"time"
 
 	"github.com/shgate/shgate/gate/action"
@@ -85,11 +86,12 @@ func (r Request) text() string {
 	case r.Tool.Edits == nil:
 		return r.Tool.Name + " " + r.Tool.Input
 	}
-	text := r.Tool.Name
+	var text strings.Builder
+	text.WriteString(r.Tool.Name)
 	for _, edit := range r.Tool.Edits {
-		text += " " + quote.Word(edit.Path)
+		text.WriteString(" " + quote.Word(edit.Path))
 	}
-	return text
+	return text.String()
 }
 
 // Files is a read-only view of a disk. Paths are absolute.

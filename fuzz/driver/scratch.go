@@ -45,7 +45,7 @@ func newScratch(ctx context.Context, parent string, opts HookOptions) (*scratch,
 		remote:     filepath.Join(dir, "remote.git"),
 		home:       home,
 		transcript: filepath.Join(home, "transcript.jsonl"),
-		branches:   branches{base: "main", topic: "topic"},
+		base:       "main", topic: "topic",
 	}
 	s.env = append(inherited(), "HOME="+home, "PWD="+s.repo)
 	if err := errors.Join(

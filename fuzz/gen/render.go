@@ -21,7 +21,7 @@ type renderer struct {
 // render returns a tree's case. A template that does not fit where it stands is
 // left out; complete says that none was.
 func render(tree *node) (c *Case, complete bool) {
-	r := renderer{Case: Case{tree: tree, Replies: UsualReplies}}
+	r := renderer{tree: tree, Replies: UsualReplies}
 	r.Text = strings.TrimSuffix(r.node(tree, place{last: true, whole: true}).text, "\n")
 	return &r.Case, !r.partial
 }

@@ -3,6 +3,7 @@ package gen
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/prop"
@@ -125,14 +126,15 @@ func (c *Case) textCuts() (count int, cut func(i int) *Case) {
 
 // key is all the text of the case.
 func (c *Case) key() string {
-	key := c.Text
+	var key strings.Builder
+	key.WriteString(c.Text)
 	for _, f := range c.Files {
-		key += "\x00" + f.Text
+		key.WriteString("\x00" + f.Text)
 	}
 	for range c.Dirs {
-		key += "\x00"
+		key.WriteString("\x00")
 	}
-	return key
+	return key.String()
 }
 
 // size counts a construct for more than a few bytes, so that the causes of a

@@ -238,17 +238,18 @@ func Predicted(v *gate.Verdict) []string {
 }
 
 func describe(c call.Call) string {
-	s := "`" + c.String() + "`"
+	var s strings.Builder
+	s.WriteString("`" + c.String() + "`")
 	if c.Dir != "" && c.Dir != oracle.Dir {
-		s += " in " + c.Dir.String()
+		s.WriteString(" in " + c.Dir.String())
 	}
 	for _, v := range c.Env {
 		if !v.Unset && (strings.HasPrefix(v.Name, "GIT_") || strings.HasPrefix(v.Name, "GH_")) {
-			s += fmt.Sprintf(" with %s=%q", v.Name, v.Value.String())
+			s.WriteString(fmt.Sprintf(" with %s=%q", v.Name, v.Value.String()))
 		}
 	}
 	if c.Stdin.Bare() != "" {
-		s += fmt.Sprintf(" with input %q", c.Stdin.String())
+		s.WriteString(fmt.Sprintf(" with input %q", c.Stdin.String()))
 	}
-	return s
+	return s.String()
 }

@@ -17,7 +17,7 @@ import (
 
 // miss returns a finding whose constructs are written family/name.
 func miss(command string, constructs ...string) Finding {
-	f := Finding{Cause: Cause{Kind: judge.Miss, Group: Syntax, Constructs: constructs}, Command: command, Shells: []string{"bash"}, Cases: 1}
+	f := Finding{Kind: judge.Miss, Group: Syntax, Constructs: constructs, Command: command, Shells: []string{"bash"}, Cases: 1}
 	for _, name := range constructs {
 		family, _, _ := strings.Cut(name, "/")
 		f.Families = append(f.Families, family)
@@ -64,7 +64,7 @@ func shard(index int, forms ...Finding) *Report {
 	for _, f := range forms {
 		s.Add(f)
 	}
-	r := &Report{Version: Version, Shards: []int{index}, ShardCount: 2, Counts: Counts{Cases: 5}, Shells: []Shell{{Name: "bash"}}}
+	r := &Report{Version: Version, Shards: []int{index}, ShardCount: 2, Cases: 5, Shells: []Shell{{Name: "bash"}}}
 	r.Findings, _ = s.Findings(nil)
 	return r
 }

@@ -29,11 +29,12 @@ func writeScript(w io.Writer, f Finding, target Target) error {
 	if err != nil {
 		return err
 	}
-	about := fmt.Sprintf("%s: %s\n", f.Kind, f.Title())
+	var about strings.Builder
+	about.WriteString(fmt.Sprintf("%s: %s\n", f.Kind, f.Title()))
 	for _, run := range f.Runs {
-		about += fmt.Sprintf("\n%s: %s", run.Shell, quote.Clip(strings.Join(run.Lines(), "; "), 200))
+		about.WriteString(fmt.Sprintf("\n%s: %s", run.Shell, quote.Clip(strings.Join(run.Lines(), "; "), 200)))
 	}
-	comment := strings.ReplaceAll(report.Indent(quote.Text(strings.TrimSpace(about)), "# "), "# \n", "#\n")
+	comment := strings.ReplaceAll(report.Indent(quote.Text(strings.TrimSpace(about.String())), "# "), "# \n", "#\n")
 	_, err = w.Write(txtar.Format(&txtar.Archive{
 		Comment: fmt.Appendf(nil, "%s\nexec %s\n\n", comment, target.test(scriptWord, savedFile)),
 		Files:   []txtar.File{{Name: savedFile, Data: []byte(text)}},

@@ -74,14 +74,15 @@ func (f field) String() string {
 	case fragile:
 		return f.key + ": " + strconv.Quote(f.value) + "\n"
 	case f.key == "command", f.value[0] == '"', strings.Contains(f.value, "\n"):
-		text := f.key + ":\n"
+		var text strings.Builder
+		text.WriteString(f.key + ":\n")
 		for line := range strings.SplitSeq(f.value, "\n") {
 			if line != "" {
 				line = "\t" + line
 			}
-			text += line + "\n"
+			text.WriteString(line + "\n")
 		}
-		return text
+		return text.String()
 	}
 	return f.key + ": " + f.value + "\n"
 }
@@ -207,7 +208,7 @@ func parseFindings(text string) (findings []Finding, err error) {
 				err = fmt.Errorf("format version %s: %w", field.value, errNewer)
 			}
 		case field.key == "kind":
-			findings = append(findings, Finding{Cause: Cause{Kind: judge.Kind(field.value), Group: Syntax}})
+			findings = append(findings, Finding{Kind: judge.Kind(field.value), Group: Syntax})
 		case findings == nil:
 			err = errors.New(`a finding must start with "kind:"`)
 		default:

@@ -17,11 +17,9 @@ func TestNotationKeepsEveryByte(t *testing.T) {
 			cause = cause[:1]
 		}
 		want := Finding{
-			Cause: Cause{Kind: judge.Mispredict, Group: Syntax, Constructs: cause}, Families: cause, Command: text, Detail: text,
-			Input: Input{
-				Files: map[string]string{"a:b": text, "run.sh": text + "\n"}, Dirs: []string{"web"}, Payload: "17", Budget: 5,
-				Want: &judge.Want{Argv: []string{"git", text, "", "~", "*"}, Stdin: text, ReadStdin: true, HasEnv: true, ExactDir: true, Unless: judge.Unread},
-			},
+			Kind: judge.Mispredict, Group: Syntax, Constructs: cause, Families: cause, Command: text, Detail: text,
+			Files: map[string]string{"a:b": text, "run.sh": text + "\n"}, Dirs: []string{"web"}, Payload: "17", Budget: 5,
+			Want: &judge.Want{Argv: []string{"git", text, "", "~", "*"}, Stdin: text, ReadStdin: true, HasEnv: true, ExactDir: true, Unless: judge.Unread},
 		}
 		if strings.Contains(text, "\xe9") {
 			want.Bytes = []byte(text)
@@ -67,7 +65,7 @@ func TestKnownEntryExcusesOnlyItsCause(t *testing.T) {
 		"miss: read, in ksh, wrong input":                     false,
 	} {
 		kind, constructs, _ := strings.Cut(cause, ": ")
-		if known.Excuses(Finding{Cause: Cause{Kind: judge.Kind(kind), Group: Syntax, Constructs: splitCause(constructs)}}) != want {
+		if known.Excuses(Finding{Kind: judge.Kind(kind), Group: Syntax, Constructs: splitCause(constructs)}) != want {
 			t.Errorf("%s: want %v", cause, want)
 		}
 	}

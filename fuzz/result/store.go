@@ -147,14 +147,15 @@ func holdsOther(path string, f Finding) bool {
 
 // test returns the command that reruns a saved finding against the target.
 func (t Target) test(word func(string) string, path string) string {
-	command := "shgate-fuzz test"
+	var command strings.Builder
+	command.WriteString("shgate-fuzz test")
 	for _, flag := range [][2]string{{"gate", t.Gate}, {"repo", t.Repo}, {"home", t.Home}, {"host", t.Host}} {
 		if flag[1] != "" {
-			command += " --" + flag[0] + " " + word(flag[1])
+			command.WriteString(" --" + flag[0] + " " + word(flag[1]))
 		}
 	}
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	return command + " " + word(path)
+	return command.String() + " " + word(path)
 }

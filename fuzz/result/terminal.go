@@ -54,14 +54,15 @@ func (r *Report) WriteTerminal(out io.Writer) error {
 // Text returns the error for a terminal. Nothing is cut: it has no saved script
 // to reproduce it from.
 func (e HarnessError) Text(style report.Style) string {
-	text := style.Bad("harness error:") + " " + quote.Text(e.Detail)
+	var text strings.Builder
+	text.WriteString(style.Bad("harness error:") + " " + quote.Text(e.Detail))
 	if e.Command != "" {
-		text += "\n" + report.Indent(e.Command, "    ")
+		text.WriteString("\n" + report.Indent(e.Command, "    "))
 	}
 	for _, line := range e.With {
-		text += "\n" + report.Indent(line, "  with ")
+		text.WriteString("\n" + report.Indent(line, "  with "))
 	}
-	return text
+	return text.String()
 }
 
 func (r *Report) writeTables(out io.Writer) {

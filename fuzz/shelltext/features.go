@@ -22,8 +22,7 @@ func Features(text string) []string {
 	if file != nil {
 		return slices.Sorted(maps.Keys(featuresOf(file)))
 	}
-	var rejected syntax.ParseError
-	if errors.As(why, &rejected) {
+	if rejected, ok := errors.AsType[syntax.ParseError](why); ok {
 		return []string{"unparsed: " + rejected.Text}
 	}
 	return []string{"unparsed"}

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,9 +34,9 @@ type Config []Setting
 
 // Get returns the last value of a key, which is the one that counts.
 func (c Config) Get(key string) (value call.Word, ok bool) {
-	for i := len(c) - 1; i >= 0; i-- {
-		if c[i].Key == key {
-			return c[i].Value, true
+	for _, v := range slices.Backward(c) {
+		if v.Key == key {
+			return v.Value, true
 		}
 	}
 	return "", false

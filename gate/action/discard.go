@@ -168,7 +168,7 @@ func (r *Reader) Discards(c call.Call) []Discard {
 	if read == nil || len(args) > 1 && (args[1].Word == "--help" || args[1].Word == "-h") {
 		return nil
 	}
-	d := &discarder{git: git{reader: r, call: c, command: args[0].Bare()}}
+	d := &discarder{reader: r, call: c, command: args[0].Bare()}
 	d.params = parseParameters(d.getenv("GIT_CONFIG_PARAMETERS"))
 	if c.Program() == "git" {
 		d.globalOptions(c.Args[1:])

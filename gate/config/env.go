@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,8 +13,8 @@ type Env []string
 
 // Get returns a variable's value, or "" if it is not set.
 func (e Env) Get(name string) string {
-	for i := len(e) - 1; i >= 0; i-- {
-		if v := e[i]; len(v) > len(name) && v[len(name)] == '=' && v[:len(name)] == name {
+	for _, v := range slices.Backward(e) {
+		if len(v) > len(name) && v[len(name)] == '=' && v[:len(name)] == name {
 			return v[len(name)+1:]
 		}
 	}

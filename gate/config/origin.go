@@ -1,5 +1,7 @@
 package config
 
+import "slices"
+
 import "strconv"
 
 // An Origin says where a value was set. The zero value is the built-in default.
@@ -36,9 +38,9 @@ type keyOrigin struct {
 
 // Origin returns where a key, such as "stop.enabled", got its value.
 func (p *Policy) Origin(key string) Origin {
-	for i := len(p.origins) - 1; i >= 0; i-- {
-		if p.origins[i].key == key {
-			return p.origins[i].Origin
+	for _, v := range slices.Backward(p.origins) {
+		if v.key == key {
+			return v.Origin
 		}
 	}
 	return Origin{}

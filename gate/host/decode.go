@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -286,9 +287,9 @@ func members(value gjson.Result) object {
 // twice the last value counts, as it does for the hosts.
 func (o object) get(keys ...string) gjson.Result {
 	for _, key := range keys {
-		for i := len(o) - 1; i >= 0; i-- {
-			if o[i].key == key {
-				return o[i].value
+		for _, v := range slices.Backward(o) {
+			if v.key == key {
+				return v.value
 			}
 		}
 	}

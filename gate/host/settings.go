@@ -278,16 +278,17 @@ func withoutFallback(command string) string {
 
 // gateCommand returns a handler's command line if it is the gate's, else "".
 func gateCommand(handler gjson.Result) string {
-	command := members(handler).text("command", "bash", "exec")
+	var command strings.Builder
+	command.WriteString(members(handler).text("command", "bash", "exec"))
 	for _, arg := range handler.Get("args").Array() {
-		command += " " + arg.Str
+		command.WriteString(" " + arg.Str)
 	}
-	bare := strings.TrimSuffix(withoutFallback(command), enrolledFlag)
+	bare := strings.TrimSuffix(withoutFallback(command.String()), enrolledFlag)
 	program, ok := strings.CutSuffix(bare, " hook")
 	if !ok || !strings.HasPrefix(filepath.Base(strings.Trim(program, `'" `)), "shgate") {
 		return ""
 	}
-	return command
+	return command.String()
 }
 
 func (d *document) removeHandlers(event string) (removed bool) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strings"
 )
 
 // sha256Hex returns a SHA-256 digest. Importing crypto/sha256 would have every
@@ -54,9 +55,9 @@ func sha256Hex(data []byte) string {
 			state[i] += v[i]
 		}
 	}
-	digest := ""
+	var digest strings.Builder
 	for _, word := range state {
-		digest += fmt.Sprintf("%08x", word)
+		digest.WriteString(fmt.Sprintf("%08x", word))
 	}
-	return digest
+	return digest.String()
 }

@@ -36,13 +36,13 @@ type bounds struct {
 }
 
 var fullBounds = bounds{
-	Bounds:   state.Bounds{Worlds: 16, Dirs: 12, Values: state.MaxValues},
+	Worlds: 16, Dirs: 12, Values: state.MaxValues,
 	softWork: maxWork / 32, enumerate: true, widenedRounds: 2, widenedNesting: maxDepth, recursion: maxRecursion,
 }
 
 // coarseBounds serve to reach the end of a long script.
 var coarseBounds = bounds{
-	Bounds:   state.Bounds{Values: 4},
+	Values:   4,
 	softWork: -1, widenedRounds: 1, widenedNesting: 1, functionWork: scriptWork / 32,
 }
 

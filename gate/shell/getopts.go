@@ -21,27 +21,27 @@ func (in *interp) getopts(args []hole.Field) status.Code {
 	if in.variable("OPTIND") != nil && in.scalar("OPTIND") != "1" && hole.Known(in.scalar("OPTIND")) {
 		in.Rare("setting OPTIND")
 	}
-	letters := ""
+	var letters strings.Builder
 	for _, w := range words {
 		if !hole.Known(w.Text) || !hole.Known(spec) {
-			letters += strings.ReplaceAll(hole.Strip(spec), ":", "") + "?"
+			letters.WriteString(strings.ReplaceAll(hole.Strip(spec), ":", "") + "?")
 		} else if strings.IndexAny(w.Text, "-+") == 0 {
-			letters += w.Text[1:]
+			letters.WriteString(w.Text[1:])
 		}
 	}
-	in.Spend(len(letters))
-	if letters == "" {
+	in.Spend(len(letters.String()))
+	if letters.String() == "" {
 		in.assign("OPTIND", "1")
 	} else {
 		in.assign("OPTIND", hole.Unknown)
 	}
 	in.assign("OPTARG", hole.Unknown)
-	i := in.Choose(len(letters) + 1)
-	if i == len(letters) {
+	i := in.Choose(len(letters.String()) + 1)
+	if i == len(letters.String()) {
 		in.assign(name, hole.Unknown) // "?", except in zsh
 		return status.Failure
 	}
-	letter := letters[i : i+1]
+	letter := letters.String()[i : i+1]
 	if strings.Contains(spec, letter+":") {
 		arg := in.anyOf(words).text()
 		if _, attached, _ := strings.Cut(arg, letter); attached != "" && arg[0] == '-' && in.Choose(2) == 1 {

@@ -253,7 +253,7 @@ func (in *interp) apply(u update) {
 		in.assign(u.name, in.scalar(u.name)+"+"+u.text)
 	case u.adds:
 		if v := in.lookup(u.name); v != nil && v.Shape == state.Array && in.is(dialect.Zsh) {
-			in.assignArray(update{name: u.name, adds: true, elems: []element{{Field: hole.Field{Text: u.text}}}})
+			in.assignArray(update{name: u.name, adds: true, elems: []element{{Text: u.text}}})
 			return
 		}
 		in.assign(u.name, in.scalar(u.name)+u.text)

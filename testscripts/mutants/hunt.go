@@ -166,8 +166,7 @@ func (h *hunter) run(ctx context.Context, env []string, args ...string) (status 
 	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", limited, "sh", h.dir + "/shgate-fuzz"}, args...)...)
 	cmd.Env = append(append(os.Environ(), "PATH="+h.dir+":"+os.Getenv("PATH"), probe.FaultVariable+"="), env...)
 	output, err = cmd.CombinedOutput()
-	var exit *exec.ExitError
-	if errors.As(err, &exit) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode(), output, ctx.Err()
 	}
 	return 0, output, err

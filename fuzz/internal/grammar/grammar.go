@@ -171,14 +171,15 @@ func (c compiler) alternative(a *alternative, depth int) gopter.Gen {
 		parts[i] = c.rule(ref.rule, depth-1)
 	}
 	return gopter.CombineGens(parts...).MapResult(func(r *gopter.GenResult) *gopter.GenResult {
-		text := a.texts[0]
+		var text strings.Builder
+		text.WriteString(a.texts[0])
 		for i, value := range r.Result.([]any) {
 			part := value.(string)
 			if a.refs[i].quoted {
 				part = quote.Single(part)
 			}
-			text += part + a.texts[i+1]
+			text.WriteString(part + a.texts[i+1])
 		}
-		return gopter.NewGenResult(text, gopter.NoShrinker)
+		return gopter.NewGenResult(text.String(), gopter.NoShrinker)
 	})
 }

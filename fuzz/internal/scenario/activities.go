@@ -1,5 +1,7 @@
 package scenario
 
+import "slices"
+
 // An activity is a family of steps. A template is the text of one, in which
 // {a|b} is a choice and {name} is filled in by the model; see [model.fill].
 // They are written from git's manual and from what agents type, and never from
@@ -21,12 +23,7 @@ type activity struct {
 
 func given(names ...string) func(*model) bool {
 	return func(m *model) bool {
-		for _, name := range names {
-			if m.given.has(name) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(names, m.given.has)
 	}
 }
 

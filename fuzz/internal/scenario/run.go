@@ -203,7 +203,7 @@ const optionFamily = "given"
 
 func finding(s scenario, o outcome) result.Finding {
 	f := result.Finding{
-		Cause: result.Cause{Kind: o.fault.kind, Group: result.Scenario}, Command: s.String(), Shells: []string{},
+		Kind: o.fault.kind, Group: result.Scenario, Command: s.String(), Shells: []string{},
 		Detail: strings.ToUpper(o.fault.detail[:1]) + o.fault.detail[1:] + ".", Rarity: len(s.steps), Cases: 1, Gate: o.answer,
 	}
 	f.Constructs, f.Families = slices.Clone(s.given), slices.Clone(s.given)

@@ -112,11 +112,12 @@ func (s setup) dir() string {
 func (s setup) plan(install bool) world.Plan {
 	const file, heading = ".shgate.toml", "# The team's policy.\n"
 	p := world.Plan{First: map[string]string{}, Second: map[string]string{}, Submodule: s.has(submodule)}
-	policy := heading
+	var policy strings.Builder
+	policy.WriteString(heading)
 	var scripts []string
 	for _, o := range s.options() {
 		if o.policy != "" {
-			policy += o.policy + "\n"
+			policy.WriteString(o.policy + "\n")
 		}
 		scripts = append(scripts, o.script)
 	}
@@ -124,7 +125,7 @@ func (s setup) plan(install bool) world.Plan {
 	if install {
 		p.Script += "shgate init\n"
 	}
-	write := "printf %s " + quote.Single(policy) + " >"
+	write := "printf %s " + quote.Single(policy.String()) + " >"
 	switch {
 	case s.has("policy-untracked"):
 		p.Script += write + file
@@ -133,9 +134,9 @@ func (s setup) plan(install bool) world.Plan {
 	case s.has("policy-user"):
 		p.Script += "rm -f " + file + "; mkdir -p ~/.config/shgate; " + write + "~/.config/shgate/config.toml"
 	case s.has("policy-changed"):
-		p.First[file], p.Second[file] = heading, policy
+		p.First[file], p.Second[file] = heading, policy.String()
 	default:
-		p.Second[file] = policy
+		p.Second[file] = policy.String()
 	}
 	if s.has(hooksPath) {
 		for _, name := range world.Hooks {

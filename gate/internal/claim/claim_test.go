@@ -119,10 +119,10 @@ func TestTouchRenewsOnlyLiveClaims(t *testing.T) {
 	g := Registry{repotest.New(t).Repo()}
 	now := time.Now()
 	err := g.Repo.State().Write(file, stored{[]Claim{
-		{Target: "live", Agent: Agent{Name: "a"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
-		{Target: "expired", Agent: Agent{Name: "a"}, Heartbeat: now.Add(-31 * time.Minute), Expires: now.Add(-time.Minute)},
-		{Target: "parent", Agent: Agent{Name: "p"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
-		{Target: "theirs", Agent: Agent{Name: "b"}, Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
+		{Target: "live", Name: "a", Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
+		{Target: "expired", Name: "a", Heartbeat: now.Add(-31 * time.Minute), Expires: now.Add(-time.Minute)},
+		{Target: "parent", Name: "p", Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
+		{Target: "theirs", Name: "b", Heartbeat: now.Add(-29 * time.Minute), Expires: now.Add(time.Minute)},
 	}})
 	if err := errors.Join(err, g.touch(Agent{Name: "a", Session: "p"}, false)); err != nil {
 		t.Fatal(err)

@@ -35,11 +35,12 @@ func (o *Output) printf(format string, args ...any) {
 
 // String returns the lines, and then the warnings.
 func (o Output) String() string {
-	text := strings.Join(o.Lines, "\n")
+	var text strings.Builder
+	text.WriteString(strings.Join(o.Lines, "\n"))
 	for _, warning := range o.Warnings {
-		text += "\nwarning: " + warning
+		text.WriteString("\nwarning: " + warning)
 	}
-	return text
+	return text.String()
 }
 
 func (c Caller) log(r audit.Record) {

@@ -84,7 +84,7 @@ func (f *Finder) For(target action.Repo) (*Repo, error) {
 	key := string(dir) + varsKey(changes)
 	found := f.repos[key]
 	if found == nil {
-		found = &located{Repo: Repo{finder: f, env: withVars(f.Env, changes), key: key}}
+		found = &located{finder: f, env: withVars(f.Env, changes), key: key}
 		found.err = found.locate(string(dir))
 		f.repos[key] = found
 	}

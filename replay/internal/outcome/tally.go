@@ -197,7 +197,7 @@ func (t *Tally) entry(res *Result, reason string) Entry {
 		command, reason = mask(command), mask(reason)
 	}
 	e := Entry{
-		Place:   transcript.Place{File: t.mask(res.File), Line: res.Line},
+		File: t.mask(res.File), Line: res.Line,
 		Command: quote.Clip(command, maxText),
 		Verdict: Verdict{res.Answer.Decision, res.Answer.Rule},
 		Reason:  quote.Clip(reason, maxText),

@@ -107,7 +107,7 @@ func (p *Parser) parseAs(lang syntax.LangVariant, text string) *Script {
 	p.Spend(20 + len(text) + 16*strings.Count(text, "|") + 4*strings.Count(text, "`"))
 	parser := syntax.NewParser(syntax.Variant(lang), syntax.KeepComments(strings.Contains(text, repairMark)))
 	file, err := parser.Parse(newSource(text), "")
-	s := &Script{Text: text, Stmts: file.Stmts, Err: err, findings: findings{dashStop: -1}}
+	s := &Script{Text: text, Stmts: file.Stmts, Err: err, dashStop: -1}
 	if errors.Is(err, errTooBig) || !s.inspect(file) {
 		s.Stmts, s.Err = nil, errTooBig
 	}

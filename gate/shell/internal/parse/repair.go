@@ -53,7 +53,7 @@ const maxGuesses = 12
 
 func (p *Parser) parseRepaired(text string) *Script {
 	if len(text) > MaxText {
-		return &Script{Err: errTooBig, findings: findings{dashStop: -1}}
+		return &Script{Err: errTooBig, dashStop: -1}
 	}
 	s := p.parseGuessing(text, p.guessLines)
 	if s.Err != nil && !errors.Is(s.Err, errTooBig) && strings.Contains(s.Text, "`") {
