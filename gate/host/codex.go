@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -120,7 +121,7 @@ func codexTrustEntries(path string, in Installed) []trustEntry {
 		}
 		entries = append(entries, trustEntry{
 			key:  fmt.Sprintf("%s:%s:%d:%d", path, event, h.group, h.index),
-			hash: "sha256:" + sha256Hex([]byte(encode(identity))),
+			hash: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(encode(identity)))),
 		})
 	}
 	return entries

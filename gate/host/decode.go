@@ -202,8 +202,8 @@ func (n Name) splitMCP(tool string) (server, name string, ok bool) {
 			return "", rest, true
 		}
 		// Servers' names hold the separator more often than tools' names do.
-		if i := strings.LastIndex(rest, form.separator); i > 0 {
-			return rest[:i], rest[i+len(form.separator):], true
+		if server, name, found := strings.CutLast(rest, form.separator); found && server != "" {
+			return server, name, true
 		}
 	}
 	return "", "", false

@@ -1,8 +1,6 @@
 package host
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -62,15 +60,6 @@ func TestWeakened(t *testing.T) {
 		}
 		if got := files[i].Weakened(test.before, test.after); got != test.want {
 			t.Errorf("%s: got %v for the change to\n%s", test.path, got, test.after)
-		}
-	}
-}
-
-func TestSHA256(t *testing.T) {
-	for size := range 200 {
-		data := []byte(strings.Repeat("aé", size)[:size])
-		if got, want := sha256Hex(data), fmt.Sprintf("%x", sha256.Sum256(data)); got != want {
-			t.Errorf("%d bytes: got %s, want %s", size, got, want)
 		}
 	}
 }
