@@ -100,13 +100,15 @@ type check struct {
 	loaded  atomic.Bool // the scene has its policy
 	settle  sync.Once   // decides whether the check is late
 
-	steps   []Step
-	skipped []shell.Unread
-	inexact string
-	reading int
-	worst   rules.Finding
-	culprit call.Call // the call that worst is about, if it has arguments
-	shown   string    // else the text that it is about
+	steps      []Step
+	skipped    []shell.Unread
+	inexact    string
+	written    []call.Write
+	opensShell bool
+	reading    int
+	worst      rules.Finding
+	culprit    call.Call // the call that worst is about, if it has arguments
+	shown      string    // else the text that it is about
 
 	// readOutside says that calls may hold text which is not the command's own.
 	readOutside bool
@@ -169,6 +171,8 @@ func (c *check) command() {
 // absorb takes in what an analysis found beside calls and the command's unread text.
 func (c *check) absorb(result shell.Result) {
 	c.writes(result.Writes)
+	c.written = append(c.written, result.Writes...)
+	c.opensShell = c.opensShell || result.OpenShell
 	c.inexact = cmp.Or(c.inexact, result.Inexact)
 	for _, u := range result.UnreadOnDisk {
 		if f, found := c.scene.UnreadOnDisk(u.Text); found {
@@ -301,6 +305,7 @@ func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.O
 
 func (c *check) verdict() Verdict {
 	v := Verdict{Calls: c.steps, Unread: c.skipped, Inexact: c.inexact, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
+	v.Writes, v.OpenShell = c.written, c.opensShell
 	v.repos, v.sweeps = c.repos, c.guard.Sweeps
 	v.redactor, v.work = c.redactor, c.scene.Work.Survey
 	if c.worst.Rule != "" {

@@ -130,6 +130,10 @@ type Verdict struct {
 	Unread []shell.Unread
 	// Inexact says why Calls may hold a call that no shell makes, if it may.
 	Inexact string
+	// Writes holds the files that redirections may open for writing.
+	Writes []call.Write
+	// OpenShell says that the command may start a shell that reads the agent's input.
+	OpenShell bool
 	// Undecided names the rules that a replay could not apply.
 	Undecided []string
 	// Notes are for the user even on a pass, such as a skipped review.
