@@ -43,7 +43,7 @@ func (in *interp) declClause(c *syntax.DeclClause) state.Worlds {
 	if missing := shellsWithout(d.builtin); missing != 0 && in.is(missing) {
 		return in.commandNotFound()
 	}
-	return in.done(in.declare(d))
+	return in.assigned(c.Assigns, d.builtin, func() state.Worlds { return in.done(in.declare(d)) })
 }
 
 func (in *interp) declareFields(builtin string, args []hole.Field) status.Code {

@@ -26,14 +26,14 @@ func (in *interp) document(text string) string {
 	outer := in.scope
 	in.enter()
 	in.Spend(20 + len(text)/4)
-	if src, body := in.parser.Document(text); body == nil || src.Misread != "" {
+	if src, body := parse.Document(text); body == nil || src.Misread != "" {
 		text = in.brokenDocument(text)
 	} else if src.DiffersInDash() && in.is(dialect.Dash) {
 		text = in.document(src.DashDocument())
 	} else {
 		in.src = src
 		forms := in.rareForms
-		text = strings.TrimSuffix(flatten(in.parts(nil, body.Parts, heredocText)), src.Padding)
+		text = flatten(in.parts(nil, body.Parts, heredocText))
 		if in.spoiled(forms) {
 			text = hole.Unknown
 		}

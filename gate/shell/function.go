@@ -46,7 +46,7 @@ func (in *interp) define(d *syntax.FuncDecl) state.Worlds {
 		put(&in.defined, d, fn)
 	}
 	if d.Name == nil && len(d.Names) == 0 {
-		return in.callFunction(fn, nil) // zsh runs a nameless function at once
+		return in.callFunction(fn, in.fields(d.Args)) // zsh runs a nameless function at once
 	}
 	for _, name := range append(slices.Clip(d.Names), d.Name) {
 		if name != nil {

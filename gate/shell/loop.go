@@ -118,9 +118,13 @@ func (in *interp) forLoop(c *syntax.ForClause, ws state.Worlds) state.Worlds {
 		return in.countedLoop(loop, c.Do, ws)
 	}
 	iter := c.Loop.(*syntax.WordIter)
+	names := iter.Names
+	if iter.Name != nil {
+		names = []*syntax.Lit{iter.Name}
+	}
 	return in.each(iter, ws, func() (out state.Worlds) {
 		items := in.params()
-		if iter.InPos.IsValid() {
+		if iter.InPos.IsValid() || iter.Lparen.IsValid() {
 			items = in.fields(iter.Items)
 		}
 		if in.w.Flow != state.Running || len(items) == 0 {
@@ -130,7 +134,7 @@ func (in *interp) forLoop(c *syntax.ForClause, ws state.Worlds) state.Worlds {
 		round := func(ws state.Worlds, from ...hole.Field) (_, _ state.Worlds) {
 			return in.round(c.Do, in.each(iter, ws, func() state.Worlds {
 				in.tainted = tainted
-				name, text := iter.Name.Value, from[in.Choose(len(from))].Text
+				name, text := names[in.Choose(len(names))].Value, from[in.Choose(len(from))].Text
 				if in.attrsOf(name)&state.Nameref != 0 {
 					in.declareReference(name, &update{text: text})
 				} else {

@@ -22,9 +22,14 @@ func (in *interp) withAssignments(assigns []*syntax.Assign, argv []hole.Field) s
 		}
 		return in.done(in.substituted)
 	}
+	return in.assigned(assigns, argv[0].Text, func() state.Worlds { return in.run(argv, anyCommand) })
+}
+
+// assigned runs a command with the assignments that stand before its name.
+func (in *interp) assigned(assigns []*syntax.Assign, name string, run func() state.Worlds) state.Worlds {
 	in.Spend(16 * len(assigns))
 	// Only bash is sure to export them for a builtin that runs commands.
-	exports := len(assigns) == 0 || !call.OneOf(argv[0].Text, "eval . source") || in.is(dialect.Bash) || in.Choose(2) == 0
+	exports := len(assigns) == 0 || !call.OneOf(name, "eval . source") || in.is(dialect.Bash) || in.Choose(2) == 0
 	var saved []state.Binding
 	for _, a := range assigns {
 		saved = append(saved, in.save(in.keys.Intern(state.Variables, a.Name.Value)))
@@ -36,15 +41,15 @@ func (in *interp) withAssignments(assigns []*syntax.Assign, argv []hole.Field) s
 	if in.w.Flow != state.Running {
 		return in.failedBeforeRun().Restore(saved)
 	}
-	if len(saved) > 0 && call.OneOf(argv[0].Text, "export local declare typeset readonly unset set shift command builtin let getopts hash alias wait") {
+	if len(saved) > 0 && call.OneOf(name, "export local declare typeset readonly unset set shift command builtin let getopts hash alias wait") {
 		if in.Rare("an assignment before this builtin") {
-			return in.run(argv, anyCommand)
+			return run()
 		}
 	}
-	if len(saved) > 0 && in.keepsAssignments(argv[0].Text) {
-		return unexported(in.run(argv, anyCommand), saved, argv[0].Text)
+	if len(saved) > 0 && in.keepsAssignments(name) {
+		return unexported(run(), saved, name)
 	}
-	return in.run(argv, anyCommand).Restore(saved)
+	return run().Restore(saved)
 }
 
 // keepsAssignments reports whether those before a command outlast it.

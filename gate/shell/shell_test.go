@@ -192,6 +192,27 @@ func TestSurroundings(t *testing.T) {
 	})
 }
 
+// Text that only zsh parses is unread, and its calls are still guessed.
+func TestZshSyntax(t *testing.T) {
+	for _, text := range []string{
+		`x=push; { : } always { git $x -f }`, `x=push; repeat 2 do git $x -f; done`, `for x (push) git $x -f`,
+		`for x y (a push) git $y -f`, `() { git $1 -f } push`,
+	} {
+		r := shell.Analyse(text, options())
+		if got := distinct(r, call.Call.String); !strings.Contains(got, push) || len(r.Unread) == 0 {
+			t.Errorf("%q: got %q and %d unread", text, got, len(r.Unread))
+		}
+	}
+}
+
+func TestUnendedHeredoc(t *testing.T) {
+	check(t, call.Call.String, [][2]string{
+		{"sh <<E\ngit log", `git log`},
+		{"sh <<'E' # \\\ngit log\nE\ngit diff", `git log; git diff`},
+		{"x=$(git diff) export y; git log", `git diff; git log`},
+	})
+}
+
 // A push in a loop may follow the commit of the round before.
 func TestLoopOrder(t *testing.T) {
 	var got []string

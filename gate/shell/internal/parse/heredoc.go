@@ -52,9 +52,7 @@ func openers(line string, offset int, wrong map[int]bool) (found []opener) {
 		o.size = at - start
 		o.delimiter, o.quoted = UnquoteDelimiter(word)
 		o.enclosed = strings.HasPrefix(strings.TrimLeft(line[at:], " \t"), ")")
-		if o.delimiter != wrapping {
-			found = append(found, o)
-		}
+		found = append(found, o)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 type findings struct {
 	marks     map[string]bool // the repairs that landed where they were meant to
 	Misread   string          // why the tree cannot be trusted
+	endless   bool            // the text ends inside a here-document
 	dashEdits []edit          // turn the text into what it means to dash
 	dashStop  int             // the offset of the first thing dash rejects, or -1
 }
@@ -107,6 +108,9 @@ func (s *Script) whole(last *syntax.Stmt) bool {
 }
 
 func (s *Script) note(n syntax.Node) {
+	if !followed(n) {
+		s.Misread = "it has syntax that the analysis does not follow"
+	}
 	switch n := n.(type) {
 	case *syntax.Lit:
 		if strings.HasSuffix(n.Value, "$") && strings.Contains(s.Between(n.Pos(), n.End())+s.after(n.End(), 2), "$\\\n") {
@@ -114,6 +118,7 @@ func (s *Script) note(n syntax.Node) {
 		}
 	case *syntax.Stmt:
 		mendFunction(n)
+		mendZsh(n)
 	case *syntax.Comment:
 		s.noteMark("#", n.Text)
 	case *syntax.Redirect:
@@ -155,6 +160,7 @@ func (s *Script) noteRedirect(r *syntax.Redirect) {
 	case syntax.RdrIn:
 		s.noteMark("<", r.Word.Lit())
 	case syntax.Hdoc, syntax.DashHdoc:
+		s.endless = s.endless || !r.ClosePos.IsValid()
 		if !syntax.ValidName(strings.Trim(s.TextOf(r.Word), `'"\`)) {
 			s.Misread = "the parser may misread where a here-document ends"
 		}
@@ -212,41 +218,6 @@ func (s *Script) dashReads(at syntax.Pos, insert string) {
 func (s *Script) dashRejects(at syntax.Pos) {
 	if offset := int(at.Offset()); s.dashStop < 0 || offset < s.dashStop {
 		s.dashStop = offset
-	}
-}
-
-// mendFunction ends a function's body before && or |, where the shells do. The
-// parser takes all of the list for the body.
-func mendFunction(s *syntax.Stmt) {
-	decl, ok := s.Cmd.(*syntax.FuncDecl)
-	if !ok || decl.Body == nil {
-		return
-	}
-	list, ok := decl.Body.Cmd.(*syntax.BinaryCmd)
-	if !ok {
-		return
-	}
-	first := list
-	for next, ok := first.X.Cmd.(*syntax.BinaryCmd); ok; next, ok = first.X.Cmd.(*syntax.BinaryCmd) {
-		first = next
-	}
-	decl.Body = first.X
-	first.X, s.Cmd = &syntax.Stmt{Position: s.Position, Cmd: decl}, list
-}
-
-// mendCoproc gives a simple command back the first word that the parser took
-// for the name of the coprocess.
-func mendCoproc(c *syntax.CoprocClause) {
-	for first := c.Stmt; c.Name != nil; {
-		switch cmd := first.Cmd.(type) {
-		case *syntax.BinaryCmd:
-			first = cmd.X
-		case *syntax.CallExpr:
-			cmd.Args = append([]*syntax.Word{c.Name}, cmd.Args...)
-			c.Name = nil
-		default:
-			return
-		}
 	}
 }
 

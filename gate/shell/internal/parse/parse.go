@@ -21,10 +21,9 @@ const (
 
 // A Script is parsed text.
 type Script struct {
-	Text    string         // as the parser saw it, after repairs
-	Stmts   []*syntax.Stmt // those before the error, if there is one
-	Err     error
-	Padding string // added to the end of a [Parser.Document]
+	Text  string         // as the parser saw it, after repairs
+	Stmts []*syntax.Stmt // those before the error, if there is one
+	Err   error
 	findings
 
 	// The same text as dash and zsh read it, made when first needed.
@@ -83,7 +82,7 @@ func (p *Parser) Parse(text string, is func(dialect.Set) bool) (s *Script, probl
 func Arithmetic(text string) (*Script, syntax.ArithmExpr) {
 	s := &Script{Text: mask(text)}
 	x, err := syntax.NewParser().Arithmetic(newSource(s.Text))
-	if err != nil || x == nil || !s.inspect(x) {
+	if err != nil || x == nil || !s.inspect(x) || s.Misread != "" {
 		return s, nil
 	}
 	return s, x

@@ -10,11 +10,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// The parser misreads comments that end in a backslash and many forms of
-// here-document, and is slow on long ones. So the text is repaired first: a
-// body is lifted out, a comment is ended. Each repair is only a guess, and
-// leaves a mark. It stands if the parser then finds the mark in a redirection
-// or comment; otherwise the text is parsed again without it.
+// The parser misreads many forms of here-document, is slow on long ones, and
+// rejects some text that shells run. So the text is repaired: a body is lifted
+// out, a long list is divided. Each repair is only a guess, and leaves a mark. It
+// stands if the parser then finds the mark in a redirection or comment;
+// otherwise the text is parsed again without it.
 
 const repairMark = "\U000FFEFF"
 
@@ -55,9 +55,12 @@ func (p *Parser) parseRepaired(text string) *Script {
 	if len(text) > MaxText {
 		return &Script{Err: errTooBig, dashStop: -1}
 	}
-	s := p.parseGuessing(text, p.guessLines)
-	if s.Err != nil && !errors.Is(s.Err, errTooBig) && strings.Contains(s.Text, "`") {
-		if again := p.parseGuessing(s.Text, p.guessBackquotes); again.Err == nil {
+	s := p.parseGuessing(text, p.guessHeredocs)
+	for _, guess := range [...]func(string, guesses) []repair{guessLongLists, p.guessBackquotes} {
+		if s.Err == nil || errors.Is(s.Err, errTooBig) || len(guess(s.Text, guesses{})) == 0 {
+			continue
+		}
+		if again := p.parseGuessing(s.Text, guess); again.Err == nil {
 			again.Misread = cmp.Or(s.Misread, again.Misread)
 			return again
 		}
@@ -69,7 +72,7 @@ func (p *Parser) parseRepaired(text string) *Script {
 type guesses struct {
 	wrong map[int]bool // offsets
 	// A here-document that never ends is more often a shift or prose, and is
-	// guessed only once the text has failed to parse without.
+	// guessed only once the parser has met one, or has failed.
 	endless bool
 }
 
@@ -89,7 +92,7 @@ func (p *Parser) parseGuessing(text string, guess func(string, guesses) []repair
 		switch {
 		case errors.Is(s.Err, errTooBig):
 			return s
-		case len(failed) == 0 && s.Err != nil && !g.endless && strings.Contains(text, "<<"):
+		case len(failed) == 0 && (s.Err != nil || s.endless) && !g.endless && strings.Contains(text, "<<"):
 			g.endless = true
 		case len(failed) == 0:
 			return s
@@ -101,7 +104,7 @@ func (p *Parser) parseGuessing(text string, guess func(string, guesses) []repair
 		}
 	}
 	s := p.parseAs(syntax.LangBash, mask(text))
-	s.Misread = "the parser may misread its here-documents or comments"
+	s.Misread = "the parser may misread its here-documents"
 	return s
 }
 
@@ -120,10 +123,29 @@ func (p *Parser) guessBackquotes(text string, g guesses) (repairs []repair) {
 	return repairs
 }
 
-// guessLines finds what looks like a here-document or like a comment that ends
-// in a backslash.
-func (p *Parser) guessLines(text string, g guesses) (repairs []repair) {
-	if !strings.Contains(text, "<<") && !strings.Contains(text, "\\\n") {
+// maxLinks is the longest list of && and || that is parsed whole. The parser
+// counts each link as a level of nesting, and stops at 10,000.
+const maxLinks = 4096
+
+// guessLongLists ends a list after so many links, and starts another with its status.
+func guessLongLists(text string, g guesses) (repairs []repair) {
+	links := 0
+	for at := 0; at+2 <= len(text); at++ {
+		if op := text[at : at+2]; op != "&&" && op != "||" || g.wrong[at] {
+			continue
+		}
+		links++
+		if links%maxLinks == 0 {
+			mark := "#" + repairMark + "l" + strconv.Itoa(at)
+			repairs = append(repairs, repair{at: at, marks: []string{mark}, edits: []edit{{at: at, text: "&& : " + mark + "\n(exit $?)"}}})
+		}
+	}
+	return repairs
+}
+
+// guessHeredocs finds what looks like a here-document.
+func (p *Parser) guessHeredocs(text string, g guesses) (repairs []repair) {
+	if !strings.Contains(text, "<<") {
 		return nil
 	}
 	var open []opener // waiting for the end of their line
@@ -133,13 +155,10 @@ func (p *Parser) guessLines(text string, g guesses) (repairs []repair) {
 		end := at + len(line)
 		open = append(open, openers(line, at, g.wrong)...)
 		at = end + 1
-		continued := ended && OddBackslashes(line)
-		if continued && !g.wrong[end] && mayHoldComment(line) {
-			mark := repairMark + "c" + strconv.Itoa(end)
-			repairs = append(repairs, repair{at: end, marks: []string{"#" + mark}, edits: []edit{{at: end, text: " " + mark}}})
-			continued = false
-		}
-		if continued && at < len(text) {
+		if ended && OddBackslashes(line) && at < len(text) {
+			if mayHoldComment(line) {
+				open = nil // only the parser can tell whether the line goes on
+			}
 			continue
 		}
 		for _, o := range open {
