@@ -95,3 +95,6 @@ const (
 
 // A Budget bounds the work spent on one command. The zero value is full.
 type Budget struct{ spent, ceiling int }
+
+// Spent returns the work done so far, which is the same on every machine.
+func (b *Budget) Spent() int { return b.spent }
