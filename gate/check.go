@@ -305,7 +305,7 @@ func (c *check) decides(f rules.Finding) bool { return c.worst.Rule == "" || f.O
 
 func (c *check) verdict() Verdict {
 	v := Verdict{Calls: c.steps, Unread: c.skipped, Inexact: c.inexact, Undecided: c.scene.Undecided, Notes: c.scene.Notes, finder: c.scene.Finder, unclaimed: c.scene.Unclaimed}
-	v.Writes, v.OpenShell = c.written, c.opensShell
+	v.Writes, v.OpenShell, v.Work = c.written, c.opensShell, c.budget.Spent()
 	v.repos, v.sweeps = c.repos, c.guard.Sweeps
 	v.redactor, v.work = c.redactor, c.scene.Work.Survey
 	if c.worst.Rule != "" {

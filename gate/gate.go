@@ -134,6 +134,8 @@ type Verdict struct {
 	Writes []call.Write
 	// OpenShell says that the command may start a shell that reads the agent's input.
 	OpenShell bool
+	// Work is what the analysis cost, in units that are the same on every machine.
+	Work int
 	// Undecided names the rules that a replay could not apply.
 	Undecided []string
 	// Notes are for the user even on a pass, such as a skipped review.
