@@ -7,9 +7,10 @@ type Branch struct {
 	failed *Branch // the test beside it whose failure leads here, if any
 	// far is an outer part, spaced as in a skew binary list. A chain of && nests
 	// as deep as it is long, and this finds any level in logarithmic time.
-	far   *Branch
-	depth int32
-	test  bool
+	far    *Branch
+	depth  int32
+	test   bool
+	passed *Branch // the test beside it whose success leads here, if any
 }
 
 // Inner returns a new part of b that some paths skip.
@@ -69,4 +70,20 @@ func (b *Branch) at(depth int32) *Branch {
 		}
 	}
 	return b
+}
+
+// OnSuccess returns a new part that runs only if the test b, which is one call, succeeds.
+func (b *Branch) OnSuccess() *Branch {
+	next := b.outer.Inner()
+	next.passed = b
+	return next
+}
+
+// Requires reports whether a call in b is made only if the earlier call in o has succeeded.
+func (b *Branch) Requires(o *Branch) bool {
+	if o == nil || !o.test {
+		return false
+	}
+	beside := b.at(o.depth)
+	return beside != nil && beside.passed == o
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -45,12 +46,23 @@ func chain(c *syntax.BinaryCmd, a, b syntax.BinCmdOperator) []*syntax.BinaryCmd 
 type test struct {
 	part    *call.Branch
 	negated bool
+	direct  bool // its status is that of one call, whose words make no other
 }
 
 // enterTest starts a test that ends in the given statements.
 func (in *interp) enterTest(stmts ...*syntax.Stmt) test {
 	in.branch = in.branch.Test()
-	return test{in.branch, len(stmts) > 0 && stmts[len(stmts)-1].Negated}
+	return test{in.branch, len(stmts) > 0 && stmts[len(stmts)-1].Negated, len(stmts) == 1 && in.isOneCall(stmts[0])}
+}
+
+// isOneCall reports whether a statement is a leaf program, with no call in its words.
+func (in *interp) isOneCall(s *syntax.Stmt) bool {
+	c, ok := s.Cmd.(*syntax.CallExpr)
+	if !ok || len(c.Args) == 0 || s.Negated || s.Background {
+		return false
+	}
+	name, text := c.Args[0].Lit(), in.src.TextOf(s)
+	return in.isLeaf(name) && !in.hasAliases && in.keys.Find(state.Functions, name) == 0 && !strings.ContainsAny(text, "(`")
 }
 
 // outcome returns the part that runs if the test holds, or if it does not.
@@ -60,6 +72,8 @@ func (t test) outcome(holds, onlyPath bool) *call.Branch {
 		return t.part.Outer()
 	case holds == t.negated:
 		return t.part.OnFailure()
+	case t.direct && holds:
+		return t.part.OnSuccess()
 	}
 	return t.part.Outer().Inner()
 }
@@ -78,6 +92,7 @@ func (in *interp) andOr(c *syntax.BinaryCmd, ws state.Worlds) state.Worlds {
 		}
 		if i > 0 && link.Op != links[i-1].Op {
 			last = first // the only one that is sure to have run
+			last.direct = false
 		}
 		in.branch = last.outcome(link.Op == syntax.AndStmt, len(skip) == 0)
 		if link != c {

@@ -232,6 +232,19 @@ func TestBranches(t *testing.T) {
 	}
 }
 
+func TestRequires(t *testing.T) {
+	for text, want := range map[string]bool{
+		`git a && x && git b`: true, `if git a; then git b; fi`: true, `x && git a && git b`: true,
+		`git a; git b`: false, `git a | tail && git b`: false, `{ git a; x; } && git b`: false, `git a || x && git b`: false,
+		`git a && x; git b`: false, `git a || git b`: false, `git c "$(git a)" && git b`: false, `x || git a && git b`: false,
+	} {
+		calls := shell.Analyse(text, options()).Readings[0]
+		if got := calls[len(calls)-1].Branch.Requires(calls[0].Branch); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
 const push = "git push -f"
 
 func nested(open, shut string, levels int) string {
