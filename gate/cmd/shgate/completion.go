@@ -35,7 +35,7 @@ complete -o default -F _shgate shgate shgate-fuzz shgate-replay
 compdef _shgate shgate shgate-fuzz shgate-replay
 `
 	fishCompletion = `for program in shgate shgate-fuzz shgate-replay
-	complete -c $program -a '(shgate completion --words (commandline -opc) (commandline -ct | string collect -a))'
+	complete -c $program -a '(shgate completion --words (commandline -opc) "$(commandline -ct)")'
 end
 `
 )
