@@ -24,5 +24,5 @@
 //	needs WHAT...            skip without sandbox, full-sandbox or the named program; in CI, fail
 //
 // The conditions [sandbox], [full-sandbox] and [landlock] hold where the oracle
-// works at all, under bubblewrap, and under Landlock.
+// works at all, under bubblewrap, and under Landlock. [root] holds for the superuser.
 package testscripts

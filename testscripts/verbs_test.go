@@ -104,6 +104,9 @@ func cmdOracle(ts *testscript.TestScript, args []string) {
 }
 
 func condition(name string) (bool, error) {
+	if name == "root" {
+		return os.Geteuid() == 0, nil
+	}
 	if name == "landlock" {
 		return sandbox.HasLandlock(), nil
 	}
