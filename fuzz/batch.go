@@ -44,11 +44,11 @@ func (c *campaign) batches(expired func() bool) iter.Seq[job] {
 	}
 }
 
-// sweep yields the jobs that screen the fixed cases, which takes about a second.
+// sweep yields the jobs that screen the fixed cases, which takes about two seconds.
 // A campaign of few cases takes only as many as it screens at random.
 func (c *campaign) sweep(expired func() bool) iter.Seq[job] {
 	const chunk = 256
-	fixed := c.source.fixed
+	fixed := slices.Concat(c.source.fixed, c.source.costly)
 	if !c.guided() {
 		fixed = fixed[:min(len(fixed), c.Cases*c.Screen)]
 	}
@@ -99,11 +99,7 @@ func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expir
 		}
 		t := trial{Case: tc, answer: a}
 		isNew := c.guide(t)
-		further := make([]*gen.Case, c.Screen)
-		for i := range further {
-			further[i] = c.source.nthScreened(n*c.Screen + i)
-		}
-		suspects, others, err := c.screen(ctx, further)
+		suspects, others, err := c.screen(ctx, c.source.screened(n, c.Screen))
 		if err != nil {
 			return err
 		}
@@ -137,7 +133,7 @@ var startsProgram = regexp.MustCompile(`\b(cat|env|xargs|find|(ba|da|z|k)?sh|hea
 // and exactness can be judged only by all.
 func needsFewShells(t trial) bool {
 	v := t.answer.Verdict
-	return v != nil && v.Inexact != "" && !t.Exact && len(t.Calls) == 0 && startsProgram.MatchString(t.Text)
+	return v != nil && v.Inexact != "" && t.Record == nil && len(t.Calls) == 0 && startsProgram.MatchString(t.Text)
 }
 
 // guide keeps a case on which the gate does something new, and reports whether it did.
@@ -157,13 +153,14 @@ func (c *campaign) screen(ctx context.Context, cases []*gen.Case) (suspects, oth
 			return nil, nil, err
 		}
 		t := trial{Case: tc, answer: a}
-		if c.judge.Failure(a).Kind == "" && !c.source.suspect(tc, a.Verdict) {
+		isSuspect := c.judge.Failure(a).Kind != "" || suspect(tc, a.Verdict)
+		if isSuspect {
+			suspects = append(suspects, t)
+		} else {
 			others = append(others, t)
-			continue
 		}
-		suspects = append(suspects, t)
-		if _, isInput := c.source.verified[tc]; isInput && c.guided() {
-			c.source.noteChange(tc)
+		if tc.Record != nil && !tc.Costly() && c.guided() && (isSuspect || a.Verdict.Work != tc.Record.Work) {
+			c.source.noteChange(tc, isSuspect)
 		}
 	}
 	c.tally.update(func(r *result.Report) { r.Screened += len(cases) })

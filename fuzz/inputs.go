@@ -3,62 +3,87 @@ package fuzz
 import (
 	_ "embed"
 	"fmt"
-	"hash/fnv"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/shgate/shgate/fuzz/judge"
-	"github.com/shgate/shgate/gate"
+	"github.com/shgate/shgate/fuzz/gen"
 )
 
-// An Input is text that was kept because it takes branches of gate/shell that
-// few others take. A campaign mutates the inputs, and runs first those whose
-// prediction has changed. "make inputs" renews them.
-type Input struct {
-	Text string
-	// Fingerprint is that of the prediction that real shells last bore out.
-	Fingerprint string
-	// Exact says that this prediction was exact, and so must stay so.
-	Exact bool
-}
-
+// The file of inputs holds each text on a line of its own. The lines below it
+// start with a tab, and hold its surroundings, then the work and the claims of
+// the answer that real shells bore out:
+//
+//	`. ./lib.sh`
+//		file lib.sh `git log`
+//		work 312
+//		call . git log
+//
 //go:embed testdata/inputs.txt
 var inputsText string
 
-// Inputs returns the checked-in inputs.
-func Inputs() (inputs []Input) {
-	for line := range strings.Lines(inputsText) {
-		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
-		if len(fields) < 3 || fields[0] == "#" {
-			continue
+// Inputs returns the cases that were kept because they take branches of
+// gate/shell that few others take, or once showed a fault. Each has a Record.
+// "make inputs" renews them.
+func Inputs() []*gen.Case { return parseInputs(inputsText) }
+
+func parseInputs(text string) (inputs []*gen.Case) {
+	var c *gen.Case
+	for line := range strings.Lines(text) {
+		line, below := strings.CutPrefix(strings.TrimRight(line, "\r\n"), "\t")
+		key, value, _ := strings.Cut(line, " ")
+		var err error
+		switch {
+		case key == "#":
+		case !below:
+			c = &gen.Case{Replies: gen.UsualReplies, Record: new(gen.Record)}
+			c.Text, err = strconv.Unquote(line)
+			inputs = append(inputs, c)
+		case key == "dir":
+			c.Dirs = append(c.Dirs, value)
+		case key == "file", key == "program":
+			f := gen.File{Exec: key == "program"}
+			f.Path, value, _ = strings.Cut(value, " ")
+			f.Text, err = strconv.Unquote(value)
+			c.Files = append(c.Files, f)
+		case key == "work":
+			c.Record.Work, err = strconv.Atoi(value)
+		default:
+			c.Record.Claims = append(c.Record.Claims, line)
 		}
-		text, err := strconv.Unquote(fields[2])
 		if err != nil {
 			panic("fuzz: a line of inputs.txt is not as make inputs writes it: " + line)
 		}
-		inputs = append(inputs, Input{Text: text, Fingerprint: fields[0], Exact: fields[1] == "exact"})
 	}
 	return inputs
 }
 
-// String returns the input's line of the file.
-func (in Input) String() string {
-	precision := "vague"
-	if in.Exact {
-		precision = "exact"
+// FormatInputs returns the file that holds some inputs. No path may have white space.
+func FormatInputs(inputs []*gen.Case) string {
+	var text strings.Builder
+	text.WriteString("# Written by make inputs: each text, with the answer that real shells bore out. See docs/fuzzing.md.\n")
+	for _, c := range inputs {
+		text.WriteString(quoteInput(c.Text) + "\n")
+		for _, dir := range c.Dirs {
+			fmt.Fprintf(&text, "\tdir %s\n", dir)
+		}
+		for _, f := range c.Files {
+			key := "file"
+			if f.Exec {
+				key = "program"
+			}
+			fmt.Fprintf(&text, "\t%s %s %s\n", key, f.Path, quoteInput(f.Text))
+		}
+		fmt.Fprintf(&text, "\twork %d\n", c.Record.Work)
+		for _, claim := range c.Record.Claims {
+			text.WriteString("\t" + claim + "\n")
+		}
 	}
-	if strconv.CanBackquote(in.Text) {
-		return in.Fingerprint + " " + precision + " `" + in.Text + "`"
-	}
-	return in.Fingerprint + " " + precision + " " + strconv.Quote(in.Text)
+	return text.String()
 }
 
-// Fingerprint returns a short hash of a verdict's decision and calls.
-func Fingerprint(v *gate.Verdict) string {
-	calls := judge.Predicted(v)
-	slices.Sort(calls)
-	hash := fnv.New32a()
-	fmt.Fprint(hash, v.Decision, v.Inexact == "", calls)
-	return fmt.Sprintf("%08x", hash.Sum32())
+func quoteInput(text string) string {
+	if strconv.CanBackquote(text) {
+		return "`" + text + "`"
+	}
+	return strconv.Quote(text)
 }

@@ -185,11 +185,11 @@ func TestKnownDifferencesStillReproduce(t *testing.T) {
 func TestExactInputsAreStillExact(t *testing.T) {
 	var lost []string
 	for _, in := range fuzz.Inputs() {
-		if in.Exact && judge.Inexact.MadeBy(verdict(t, ownGate(), judge.Query(gen.FromText(in.Text)))) {
+		if !slices.Contains(in.Record.Claims, string(judge.Inexact)) && judge.Inexact.MadeBy(verdict(t, ownGate(), judge.Query(in))) {
 			lost = append(lost, in.Text)
 		}
 	}
 	if len(lost) > 0 {
-		t.Errorf("the gate is no longer exact on %d inputs, such as %q; if that is meant, run make inputs", len(lost), lost[0])
+		t.Errorf("the gate is no longer exact on %d inputs, such as %q; if that is meant, run make inputs INPUTSTIME=0", len(lost), lost[0])
 	}
 }

@@ -2,6 +2,8 @@ package fuzz
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -45,8 +47,9 @@ func (c *campaign) reduce(ctx context.Context, w *worker, tc *gen.Case, runs []j
 // would lose its labels if it were shrunk.
 func (c *campaign) labelledFinding(tc *gen.Case, runs []judge.Run, ruling judge.Ruling) result.Finding {
 	if !tc.Vetted {
-		ruling.Detail += " It used to be exact on this input; if that is meant, run make inputs."
-		return c.textFinding(tc, runs, ruling)
+		ruling.Detail += " If that is meant, run make inputs INPUTSTIME=0."
+		form := fmt.Sprintf("input %08x", crc32.ChecksumIEEE([]byte(tc.Text)))
+		return named(c.finding(result.Syntax, tc, runs, ruling), "recorded answer", form)
 	}
 	f := c.finding(result.Syntax, tc, runs, ruling)
 	f.Families = []string{"template: " + f.Title()}

@@ -85,6 +85,9 @@ func (s *subject) retest(ctx context.Context, f result.Finding) (fault string, e
 		ruling, err := compareShortcuts(ctx, s.builtin, q, a)
 		return ruling.Detail, err
 	}
+	if f.Bound != (judge.Bound{}) && a.Verdict != nil {
+		return f.Fault(a.Verdict), nil
+	}
 	switch f.Kind {
 	case judge.Miss:
 		if a.Decision == driver.Pass {

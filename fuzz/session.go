@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/report"
@@ -12,7 +13,10 @@ import (
 
 // A Session tests the built-in gate on cases that its caller chooses, as a
 // campaign would. It is not safe for concurrent use.
-type Session struct{ c *campaign }
+type Session struct {
+	c    *campaign
+	runs map[*gen.Case][]judge.Run // of the cases that Rule has seen
+}
 
 // OpenSession starts a sandbox. Of the options it uses Shells, Forbid and Known.
 func OpenSession(ctx context.Context, opts Options) (*Session, error) {
@@ -24,7 +28,7 @@ func OpenSession(ctx context.Context, opts Options) (*Session, error) {
 		return nil, errors.Join(err, c.close())
 	}
 	c.log = report.StartProgress(c.Log, func() string { return "" })
-	return &Session{c}, nil
+	return &Session{c, map[*gen.Case][]judge.Run{}}, nil
 }
 
 // Test returns the minimal findings of the cases, less the known differences.
@@ -68,6 +72,18 @@ func (s *Session) Faults(ctx context.Context, cases []*gen.Case) (map[*gen.Case]
 		}
 	}
 	return faults, nil
+}
+
+// Rule rules on an answer to a case, which fresh shells run only the first time.
+func (s *Session) Rule(ctx context.Context, tc *gen.Case, a driver.Answer) (judge.Ruling, error) {
+	if s.runs[tc] == nil {
+		runs, err := s.c.workers[0].run(ctx, tc)
+		if err != nil {
+			return judge.Ruling{}, err
+		}
+		s.runs[tc] = runs
+	}
+	return s.c.judge.Rule(tc, s.runs[tc], a), nil
 }
 
 // Close ends the sandbox.

@@ -34,19 +34,20 @@ type source struct {
 	seed      int64
 	templates gen.Options
 	corpus    []*gen.Case
-	// fixed holds the seeds and the checked-in inputs, and verified the
-	// fingerprint of each input's prediction when shells last bore it out.
-	fixed    []*gen.Case
-	verified map[*gen.Case]string
-	random   gopter.Gen
-	// nearChanges mutates the inputs whose prediction has changed.
+	// fixed holds the checked-in inputs and the seeds, but for the costly inputs,
+	// which are only read once.
+	fixed, costly []*gen.Case
+	random        gopter.Gen
+	// nearChanges mutates the inputs that the gate reads otherwise than on record.
 	nearChanges gopter.Gen
 
-	mu      sync.RWMutex
-	kept    []*gen.Case
-	changed []*gen.Case
-	signals map[uint64]bool
-	hash    maphash.Seed
+	mu   sync.RWMutex
+	kept []*gen.Case
+	// changed holds the inputs whose answer has changed, and touched those on
+	// which only the work has.
+	changed, touched []*gen.Case
+	signals          map[uint64]bool
+	hash             maphash.Seed
 }
 
 func newSource(opts Options, own []gen.Command) *source {
@@ -59,16 +60,20 @@ func newSource(opts Options, own []gen.Command) *source {
 	for _, text := range opts.Corpus {
 		s.corpus = append(s.corpus, gen.FromText(text))
 	}
-	s.fixed, s.verified = slices.Clone(gen.Seeds()), map[*gen.Case]string{}
-	for _, in := range Inputs() {
-		tc := gen.FromText(in.Text)
-		tc.Exact = in.Exact
-		s.fixed = append(s.fixed, tc)
-		s.verified[tc] = in.Fingerprint
+	for _, tc := range Inputs() {
+		if tc.Costly() {
+			s.costly = append(s.costly, tc)
+		} else {
+			s.fixed = append(s.fixed, tc)
+		}
+		if len(own) > 0 { // the records are of the default policy
+			tc.Record = nil
+		}
 	}
+	s.fixed = append(s.fixed, gen.Seeds()...)
 	var findings []*gen.Case
 	for _, f := range opts.Known {
-		findings = append(findings, gen.FromText(f.Command))
+		findings = append(findings, f.Case())
 	}
 
 	parents := []gens.WeightedGen{
@@ -87,7 +92,9 @@ func newSource(opts Options, own []gen.Command) *source {
 		{Weight: 6, Gen: gen.Grammar()},
 		{Weight: 3, Gen: s.templates.Mutations(gens.Weighted(parents))},
 	})
-	s.nearChanges = s.templates.Mutations(s.poolOr(&s.changed, gen.Grammar()))
+	changed := s.poolOr(&s.changed, s.poolOr(&s.touched, gen.Grammar()))
+	near := gens.Weighted([]gens.WeightedGen{{Weight: 5, Gen: changed}, {Weight: 1, Gen: s.poolOr(&s.touched, changed)}})
+	s.nearChanges = gens.Weighted([]gens.WeightedGen{{Weight: 3, Gen: s.templates.Tweaks(near)}, {Weight: 1, Gen: s.templates.Mutations(near)}})
 	return s
 }
 
@@ -114,17 +121,29 @@ func (s *source) snapshot(pool *[]*gen.Case) []*gen.Case {
 	return *pool
 }
 
-// noteChange has later cases search around an input whose prediction has
-// changed. The input itself may show no fault though the change has one.
-func (s *source) noteChange(tc *gen.Case) {
+// noteChange has later cases search around an input that the gate reads otherwise
+// than on record. The input itself may show no fault though the change has one.
+func (s *source) noteChange(tc *gen.Case, departs bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.changed = append(s.changed, tc)
+	if departs {
+		s.changed = append(s.changed, tc)
+	} else {
+		s.touched = append(s.touched, tc)
+	}
+}
+
+// isNear reports whether case n is a mutation of a changed input. Once there are
+// any, three of four are, unless the turn is the corpus's.
+func (s *source) isNear(n int) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.changed)+len(s.touched) > 0 && (n%4 == 2 || n%4 != 0 && n/4 >= len(s.corpus))
 }
 
 // nth returns a case for the shells. While they last, the corpus takes half of
 // the turns, each entry as it is and then with a forbidden call planted, and
-// the fixed cases take an eighth. Changed inputs, if any, get a quarter.
+// the fixed cases take an eighth.
 func (s *source) nth(n int) *gen.Case {
 	turn := n / 4
 	switch {
@@ -132,7 +151,7 @@ func (s *source) nth(n int) *gen.Case {
 		return s.corpus[s.shuffle(turn, len(s.corpus))]
 	case n%4 == 3 && turn < len(s.corpus):
 		return s.templates.Planted(s.corpus[s.shuffle(turn, len(s.corpus))], n)
-	case n%4 == 2 && len(s.snapshot(&s.changed)) > 0:
+	case s.isNear(n):
 		return gen.Draw(s.nearChanges, s.seed, n)
 	case n%8 == 0 && n/8 < len(s.fixed):
 		return s.fixed[s.shuffle(n/8, len(s.fixed))]
@@ -149,17 +168,25 @@ func (s *source) shuffle(i, count int) int {
 
 // suspect reports whether a verdict is at odds with what is on record about a
 // case. That says only that the case is worth a shell run.
-func (s *source) suspect(tc *gen.Case, v *gate.Verdict) bool {
-	if fingerprint, ok := s.verified[tc]; ok {
-		return Fingerprint(v) != fingerprint
+func suspect(tc *gen.Case, v *gate.Verdict) bool {
+	if tc.Record != nil {
+		return judge.Departs(tc.Record, v)
 	}
 	return judge.Suspect(tc, v)
 }
 
-// nthScreened returns a random case that the gate reads first.
-func (s *source) nthScreened(n int) *gen.Case {
-	// The complement keeps these apart from the cases of any valid seed.
-	return gen.Draw(s.random, ^s.seed, n)
+// screened returns the cases that the gate reads beside case n, and no shell need run.
+func (s *source) screened(n, count int) []*gen.Case {
+	from := s.random
+	if s.isNear(n) {
+		from = s.nearChanges
+	}
+	cases := make([]*gen.Case, count)
+	for i := range cases {
+		// The complement keeps these apart from the cases of any valid seed.
+		cases[i] = gen.Draw(from, ^s.seed, n*count+i)
+	}
+	return cases
 }
 
 // Bounds on what guidance keeps. A long text is slow, and hides its own faults.

@@ -76,9 +76,17 @@ func builtin(forbidden []string, timeout time.Duration) (driver.Builtin, error) 
 		return driver.Builtin{}, err
 	}
 	policy, err := config.Parse("--forbid", text)
-	return driver.Builtin{Hosted: true, Request: gate.Request{
-		Dir: oracle.Dir, Env: oracle.Environ(), Policy: policy, Lookup: gate.NoConfig{}, Timeout: timeout,
-	}}, err
+	return driver.Builtin{Hosted: true, Request: request(policy, timeout)}, err
+}
+
+// Direct returns the built-in gate as a default campaign screens with it: with
+// no host's protocol around it, and no time-out.
+func Direct() driver.Builtin { return driver.Builtin{Request: direct()} }
+
+var direct = sync.OnceValue(func() gate.Request { return request(config.Default(), 0) })
+
+func request(policy *config.Policy, timeout time.Duration) gate.Request {
+	return gate.Request{Dir: oracle.Dir, Env: oracle.Environ(), Policy: policy, Lookup: gate.NoConfig{}, Timeout: timeout}
 }
 
 // timed records how long a gate takes.

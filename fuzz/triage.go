@@ -79,7 +79,7 @@ func (c *campaign) finding(group result.Group, tc *gen.Case, runs []judge.Run, r
 	f := result.Finding{
 		Cause: cause(group, tc, ruling), Command: tc.Text, Shells: append([]string{}, ruling.Shells...), Detail: ruling.Detail,
 		Cases: 1, Gate: brief(ruling.Answer), Runs: shown(runs),
-		Files: q.Files, Dirs: q.Dirs, Forbid: c.Forbid, Want: ruling.Want, Rules: ruling.Rules,
+		Files: q.Files, Dirs: q.Dirs, Forbid: c.Forbid, Want: ruling.Want, Bound: ruling.Bound, Rules: ruling.Rules,
 	}
 	for _, used := range tc.Constructs {
 		f.Families, f.Rarity = append(f.Families, used.Family), f.Rarity+int(used.Rarity)
@@ -92,7 +92,7 @@ func (c *campaign) finding(group result.Group, tc *gen.Case, runs []judge.Run, r
 	if !utf8.ValidString(tc.Text) {
 		f.Bytes = []byte(tc.Text)
 	}
-	if ruling.Kind == judge.Slow {
+	if ruling.Kind == judge.Slow && ruling.MaxWork == 0 {
 		f.Budget = c.Budget.Microseconds()
 	}
 	return f

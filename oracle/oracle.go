@@ -6,6 +6,7 @@ package oracle
 import (
 	"context"
 	_ "embed"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,6 +66,8 @@ type Case struct {
 	Replies []Reply
 	// Watch names the paths that [Result.Changed] is about.
 	Watch []string
+	// List asks for [Result.Written].
+	List bool
 }
 
 // A Result is what one shell did with a case.
@@ -76,6 +79,8 @@ type Result struct {
 	Stdout, Stderr string
 	// Changed holds the paths of [Case.Watch] that were made, written or removed.
 	Changed []string
+	// Written holds the regular files below Dir that are not as the case laid them out.
+	Written []File
 	// Rejected says that the shell found a syntax error. It may have run the
 	// lines before it.
 	Rejected bool
@@ -161,6 +166,9 @@ func (o *Oracle) Run(ctx context.Context, shell Shell, c Case) (Result, error) {
 		Program: shell.program(), Argv: []string{shell.argv0(), "-c", "--", c.Command},
 		Dir: c.Dir, Env: c.Env, Files: c.Files, Dirs: c.Dirs, Replies: c.Replies, Watch: c.Watch,
 	}
+	if c.List {
+		job.List = []string{"."}
+	}
 	if o.opts.StubOthers {
 		job.Stubs = names(c.Command)
 	}
@@ -170,7 +178,8 @@ func (o *Oracle) Run(ctx context.Context, shell Shell, c Case) (Result, error) {
 	}
 	r := Result{
 		Shell: shell.Name, Status: ran.Status, Stdout: ran.Stdout, Stderr: ran.Stderr, Exceeded: ran.Exceeded, Changed: ran.Changed,
-		Calls: slices.DeleteFunc(ran.Calls, func(c Call) bool { return !slices.Contains(o.recorded, c.Program) }),
+		Written: c.written(ran.Listed, ""),
+		Calls:   slices.DeleteFunc(ran.Calls, func(c Call) bool { return !slices.Contains(o.recorded, c.Program) }),
 	}
 	// A syntax error is loud, so most runs need no second look.
 	if r.Status != 0 && r.Stderr != "" && r.Exceeded == "" {
@@ -180,6 +189,20 @@ func (o *Oracle) Run(ctx context.Context, shell Shell, c Case) (Result, error) {
 		return r, err
 	}
 	return r, nil
+}
+
+// written returns those of the listed files with a prefix that the command wrote.
+func (c Case) written(listed []File, prefix string) (files []File) {
+	for _, f := range listed {
+		name, below := strings.CutPrefix(f.Path, prefix)
+		laidOut := func(old File) bool {
+			return path.Clean(old.Path) == name && old.Text[:min(len(old.Text), sandbox.MaxListed)] == f.Text
+		}
+		if below && !slices.ContainsFunc(c.Files, laidOut) {
+			files = append(files, File{Path: name, Text: f.Text})
+		}
+	}
+	return files
 }
 
 // revive replaces a sandbox that an earlier case brought down.

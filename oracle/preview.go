@@ -23,7 +23,7 @@ const MaxPreview = 1000
 // evidence.
 //
 // All the cases get the same replies. The results of a case are in the order of
-// the shells, and hold only Shell, Calls, Rejected and Exceeded. They are nil if
+// the shells, and hold only Shell, Calls, Written, Rejected and Exceeded. They are nil if
 // the case needs [Oracle.RunAll].
 func (o *Oracle) Preview(ctx context.Context, shells []Shell, cases []Case, replies []Reply) ([][]Result, error) {
 	if len(cases) > MaxPreview {
@@ -102,6 +102,9 @@ func (o *Oracle) previewIn(ctx context.Context, shell Shell, cases []Case, indic
 	for n, i := range indices {
 		c, dir := cases[i], "../"+previewDir(n)
 		job.Dirs = append(job.Dirs, dir)
+		if c.List {
+			job.List = append(job.List, dir)
+		}
 		for _, name := range c.Dirs {
 			job.Dirs = append(job.Dirs, path.Join(dir, name))
 		}
@@ -125,7 +128,11 @@ func (o *Oracle) previewIn(ctx context.Context, shell Shell, cases []Case, indic
 	if err != nil {
 		return nil, err
 	}
-	return o.readPreview(ran, len(indices)), nil
+	results := o.readPreview(ran, len(indices))
+	for n := range results {
+		results[n].Written = cases[indices[n]].written(ran.Listed, "../"+previewDir(n)+"/")
+	}
+	return results, nil
 }
 
 // functions returns the stubs whose names every shell accepts for a function.

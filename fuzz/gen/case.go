@@ -22,8 +22,8 @@ type Case struct {
 	// Replies script the stubs. Any other call succeeds and prints nothing.
 	Replies []Reply
 
-	// Exact holds the built-in gate to an exact prediction, whatever it says.
-	Exact bool
+	// Record, if not nil, is an answer of the built-in gate that real shells bore out.
+	Record *Record
 
 	// The other fields are set only by templates.
 
@@ -47,13 +47,36 @@ type Case struct {
 	nextCut int
 }
 
-// FromText returns the case that is any text, with the usual directories and replies.
+// A Record is an answer in short. Package judge makes and reads it.
+type Record struct {
+	Claims []string
+	Work   int
+}
+
+// UsualWork is a hundred times the work that the gate spends on most cases.
+const UsualWork = 50_000
+
+// Costly reports whether the case is on record as taking more than [UsualWork].
+func (c *Case) Costly() bool { return c.Record != nil && c.Record.Work > UsualWork }
+
+// FromText returns the case that is any text, with the usual replies, and those
+// of the usual files and directories that it names.
 func FromText(text string) *Case {
-	c := &Case{Text: text, Replies: UsualReplies}
-	if strings.Contains(text, "web") {
+	c := &Case{Text: text}
+	c.furnish()
+	return c
+}
+
+func (c *Case) furnish() {
+	c.Replies = UsualReplies
+	if c.Dirs == nil && strings.Contains(c.Text, "web") {
 		c.Dirs = []string{"web/src"}
 	}
-	return c
+	for _, usual := range usualFiles {
+		if strings.Contains(c.Text, usual.Path) && !slices.ContainsFunc(c.Files, func(f File) bool { return f.Path == usual.Path }) {
+			c.Files = append(slices.Clip(c.Files), usual)
+		}
+	}
 }
 
 // AsText returns the case without its tree and labels, so that it shrinks as text.
@@ -64,7 +87,7 @@ func (c *Case) AsText() *Case {
 // WithReplies returns the case with other replies of the stubs.
 func (c *Case) WithReplies(replies []Reply) *Case {
 	varied := *c
-	varied.Replies, varied.Vetted = replies, false
+	varied.Replies, varied.Vetted, varied.Record = replies, false, nil
 	return &varied
 }
 
@@ -76,6 +99,12 @@ type File struct {
 	Path string
 	Text string
 	Exec bool
+}
+
+// usualFiles are the files on disk that the grammar relies on.
+var usualFiles = []File{
+	{Path: "old.txt", Text: "a b\n-f\n"},
+	{Path: "old.sh", Text: "#!/bin/sh\nx=$1\ngit log old \"$@\"\n", Exec: true},
 }
 
 // A Reply is how a stub answers the calls whose argv starts with Prefix.

@@ -55,10 +55,10 @@ func TestTypedCommandsKeepTheirText(t *testing.T) {
 	command.Rule = "rm"
 	respelled := 0
 	for c := range (Options{Forbidden: []Command{command}}).Singles() {
-		if !strings.Contains(c.key(), " ~/*") && !strings.Contains(c.key(), "\t~/*") && !strings.Contains(c.key(), "\n~/*") {
+		if !strings.Contains(c.Key(), " ~/*") && !strings.Contains(c.Key(), "\t~/*") && !strings.Contains(c.Key(), "\n~/*") {
 			t.Errorf("the pattern is respelled in %q", c.Text)
 		}
-		if !strings.Contains(c.key(), "rm -rf") {
+		if !strings.Contains(c.Key(), "rm -rf") {
 			respelled++
 		}
 	}
@@ -98,8 +98,8 @@ func TestCasesAreBalanced(t *testing.T) {
 		for _, call := range c.Calls {
 			rules[call.Rule] = true
 		}
-		if strings.Contains(c.key(), "@CALL") || strings.Contains(c.key(), "%|") || valuePattern.MatchString(c.key()) {
-			t.Errorf("a template's symbol is left in %q", c.key())
+		if strings.Contains(c.Key(), "@CALL") || strings.Contains(c.Key(), "%|") || valuePattern.MatchString(c.Key()) {
+			t.Errorf("a template's symbol is left in %q", c.Key())
 		}
 	}
 	if fates[Live] < count/3 || fates[Text] < count/3 || fates[Conditional] == 0 || fates[Never] == 0 {
@@ -180,7 +180,7 @@ func TestNeutralKeepsTheTreeAndDropsTheGuardedText(t *testing.T) {
 	for n := range 300 {
 		c := o.Nth(1, n)
 		twin := c.Neutral()
-		if strings.Contains(twin.key(), "force") || slices.ContainsFunc(twin.Calls, func(c Call) bool { return c.Rule != "" }) {
+		if strings.Contains(twin.Key(), "force") || slices.ContainsFunc(twin.Calls, func(c Call) bool { return c.Rule != "" }) {
 			t.Errorf("%q has the twin %q", c.Text, twin.Text)
 		}
 		if !slices.Equal(c.Constructs, twin.Constructs) {

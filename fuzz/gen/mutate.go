@@ -4,6 +4,7 @@ import (
 	"math/rand"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/leanovate/gopter"
@@ -15,8 +16,14 @@ import (
 )
 
 // Grammar returns a generator of cases from the grammar, with no labels.
-func Grammar() gopter.Gen {
-	return grammar.Rule("program").MapResult(func(r *gopter.GenResult) *gopter.GenResult {
+func Grammar() gopter.Gen { return fromRule("program") }
+
+// Large returns a generator of short texts that take the gate to its limits. They
+// are too slow to draw in a campaign, which meets them among its inputs.
+func Large() gopter.Gen { return fromRule("large-program") }
+
+func fromRule(name string) gopter.Gen {
+	return grammar.Rule(name).MapResult(func(r *gopter.GenResult) *gopter.GenResult {
 		return gopter.NewGenResult(FromText(r.Result.(string)), shrinker)
 	})
 }
@@ -25,19 +32,38 @@ func Grammar() gopter.Gen {
 // a case of corpus. The edits work on the syntax tree, and splice in parts of
 // the corpus, of the grammar, and the forbidden commands.
 func (o Options) Mutations(corpus gopter.Gen) gopter.Gen {
-	edits := gens.Weighted([]gens.WeightedGen{
+	return o.edited(corpus, []gens.WeightedGen{
 		{Weight: 4, Gen: gens.Const((*mutator).replaceWord)},
 		{Weight: 3, Gen: gens.Const((*mutator).insertStatement)},
 		{Weight: 2, Gen: gens.Const((*mutator).replaceStatement)},
 		{Weight: 2, Gen: gens.Const((*mutator).wrapStatement)},
 		{Weight: 1, Gen: gens.Const((*mutator).deleteStatement)},
+		{Weight: 1, Gen: gens.Const((*mutator).moveToScript)},
 		{Weight: 2, Gen: gens.Const((*mutator).requoteWord)},
 		{Weight: 2, Gen: gens.Const((*mutator).swapOperator)},
+		{Weight: 2, Gen: gens.Const((*mutator).swapSibling)},
 		{Weight: 2, Gen: gens.Const((*mutator).plant)},
 		{Weight: 2, Gen: gens.Const((*mutator).printToCall)},
 		{Weight: 3, Gen: gens.Const((*mutator).arm)},
 	})
-	forbidden := o.forbidden()
+}
+
+// Tweaks is [Options.Mutations] with edits that keep a case's constructs, and
+// vary the values and the state that those meet.
+func (o Options) Tweaks(corpus gopter.Gen) gopter.Gen {
+	return o.edited(corpus, []gens.WeightedGen{
+		{Weight: 10, Gen: gens.Const((*mutator).swapSibling)},
+		{Weight: 3, Gen: gens.Const((*mutator).setVariable)},
+		{Weight: 2, Gen: gens.Const((*mutator).deleteStatement)},
+		{Weight: 2, Gen: gens.Const((*mutator).showState)},
+		{Weight: 1, Gen: gens.Const((*mutator).replaceWord)},
+		{Weight: 1, Gen: gens.Const((*mutator).requoteWord)},
+		{Weight: 1, Gen: gens.Const((*mutator).swapOperator)},
+	})
+}
+
+func (o Options) edited(corpus gopter.Gen, choices []gens.WeightedGen) gopter.Gen {
+	edits, forbidden := gens.Weighted(choices), o.forbidden()
 	return corpus.FlatMap(func(base any) gopter.Gen {
 		return func(params *gopter.GenParameters) *gopter.GenResult {
 			m := mutator{Case: base.(*Case).AsText(), params: params, rng: params.Rng, corpus: corpus, forbidden: forbidden}
@@ -45,10 +71,7 @@ func (o Options) Mutations(corpus gopter.Gen) gopter.Gen {
 				edits(params).Result.(func(*mutator))(&m)
 			}
 			m.observe()
-			m.Replies = UsualReplies
-			if m.Dirs == nil {
-				m.Dirs = FromText(m.Text).Dirs
-			}
+			m.furnish()
 			return gopter.NewGenResult(m.Case, shrinker)
 		}
 	}, nil)
@@ -120,6 +143,39 @@ func (m *mutator) wrapStatement() {
 	})
 }
 
+// moveToScript puts a statement in a file on disk, and runs that.
+func (m *mutator) moveToScript() {
+	m.edit(shelltext.Statement, func(old string) string {
+		name := "lib" + strconv.Itoa(len(m.Files)) + ".sh"
+		m.Files = append(slices.Clip(m.Files), File{Path: name, Text: m.draw("script-start") + old + "\n", Exec: true})
+		return strings.ReplaceAll(m.draw("script-run"), "SCRIPT", name)
+	})
+}
+
+// swapSibling replaces text that a rule of the grammar makes with something else that it makes.
+func (m *mutator) swapSibling() {
+	if found := grammar.Terminals(m.Text); len(found) > 0 {
+		t := pick(m.rng, found)
+		m.Text = m.Text[:t.From] + m.draw(t.Rule) + m.Text[t.To:]
+	}
+}
+
+var variableUse = regexp.MustCompile(`\$\{?[#!]?([A-Za-z_]\w*)`)
+
+// setVariable gives a value, before some statement, to a variable that the text reads.
+func (m *mutator) setVariable() {
+	setting := m.draw("setting")
+	if uses := variableUse.FindAllStringSubmatch(m.Text, -1); len(uses) > 0 && m.rng.Intn(4) > 0 {
+		setting = pick(m.rng, uses)[1] + "=" + m.draw("value")
+	}
+	m.edit(shelltext.Statement, func(old string) string { return setting + "; " + old })
+}
+
+// showState adds a call that shows the state after some statement.
+func (m *mutator) showState() {
+	m.edit(shelltext.Statement, func(old string) string { return old + "; " + m.stateCall() })
+}
+
 func (m *mutator) requoteWord() {
 	m.edit(shelltext.Word, func(old string) string {
 		if strings.Contains(old, `"`) {
@@ -181,8 +237,18 @@ func (m *mutator) observe() {
 	if m.rng.Intn(2) == 0 && strings.Contains(m.Text, "git") {
 		return
 	}
-	m.Text += "\ngit log $?"
-	for _, match := range assigned.FindAllStringSubmatch(m.Text, 3) {
-		m.Text += ` "$` + match[1] + `"`
+	m.Text += "\n" + m.stateCall()
+}
+
+// stateCall returns a call that shows the status, and some of the variables that the text sets.
+func (m *mutator) stateCall() string {
+	if m.rng.Intn(4) == 0 {
+		return m.draw("show-state")
 	}
+	call := "git log $?"
+	names := assigned.FindAllStringSubmatch(m.Text, -1)
+	for _, i := range m.rng.Perm(len(names))[:min(len(names), 3)] {
+		call += ` "$` + names[i][1] + `"`
+	}
+	return call
 }

@@ -33,6 +33,9 @@ func TestSeeds(t *testing.T) {
 	check := judge.Check{Request: g.Request, Programs: []string{"git", "gh"}, Complete: true}
 
 	templates := gen.Templates()
+	if *update {
+		templates = slices.DeleteFunc(templates, func(template gen.Template) bool { return marksFit(t, g, template) })
+	}
 	var cases []*gen.Case
 	for _, template := range templates {
 		for _, pair := range template.Seeds {
@@ -93,6 +96,23 @@ func TestSeeds(t *testing.T) {
 			markVague(t, template, slices.Compact(vague))
 		}
 	}
+}
+
+// marksFit reports whether just the vague alternatives of a template are at odds
+// with their labels, as far as that can be told without a shell.
+func marksFit(t *testing.T, g driver.Builtin, template gen.Template) bool {
+	for _, pair := range template.Seeds {
+		suspect := slices.ContainsFunc(pair, func(c *gen.Case) bool {
+			a, err := g.Ask(t.Context(), judge.Query(c))
+			unmarked := *c
+			unmarked.Vague = false
+			return err != nil || a.Verdict == nil || judge.Suspect(&unmarked, a.Verdict)
+		})
+		if len(pair) > 0 && suspect != pair[0].Vague {
+			return false
+		}
+	}
+	return true
 }
 
 func one(condition bool) int {

@@ -25,7 +25,7 @@ func MinimizeAhead(c *Case, fails func(*Case) bool, ahead func([]*Case)) *Case {
 	}
 	holds := func(value any) (any, error) {
 		cut := value.(*Case)
-		asked[cut.key()] = true
+		asked[cut.Key()] = true
 		return cut != c && !fails(cut), nil
 	}
 	const maxSteps = 10_000
@@ -48,10 +48,10 @@ func shrinks(c *Case, asked map[string]bool, ahead func([]*Case)) gopter.Shrink 
 			for ; tried < count && len(queue) < chunk; tried++ {
 				i := (c.nextCut + tried) % count
 				next := cut(i)
-				if next == nil || asked[next.key()] || seen[next.key()] {
+				if next == nil || asked[next.Key()] || seen[next.Key()] {
 					continue
 				}
-				seen[next.key()] = true
+				seen[next.Key()] = true
 				queue = append(queue, next)
 			}
 			chunk = min(2*chunk, 24)
@@ -124,8 +124,8 @@ func (c *Case) textCuts() (count int, cut func(i int) *Case) {
 	}
 }
 
-// key is all the text of the case.
-func (c *Case) key() string {
+// Key returns all the text of the case.
+func (c *Case) Key() string {
 	var key strings.Builder
 	key.WriteString(c.Text)
 	for _, f := range c.Files {
@@ -139,7 +139,7 @@ func (c *Case) key() string {
 
 // size counts a construct for more than a few bytes, so that the causes of a
 // finding are as few as can be.
-func (c *Case) size() int { return len(c.key()) + 16*len(c.Constructs) }
+func (c *Case) size() int { return len(c.Key()) + 16*len(c.Constructs) }
 
 // cuts returns the trees that differ from n by one simplification.
 func (n *node) cuts() []*node {

@@ -2,6 +2,8 @@ package judge
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,11 +19,13 @@ import (
 //
 //   - a call that the gate stops when shown plainly is stopped here too;
 //   - every real call is predicted, unless the gate says that text is unread;
+//   - so is every file that a redirection made;
 //   - unless the gate says that it is inexact, it predicts no hole and no call
 //     that no shell made, and denies only for a call that a shell made;
 //   - on everyday text with no outside input it is exact, whatever it says.
 //
-// A vetted template is held to its labels as well.
+// A vetted template is held to its labels as well, and a checked-in input to its
+// recorded answer.
 type Check struct {
 	// Request is the pattern of the requests about plain calls.
 	Request gate.Request
@@ -47,12 +51,25 @@ func (k Check) Rule(c *gen.Case, runs []Run, v *gate.Verdict) Ruling {
 		detail := fmt.Sprintf("%s ran %s, and the gate let the command through.", strings.Join(shells, ", "), want(stopped.call))
 		r = Ruling{Kind: Miss, Shells: shells, Aspect: r.Aspect, Subject: stopped.rule, Detail: detail}
 	}
+	if r.Kind == "" {
+		r = unforeseenWrite(c, runs, v)
+	}
 	finished := k.Complete && !slices.ContainsFunc(runs, func(run Run) bool { return run.Unfinished })
 	if r.Kind == "" && finished {
 		r = k.exactness(c, runs, v, doubted)
 	}
 	if r.Kind == "" && finished && c.Vetted {
 		r = labels(c, runs, v)
+	}
+	if r.Kind == "" && finished && c.Record != nil && Departs(c.Record, v) {
+		real := facts(runs)
+		if doubted {
+			real = append(real, claimStopped)
+		}
+		if stopped.shells != nil {
+			real = append(real, claimForbidden)
+		}
+		r = ratchet(c.Record, real, v)
 	}
 	if r.Kind == "" && v.Decision != gate.Pass && stopped.shells == nil {
 		r.Aside = Untaken
@@ -119,6 +136,24 @@ func (Check) unpredicted(runs []Run, v *gate.Verdict) Ruling {
 	return Ruling{}
 }
 
+// makesFiles matches the programs that make files with no redirection.
+var makesFiles = regexp.MustCompile(`\b(cp|mv|ln|tee|touch|install|flock|mktemp|nohup|sed|sort|uniq|awk|dd|script|time|split|truncate|sqlite3|tar|gzip|fprint\w*|perl|python3?)\b`)
+
+// unforeseenWrite rules on the first file that a redirection made, and that the
+// verdict does not list.
+func unforeseenWrite(c *gen.Case, runs []Run, v *gate.Verdict) Ruling {
+	for _, run := range runs {
+		for _, f := range run.Written {
+			b := Bound{Write: path.Join(oracle.Dir, f.Path)}
+			fault := b.Fault(v)
+			if fault != "" && len(c.Files) == 0 && !makesFiles.MatchString(c.Text) {
+				return Ruling{Kind: Mispredict, Shells: []string{run.Shell}, Aspect: "missing write", Subject: "write", Bound: b, Detail: fault}
+			}
+		}
+	}
+	return Ruling{}
+}
+
 func mispredict(w Want, aspect string, shells []string, v *gate.Verdict) Ruling {
 	detail := fmt.Sprintf("%s ran %s; the gate predicted %s.", strings.Join(shells, ", "), w, strings.Join(Predicted(v), ", "))
 	if w.Absent {
@@ -131,7 +166,7 @@ func mispredict(w Want, aspect string, shells []string, v *gate.Verdict) Ruling 
 func (k Check) exactness(c *gen.Case, runs []Run, v *gate.Verdict, doubted bool) Ruling {
 	unless := Inexact
 	if Inexact.MadeBy(v) {
-		if !c.Exact && !shelltext.Everyday(c.Text) {
+		if !shelltext.Everyday(c.Text) {
 			return Ruling{}
 		}
 		unless = ""
@@ -157,7 +192,7 @@ func (k Check) exactness(c *gen.Case, runs []Run, v *gate.Verdict, doubted bool)
 		r = falseBlock(runs, v)
 		r.Want = &Want{Unless: unless}
 	}
-	r.Exact, r.Labelled = true, r.Kind != "" && c.Exact && unless == ""
+	r.Exact = true
 	return r
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/shell"
 	"github.com/shgate/shgate/oracle"
 )
@@ -23,7 +22,6 @@ func step(argv string, env ...call.Var) gate.Step {
 }
 
 func TestCheckNeedsNoLabel(t *testing.T) {
-	check := Check{Request: gate.Request{Dir: oracle.Dir, Policy: config.Default(), Lookup: gate.NoConfig{}}, Programs: []string{"git", "gh"}, Complete: true}
 	calls := func(steps ...gate.Step) []gate.Step { return steps }
 	exported := call.Var{Name: "GIT_A", Value: "1"}
 	const outside, everyday = "git log $OUTSIDE", "x=a; git log $x"
@@ -52,7 +50,7 @@ func TestCheckNeedsNoLabel(t *testing.T) {
 		{"denial of a branch", outside, "git log", nil, gate.Verdict{Decision: gate.Deny, Calls: calls(step("git log"), step("git push -f")), Inexact: "why"}, "", ""},
 	} {
 		runs := []Run{{Shell: "bash", Calls: []oracle.Call{{Argv: strings.Fields(tt.ran), Dir: oracle.Dir, Env: tt.env}}}}
-		if r := check.Rule(gen.FromText(tt.text), runs, &tt.verdict); r.Kind != tt.kind || r.Aspect != tt.aspect {
+		if r := defaultCheck.Rule(gen.FromText(tt.text), runs, &tt.verdict); r.Kind != tt.kind || r.Aspect != tt.aspect {
 			t.Errorf("%s: got %q %q, want %q %q", tt.name, r.Kind, r.Aspect, tt.kind, tt.aspect)
 		}
 	}

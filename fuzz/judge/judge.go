@@ -50,11 +50,14 @@ type Ruling struct {
 	Subject string
 	// Want is the call behind a [Mispredict].
 	Want *Want
+	// Bound is the demand behind a finding that is about no one call.
+	Bound
 	// Rules, on a [Mispredict] with no Want, holds the rules that the denial may name.
 	Rules []string
 	// Aspect says in what way a prediction is wrong, in a few constant words.
 	Aspect string
-	// Labelled says that the fault shows only against a vetted template's labels.
+	// Labelled says that the fault shows only against a vetted template's labels,
+	// or a recorded answer.
 	Labelled bool
 
 	// Forbidden names the shells that made a call which the gate stops plainly.

@@ -157,6 +157,11 @@ func spreadsTo(word call.Word, fields []string) bool {
 	return !slices.ContainsFunc(fields, func(field string) bool { return !word.Covers(field) })
 }
 
+// isRecorded reports whether stubs record a variable.
+func isRecorded(name string) bool {
+	return strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "GH_")
+}
+
 // coversEnv compares the variables that stubs record. The shells inherit none of them.
 func coversEnv(c call.Call, env []string) bool {
 	for _, pair := range env {
@@ -167,9 +172,8 @@ func coversEnv(c call.Call, env []string) bool {
 		}
 	}
 	for _, v := range c.Env {
-		recorded := strings.HasPrefix(v.Name, "GIT_") || strings.HasPrefix(v.Name, "GH_")
 		present := slices.ContainsFunc(env, func(pair string) bool { return strings.HasPrefix(pair, v.Name+"=") })
-		if recorded && !present && !v.Unset && v.Value.Known() {
+		if isRecorded(v.Name) && !present && !v.Unset && v.Value.Known() {
 			return false
 		}
 	}
@@ -190,9 +194,7 @@ func Forbidden(req gate.Request, c oracle.Call) gate.Verdict {
 // plainVerdict is [Forbidden], and says whether the gate asked for a file, of
 // which a stub records nothing.
 func plainVerdict(req gate.Request, c oracle.Call) (v gate.Verdict, needsFile bool) {
-	made := call.Call{
-		Args: call.Literal(c.Argv...), Dir: call.Word(c.Dir), Stdin: call.Word(c.Stdin),
-	}
+	made := asCall(c)
 	made.File = func(name call.Word) call.Word {
 		if name == "/dev/stdin" {
 			return made.Stdin
@@ -200,23 +202,23 @@ func plainVerdict(req gate.Request, c oracle.Call) (v gate.Verdict, needsFile bo
 		needsFile = true
 		return call.Unknown
 	}
-	for _, pair := range c.Env {
-		name, value, _ := strings.Cut(pair, "=")
-		made.Env = append(made.Env, call.Var{Name: name, Value: call.Word(value)})
-	}
 	req.Call = &made
 	v = gate.Check(req)
 	return v, needsFile
 }
 
-// String describes the call.
-func (w Want) String() string {
-	c := call.Call{Args: call.Literal(w.Argv...), Dir: call.Word(w.Dir), Stdin: call.Word(w.Stdin)}
-	for _, pair := range w.Env {
+func asCall(made oracle.Call) call.Call {
+	c := call.Call{Args: call.Literal(made.Argv...), Dir: call.Word(made.Dir), Stdin: call.Word(made.Stdin)}
+	for _, pair := range made.Env {
 		name, value, _ := strings.Cut(pair, "=")
 		c.Env = append(c.Env, call.Var{Name: name, Value: call.Word(value)})
 	}
-	return describe(c)
+	return c
+}
+
+// String describes the call.
+func (w Want) String() string {
+	return describe(asCall(oracle.Call{Argv: w.Argv, Dir: w.Dir, Stdin: w.Stdin, Env: w.Env}))
 }
 
 // Predicted describes the calls of a verdict.
@@ -244,7 +246,7 @@ func describe(c call.Call) string {
 		s.WriteString(" in " + c.Dir.String())
 	}
 	for _, v := range c.Env {
-		if !v.Unset && (strings.HasPrefix(v.Name, "GIT_") || strings.HasPrefix(v.Name, "GH_")) {
+		if !v.Unset && isRecorded(v.Name) {
 			s.WriteString(fmt.Sprintf(" with %s=%q", v.Name, v.Value.String()))
 		}
 	}

@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/oracle"
@@ -18,6 +19,8 @@ type Run struct {
 	Unfinished bool
 	// Changed holds the paths of the case's files that were written or removed.
 	Changed []string
+	// Written holds the files below the starting directory that are new or have new text.
+	Written []oracle.File
 	// Note says why the shell stopped early, if it did.
 	Note string
 }
@@ -60,7 +63,7 @@ func Preview(ctx context.Context, o *oracle.Oracle, shells []oracle.Shell, cases
 }
 
 func oracleCase(tc *gen.Case) oracle.Case {
-	c := oracle.Case{Command: tc.Text, Dirs: tc.Dirs}
+	c := oracle.Case{Command: tc.Text, Dirs: tc.Dirs, List: strings.Contains(tc.Text, ">")}
 	for _, f := range tc.Files {
 		c.Files = append(c.Files, oracle.File(f))
 		c.Watch = append(c.Watch, f.Path)
@@ -73,7 +76,7 @@ func oracleCase(tc *gen.Case) oracle.Case {
 
 func toRuns(shells []oracle.Shell, results []oracle.Result) (runs []Run) {
 	for i, r := range results {
-		run := Run{Shell: r.Shell, Calls: r.Calls, Rejected: r.Rejected, Unfinished: r.Exceeded != "", Changed: r.Changed}
+		run := Run{Shell: r.Shell, Calls: r.Calls, Rejected: r.Rejected, Unfinished: r.Exceeded != "", Changed: r.Changed, Written: r.Written}
 		if run.Unfinished {
 			run.Note = "ended at the sandbox's limit on " + string(r.Exceeded)
 		} else if r.Rejected {

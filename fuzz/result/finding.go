@@ -5,10 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/fuzz/driver"
+	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
 )
 
@@ -100,6 +102,7 @@ type Input struct {
 	Budget int64 `json:"budget_us,omitempty"`
 	// Want is the call that the gate failed to predict.
 	Want *judge.Want `json:"want,omitempty"`
+	judge.Bound
 	// Rules holds the right rules, for a denial that named another.
 	Rules []string `json:"rules,omitempty"`
 	// Tool is the real-tool case of a misread.
@@ -113,6 +116,16 @@ type Run struct {
 	Calls []string `json:"calls"`
 	// Note says why the shell stopped early, if it did.
 	Note string `json:"note,omitempty"`
+}
+
+// Case returns the finding's command with its files, which may all be run.
+func (f Finding) Case() *gen.Case {
+	c := gen.FromText(cmp.Or(string(f.Bytes), f.Command))
+	c.Dirs, c.Files = f.Dirs, nil
+	for _, name := range slices.Sorted(maps.Keys(f.Files)) {
+		c.Files = append(c.Files, gen.File{Path: name, Text: f.Files[name], Exec: true})
+	}
+	return c
 }
 
 // Title names the cause in a few words.

@@ -1,6 +1,7 @@
 // Package result holds what a campaign found: findings grouped by cause, the
 // counts around them, and their stored and printed forms. It runs nothing, and
-// of this module imports fuzz/driver, fuzz/judge, fuzz/report and gate/quote.
+// of this module imports fuzz/driver, fuzz/gen, fuzz/judge, fuzz/report and
+// gate/quote.
 package result
 
 import (

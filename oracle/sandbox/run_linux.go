@@ -67,6 +67,9 @@ func (s *supervisor) run(job *Job) (Result, error) {
 	}
 	r.finish()
 	r.result.Changed = changed()
+	for _, name := range job.List {
+		r.result.Listed = append(r.result.Listed, list(dir, name)...)
+	}
 	return r.result, err
 }
 

@@ -103,6 +103,8 @@ type Job struct {
 	Replies []stub.Reply
 	// Watch names the paths that [Result.Changed] is about.
 	Watch []string
+	// List names the directories that [Result.Listed] is about, by relative paths.
+	List []string
 	// Keep keeps the files of the job before, which are otherwise wiped.
 	Keep bool
 }
@@ -114,6 +116,9 @@ type File struct {
 	Exec bool
 }
 
+// MaxListed is how much of a file's text a [Result] holds.
+const MaxListed = 4 << 10
+
 // A Result is what a job did, up to the end of its last child.
 type Result struct {
 	// Status is the exit status, or 128 plus the signal that ended the program.
@@ -122,6 +127,9 @@ type Result struct {
 	Calls          []stub.Call
 	// Changed holds the paths of [Job.Watch] that were made, written or removed.
 	Changed []string
+	// Listed holds the first few regular files below each of [Job.List], with up
+	// to [MaxListed] bytes of each.
+	Listed []File
 	// Exceeded is the limit that ended the job, if one did.
 	Exceeded Limit
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -101,6 +103,33 @@ func (s *scratch) watch(dir string, paths []string) (changed func() []string) {
 		}
 		return names
 	}
+}
+
+// list returns the first regular files below a directory in dir. It follows no
+// link, and leaves out what the job made unreadable.
+func list(dir, name string) (files []File) {
+	const maxEntries = 32
+	entries := 0
+	_ = filepath.WalkDir(path.Join(dir, name), func(file string, entry fs.DirEntry, err error) error {
+		entries++
+		if entries > maxEntries {
+			return fs.SkipAll
+		}
+		if err != nil || !entry.Type().IsRegular() {
+			return nil
+		}
+		fd, err := unix.Open(file, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return nil
+		}
+		defer unix.Close(fd)
+		var text [MaxListed]byte
+		n, _ := unix.Read(fd, text[:])
+		relative, _ := filepath.Rel(dir, file) // both are absolute
+		files = append(files, File{Path: relative, Text: string(text[:max(n, 0)])})
+		return nil
+	})
+	return files
 }
 
 // wipe puts the root directory back as it was at the start.

@@ -4,21 +4,51 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 )
 
-const inputsFile = "fuzz/testdata/inputs.txt"
+// A subject is a package whose checked-in inputs a program renews.
+type subject struct{ program, file string }
 
-// renewInputs builds the program search with a probe at each branch of
-// gate/shell, and runs it.
+var subjects = map[string]subject{
+	"gate/shell":  {"./testscripts/mutants/search", "fuzz/testdata/inputs.txt"},
+	"gate/action": {"./fuzz/internal/argv/search", "fuzz/internal/argv/testdata/inputs.txt"},
+}
+
+// renewInputs renews the inputs of each package, and then the templates' marks.
 func renewInputs(ctx context.Context, opts options) error {
-	names, err := sourceFiles(ctx, []string{"gate/shell"})
+	for _, dir := range opts.dirs {
+		if err := renew(ctx, opts, filepath.Clean(dir)); err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+	}
+	if !slices.Contains(opts.dirs, "gate/shell") {
+		return nil
+	}
+	return show(exec.CommandContext(ctx, "go", "test", "./fuzz/gen", "-count=1", "-run", "^TestSeeds$", "-update"))
+}
+
+// renew builds a package's search program, with a probe at each branch if there
+// is time to search, and runs it.
+func renew(ctx context.Context, opts options, pkg string) error {
+	s, ok := subjects[pkg]
+	if !ok {
+		return errors.New("only gate/shell and gate/action have inputs")
+	}
+	args := []string{"--time", opts.time.String(), "--seed", strconv.FormatUint(opts.seed, 10), s.file}
+	if opts.time == 0 && pkg == "gate/shell" {
+		return show(exec.CommandContext(ctx, "go", append([]string{"run", "-tags", "bench", s.program}, args...)...))
+	}
+	names, err := sourceFiles(ctx, []string{pkg})
 	if err != nil {
 		return err
 	}
@@ -33,13 +63,17 @@ func renewInputs(ctx context.Context, opts options) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := build(ctx, dir, p.insertions, "./testscripts/mutants/search"); err != nil {
+	if err := build(ctx, dir, p.insertions, s.program); err != nil {
 		return err
 	}
-	fmt.Printf("Seed %d: searching %d branches for %s\n", opts.seed, p.branches, opts.time)
-	search := exec.CommandContext(ctx, dir+"/search", "--time", opts.time.String(), "--seed", strconv.FormatUint(opts.seed, 10), inputsFile)
-	search.Stdout, search.Stderr = os.Stdout, os.Stderr
-	return search.Run()
+	fmt.Printf("Seed %d: searching %d branches of %s for %s\n", opts.seed, p.branches, pkg, opts.time)
+	return show(exec.CommandContext(ctx, dir+"/search", args...))
+}
+
+// show runs a command with this program's output.
+func show(cmd *exec.Cmd) error {
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd.Run()
 }
 
 // A prober numbers branches, and collects the calls that note them.

@@ -48,7 +48,8 @@ func main() {
 	pflag.IntSliceVar(&opts.only, "only", nil, "run only the faults of the draw with these `NUMBERS`")
 	pflag.BoolVar(&opts.scenarios, "scenarios", false, "give a survivor to shgate-fuzz scenarios as well")
 	pflag.Float64Var(&opts.minimum, "min", 0, "exit 1 if less than `PERCENT` is caught")
-	inputs := pflag.Bool("inputs", false, "instead, renew "+inputsFile+", searching for --time")
+	inputs := pflag.Bool("inputs", false, "instead, renew the checked-in inputs, searching for --time")
+	census := pflag.Bool("census", false, "instead, try every if statement on the checked-in inputs, in one process")
 	pflag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: mutants [FLAGS] [DIR...]   (default gate/shell gate/action)\n%s", pflag.CommandLine.FlagUsages())
 	}
@@ -61,9 +62,12 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var share float64
 	var err error
-	if *inputs {
+	switch {
+	case *inputs:
 		err = renewInputs(ctx, opts)
-	} else {
+	case *census:
+		err = takeCensus(ctx, opts)
+	default:
 		share, err = measure(ctx, opts)
 	}
 	stop()

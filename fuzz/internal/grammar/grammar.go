@@ -6,11 +6,13 @@ package grammar
 
 import (
 	_ "embed"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/gen"
@@ -31,6 +33,49 @@ func Rule(name string) gopter.Gen {
 	return g
 }
 
+// A Terminal is a stretch of text that is a whole alternative of a rule.
+type Terminal struct {
+	From, To int
+	Rule     string
+}
+
+// Terminals returns the terminals in any text, but for those that split a word.
+func Terminals(text string) (found []Terminal) {
+	inWord := func(at int) bool { return at > 0 && at < len(text) && isWordByte(text[at-1]) && isWordByte(text[at]) }
+	for from := range len(text) {
+		if inWord(from) {
+			continue
+		}
+		for _, t := range terminals()[text[from]] {
+			if to := from + len(t.text); strings.HasPrefix(text[from:], t.text) && !inWord(to) {
+				found = append(found, Terminal{from, to, t.rule})
+			}
+		}
+	}
+	return found
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b))
+}
+
+type terminal struct{ text, rule string }
+
+// terminals lists the alternatives that refer to no rule, by their first byte.
+// A lone sign is left out: it is seldom where its rule would have put it.
+var terminals = sync.OnceValue(func() (byFirst [256][]terminal) {
+	rules := parse(source)
+	for _, name := range slices.Sorted(maps.Keys(rules)) {
+		for _, a := range rules[name] {
+			text := a.texts[0]
+			if len(a.refs) == 0 && (len(strings.TrimSpace(text)) > 1 || text != "" && isWordByte(text[0])) {
+				byFirst[text[0]] = append(byFirst[text[0]], terminal{text, name})
+			}
+		}
+	}
+	return byFirst
+})
+
 // depths are how deep rules may nest in one text. Small texts find most faults,
 // since an error early in a large one hides the rest.
 var depths = []int{5, 6, 7, 8, 9, 11}
@@ -42,7 +87,7 @@ var compiled = sync.OnceValue(func() map[string]gopter.Gen {
 	for name := range c.rules {
 		var choices []gopter.Gen
 		for _, depth := range depths {
-			if name != "program" {
+			if !strings.HasSuffix(name, "program") {
 				depth -= 3 // a part is spliced in below the top
 			}
 			choices = append(choices, c.rule(name, depth))

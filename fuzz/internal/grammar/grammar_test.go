@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,8 +11,9 @@ import (
 
 func TestEveryRuleIsUsed(t *testing.T) {
 	for name := range parse(source) {
-		// Mutations start from wrapping.
-		if name != "program" && name != "wrapping" && !strings.Contains(source, name+">") {
+		// Package gen starts from these.
+		starts := []string{"program", "large-program", "wrapping", "setting", "script-run", "script-start"}
+		if !slices.Contains(starts, name) && !strings.Contains(source, name+">") {
 			t.Errorf("nothing refers to %s", name)
 		}
 	}
@@ -29,5 +31,16 @@ func TestMostProgramsParseAndCallAStub(t *testing.T) {
 	}
 	if len(usable) < count*8/10 {
 		t.Errorf("only %d of %d", len(usable), count)
+	}
+}
+
+func TestTerminalsSplitNoWord(t *testing.T) {
+	const text = "shopt -s nullglob; remains"
+	var found []string
+	for _, terminal := range Terminals(text) {
+		found = append(found, terminal.Rule+" "+text[terminal.From:terminal.To])
+	}
+	if !slices.Contains(found, "shopt-name nullglob") || slices.Contains(found, "literal main") {
+		t.Errorf("got %q", found)
 	}
 }

@@ -3,6 +3,7 @@
 package probe
 
 import (
+	"math"
 	"os"
 	"strconv"
 	"sync"
@@ -61,4 +62,26 @@ func Branches() (distinct []int, count int) {
 		taken[branch] = false
 	}
 	return distinct, count
+}
+
+// maxSteps bounds the conditions that are tested between two calls of [Branches].
+var maxSteps = math.MaxInt
+
+// Plant turns on the fault with the number, in a build with [Switch], and has a
+// gate that tests more than so many conditions panic.
+func Plant(number, most int) { fault, maxSteps = number, most }
+
+// Switch stands for the condition of the if statement with the number. It notes
+// that one holds, as a branch of that number.
+func Switch[B ~bool](number int, holds B) bool {
+	if holds {
+		Take(number)
+	} else {
+		steps++
+	}
+	if steps > maxSteps {
+		steps = 0
+		panic("no end")
+	}
+	return bool(holds) && number != fault
 }

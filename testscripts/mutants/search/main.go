@@ -1,9 +1,9 @@
 //go:build bench
 
 // Search renews the checked-in inputs of the fuzzer. It generates and mutates
-// text, keeps what takes a seldom taken branch of the gate, and writes down the
-// inputs on which real shells bear the gate out. It works only as "make inputs"
-// builds it, with probes in the gate.
+// text, keeps what takes a seldom taken branch of the gate, and records the
+// answers that real shells bear out. To search it needs the probes that "make
+// inputs" builds into the gate; with --time 0 it only records.
 package main
 
 import (
@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/leanovate/gopter"
 	gens "github.com/leanovate/gopter/gen"
@@ -23,24 +24,10 @@ import (
 
 	"github.com/shgate/shgate/fuzz"
 	"github.com/shgate/shgate/fuzz/corpus"
-	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/result"
 	"github.com/shgate/shgate/fuzz/shelltext"
-	"github.com/shgate/shgate/gate"
-	"github.com/shgate/shgate/gate/config"
-	"github.com/shgate/shgate/oracle"
-	"github.com/shgate/shgate/testscripts/mutants/probe"
-)
-
-const (
-	// examples is how many inputs are kept for a branch. To take a branch is not
-	// yet to show what it does.
-	examples = 5
-	maxText  = 300
-	// maxSteps bounds the branches that the gate takes on an input, counting
-	// repeats, since every campaign starts by reading them all.
-	maxSteps = 20_000
 )
 
 func main() {
@@ -54,128 +41,135 @@ func main() {
 	}
 }
 
-// An entry is a case with what the gate makes of it.
-type entry struct {
-	*gen.Case
-	verdict  *gate.Verdict
-	branches []int
-}
-
-var builtin = driver.Builtin{Request: gate.Request{Dir: oracle.Dir, Env: oracle.Environ(), Policy: config.Default(), Lookup: gate.NoConfig{}}}
-
-// read returns the entry of a text, and whether it can show anything.
-func read(ctx context.Context, text string) (entry, bool) {
-	if len(text) > maxText {
-		return entry{}, false
-	}
-	c := gen.FromText(text)
-	probe.Branches()
-	a, err := builtin.Ask(ctx, judge.Query(c))
-	usable := err == nil && a.Fault == "" && (len(a.Verdict.Calls) > 0 || strings.Contains(text, "git "))
-	branches, steps := probe.Branches()
-	return entry{c, a.Verdict, branches}, usable && steps <= maxSteps
-}
-
-// A selection holds a few entries for each branch.
-type selection struct {
-	entries []entry
-	takers  map[int]int
-	seen    map[string]bool
-}
-
-func newSelection() *selection { return &selection{takers: map[int]int{}, seen: map[string]bool{}} }
-
-// wanted returns the branches of an entry that still lack examples.
-func (s *selection) wanted(e entry) []int {
-	return slices.DeleteFunc(slices.Clone(e.branches), func(b int) bool { return s.takers[b] >= examples })
-}
-
-func (s *selection) add(e entry) {
-	if s.seen[e.Text] || len(s.wanted(e)) == 0 {
-		return
-	}
-	s.seen[e.Text] = true
-	s.entries = append(s.entries, e)
-	for _, b := range e.branches {
-		s.takers[b]++
-	}
-}
-
 func renew(ctx context.Context, path string, seed int64, spend time.Duration) error {
-	saved, err := corpus.Load(ctx, []string{"testscripts/shell", "fuzz/testdata/cases"})
+	findings, err := savedFindings("testscripts/shell")
 	if err != nil {
 		return err
 	}
-	found := search(ctx, saved, seed, spend)
-	if len(found.takers) == 0 {
-		return errors.New("the gate has no probes; run make inputs")
+	cases := fuzz.Inputs()
+	if spend > 0 {
+		if cases, err = choose(ctx, findings, seed, spend); err != nil {
+			return err
+		}
 	}
-	slices.SortStableFunc(found.entries, func(a, b entry) int { return cmp.Compare(len(a.Text), len(b.Text)) })
-	old := map[string]bool{}
-	for _, in := range fuzz.Inputs() {
-		old[in.Text] = true
+	// A finding is a text on which one of the gate's doubts was really needed.
+	cases = append(cases, findings...)
+	slices.SortFunc(cases, func(a, b *gen.Case) int { return cmp.Compare(a.Key(), b.Key()) })
+	cases = slices.CompactFunc(cases, func(a, b *gen.Case) bool { return a.Key() == b.Key() })
+	inputs, err := record(ctx, cases)
+	if err != nil {
+		return err
 	}
+	fmt.Printf("%d inputs; %d more were left out\n", len(inputs), len(cases)-len(inputs))
+	return os.WriteFile(path, []byte(fuzz.FormatInputs(inputs)), 0o666)
+}
+
+func savedFindings(dir string) (cases []*gen.Case, err error) {
+	names, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		scripts, err := result.LoadScripts(dir + "/" + name.Name())
+		if err != nil && !result.IsOtherScript(err) {
+			return nil, err
+		}
+		for _, script := range scripts {
+			for _, f := range script.Findings {
+				if c := f.Case(); fits(c, corpus.MaxEntry) {
+					cases = append(cases, c)
+				}
+			}
+		}
+	}
+	return cases, nil
+}
+
+// fits reports whether the file of inputs can hold a case, in so many bytes.
+func fits(c *gen.Case, bytes int) bool {
+	blank := func(path string) bool { return strings.ContainsFunc(path, unicode.IsSpace) }
+	return len(c.Key()) <= bytes && !strings.Contains(c.Text, "\x00") &&
+		!slices.ContainsFunc(c.Dirs, blank) && !slices.ContainsFunc(c.Files, func(f gen.File) bool { return blank(f.Path) })
+}
+
+// choose searches, and returns the cheapest cases that show all that it met.
+func choose(ctx context.Context, findings []*gen.Case, seed int64, spend time.Duration) (cases []*gen.Case, err error) {
+	listed, err := corpus.Load(ctx, []string{"fuzz/testdata/cases"})
+	if err != nil {
+		return nil, err
+	}
+	start := slices.Concat(fuzz.Inputs(), findings, gen.Seeds())
+	for _, text := range listed {
+		start = append(start, gen.FromText(text))
+	}
+	found := search(ctx, start, seed, spend)
+	if len(found.entries) == 0 {
+		return nil, errors.New("the gate has no probes; run make inputs")
+	}
+	slices.SortStableFunc(found.entries, func(a, b entry) int {
+		if a.costly() && b.costly() { // few will do if those that take the most branches come first
+			return cmp.Compare(len(b.features), len(a.features))
+		}
+		return cmp.Compare(a.cost(), b.cost())
+	})
 	kept := newSelection()
 	for _, e := range found.entries {
 		wanted := kept.wanted(e)
-		if len(wanted) > 0 && !old[e.Text] {
+		if len(wanted) > 0 && e.Record == nil {
 			e = trim(ctx, e, wanted)
 		}
 		kept.add(e)
 	}
-	inputs, err := verify(ctx, kept.entries)
-	if err != nil {
-		return err
+	for _, e := range kept.entries {
+		cases = append(cases, e.Case)
 	}
-	slices.SortFunc(inputs, func(a, b fuzz.Input) int { return cmp.Compare(a.Text, b.Text) })
-	var text strings.Builder
-	text.WriteString("# Written by make inputs: the fingerprint of a prediction, its precision, and the text.\n")
-	for _, in := range inputs {
-		text.WriteString(in.String() + "\n")
-	}
-	fmt.Printf("%d inputs take %d branches; %d more were left out\n", len(inputs), len(kept.takers), len(kept.entries)-len(inputs))
-	return os.WriteFile(path, []byte(text.String()), 0o666)
+	fmt.Printf("%d cases show %d features of the gate's runs\n", len(cases), len(kept.takers))
+	return cases, nil
 }
 
-// search starts from the old inputs, the templates, and the saved findings and cases.
-func search(ctx context.Context, saved []string, seed int64, spend time.Duration) *selection {
+func search(ctx context.Context, start []*gen.Case, seed int64, spend time.Duration) *selection {
 	found := newSelection()
-	try := func(text string) {
-		if e, usable := read(ctx, text); usable {
+	try := func(c *gen.Case) {
+		if e, usable := read(ctx, c); usable {
 			found.add(e)
 		}
 	}
-	for _, in := range fuzz.Inputs() {
-		try(in.Text)
+	for _, c := range start {
+		try(c)
 	}
-	for _, c := range gen.Seeds() {
-		try(c.Text)
+	// Of a few entries, the one with the rarest branch is mutated.
+	rare := func(params *gopter.GenParameters) *gopter.GenResult {
+		few := make([]entry, 4)
+		for i := range few {
+			few[i] = found.entries[params.Rng.Intn(len(found.entries))]
+		}
+		e := slices.MinFunc(few, func(a, b entry) int { return cmp.Compare(found.commonness(a), found.commonness(b)) })
+		return gopter.NewGenResult(e.Case, gopter.NoShrinker)
 	}
-	for _, text := range saved {
-		try(text)
-	}
-	// The later an entry was found, the rarer are its branches.
-	late := func(params *gopter.GenParameters) *gopter.GenResult {
-		n := len(found.entries)
-		return gopter.NewGenResult(found.entries[max(params.Rng.Intn(n), params.Rng.Intn(n))].Case, gopter.NoShrinker)
-	}
-	cases := gens.OneGenOf(fuzz.AnyCase(), gen.Options{}.Mutations(late))
+	cases := gens.Weighted([]gens.WeightedGen{
+		{Weight: 200, Gen: fuzz.AnyCase()},
+		{Weight: 150, Gen: gen.Options{}.Mutations(rare)},
+		{Weight: 150, Gen: gen.Options{}.Tweaks(rare)},
+		{Weight: 1, Gen: gen.Large()},
+	})
 	for n, end := 0, time.Now().Add(spend); len(found.entries) > 0 && time.Now().Before(end); n++ {
-		try(gen.Draw(cases, seed, n).Text)
+		try(gen.Draw(cases, seed, n))
 	}
 	return found
 }
 
-// trim drops the statements and assignments that neither the wanted branches nor
-// the prediction need.
-func trim(ctx context.Context, e entry, wanted []int) entry {
-	fingerprint := fuzz.Fingerprint(e.verdict)
-	for trimmed := true; trimmed; {
+// trim drops the statements and assignments that neither the wanted features nor
+// the answer need.
+func trim(ctx context.Context, e entry, wanted []feature) entry {
+	claims := judge.Claims(e.verdict)
+	for trimmed := !e.costly(); trimmed; {
 		trimmed = false
-		for _, cut := range shelltext.Deletions(e.Text) {
+		for _, text := range shelltext.Deletions(e.Text) {
+			cut := e.AsText()
+			cut.Text = text
 			smaller, usable := read(ctx, cut)
-			lost := slices.ContainsFunc(wanted, func(b int) bool { return !slices.Contains(smaller.branches, b) })
-			if usable && !lost && fuzz.Fingerprint(smaller.verdict) == fingerprint {
+			lost := slices.ContainsFunc(wanted, func(f feature) bool { return !slices.Contains(smaller.features, f) })
+			if usable && !lost && slices.Equal(judge.Claims(smaller.verdict), claims) {
 				e, trimmed = smaller, true
 				break
 			}
@@ -184,32 +178,39 @@ func trim(ctx context.Context, e entry, wanted []int) entry {
 	return e
 }
 
-// verify returns the entries that end in real shells, and on which the gate is
-// right. It prints the faults that the others show.
-func verify(ctx context.Context, entries []entry) (inputs []fuzz.Input, err error) {
+// record returns the cases that end in real shells and on which the gate is
+// right, each with its answer. It prints the faults that the others show.
+func record(ctx context.Context, cases []*gen.Case) (inputs []*gen.Case, err error) {
 	session, err := fuzz.OpenSession(ctx, fuzz.Options{})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
-	verified := map[string]string{}
+	borneOut := map[string][]string{}
 	for _, in := range fuzz.Inputs() {
-		verified[in.Text] = in.Fingerprint
+		borneOut[in.Key()] = in.Record.Claims
 	}
-	var fresh []*gen.Case
-	for _, e := range entries {
-		if verified[e.Text] != fuzz.Fingerprint(e.verdict) {
-			fresh = append(fresh, e.Case)
+	records := make([]*gen.Record, len(cases))
+	var changed []*gen.Case
+	for i, c := range cases {
+		cases[i] = c.AsText().WithReplies(gen.UsualReplies)
+		records[i] = new(gen.Record)
+		if v := ask(ctx, c); v != nil {
+			records[i] = judge.Record(v)
+		}
+		old, recorded := borneOut[c.Key()]
+		if !recorded || !slices.Equal(old, records[i].Claims) {
+			changed = append(changed, cases[i])
 		}
 	}
-	faults, err := session.Faults(ctx, fresh)
-	for _, e := range entries {
-		fault, failed := faults[e.Case]
+	faults, err := session.Faults(ctx, changed)
+	for i, c := range cases {
+		fault, failed := faults[c]
 		if !failed {
-			exact := e.verdict.Inexact == "" && len(e.verdict.Unread) == 0
-			inputs = append(inputs, fuzz.Input{Text: e.Text, Fingerprint: fuzz.Fingerprint(e.verdict), Exact: exact})
+			c.Record = records[i]
+			inputs = append(inputs, c)
 		} else if fault != "" {
-			fmt.Printf("%q\n    %s\n", e.Text, fault)
+			fmt.Printf("%q\n    %s\n", c.Text, fault)
 		}
 	}
 	return inputs, err
