@@ -7,6 +7,7 @@ OUT ?= .out
 FUZZTIME ?= 40s
 SCENARIOTIME ?= 20s
 NATIVETIME ?= 5s
+INPUTS ?=
 INPUTSTIME ?= 60s
 MUTANTS ?=
 SEED ?=
@@ -46,7 +47,7 @@ mutants: setup
 	go run -tags bench ./testscripts/mutants $(MUTANTS)
 
 inputs: setup
-	go run -tags bench ./testscripts/mutants --inputs --time $(INPUTSTIME)
+	go run -tags bench ./testscripts/mutants --inputs --time $(INPUTSTIME) $(INPUTS)
 
 replay: build
 	bin/shgate-replay --out '$(OUT)/replay' $(TRANSCRIPTS)
