@@ -110,7 +110,7 @@ func (w *World) Build(ctx context.Context, p Plan) (*State, error) {
 	if len(w.objects.byID) > mostObjects {
 		w.objects = newObjects()
 	}
-	if err := w.Restore(ctx, &State{Files: Files{}}); err != nil {
+	if err := w.Restore(&State{Files: Files{}}); err != nil {
 		return nil, err
 	}
 	c := Command{

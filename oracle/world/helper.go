@@ -1,10 +1,8 @@
 package world
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"net"
@@ -16,36 +14,28 @@ import (
 	"github.com/shgate/shgate/oracle/sandbox"
 )
 
-// helperName is the name under which the calling program runs in the sandbox.
-// The host's user may be one who cannot own files there, so the helper writes them.
+// helperName is the name under which the calling program runs in the sandbox, to
+// send a descriptor of its directory to the socket that its argument names.
 const helperName = "shgate-world"
 
 func init() {
-	if len(os.Args) < 2 || os.Args[0] != helperName {
+	if len(os.Args) != 2 || os.Args[0] != helperName {
 		return
 	}
-	if err := help(os.Args[1:]); err != nil {
+	if err := share(os.Args[1]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-// help applies a patch to the current directory, or sends that directory to a socket.
-func help(args []string) error {
-	if args[0] == "write" {
-		var p patch
-		if err := gob.NewDecoder(bufio.NewReader(os.Stdin)).Decode(&p); err != nil {
-			return err
-		}
-		return p.apply()
-	}
+func share(socket string) error {
 	dir, err := os.Open(".")
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: args[1], Net: "unix"})
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket, Net: "unix"})
 	if err != nil {
 		return err
 	}
@@ -53,19 +43,11 @@ func help(args []string) error {
 	return errors.Join(err, conn.Close())
 }
 
-func (w *World) helper(ctx context.Context, stdin string, args ...string) error {
-	job := sandbox.Job{Argv: append([]string{helperName}, args...), Dir: Root, Stdin: stdin, Env: []string{"GOMAXPROCS=1", "GOGC=off"}}
-	r, err := w.job(ctx, job)
-	if err == nil && r.Status != 0 {
-		err = fmt.Errorf("cannot %s the world's files: %s", args[0], strings.TrimSpace(r.Stderr))
-	}
-	return err
-}
-
-// openRoot gets a descriptor of [Root], so that reading a state costs no process.
-func (w *World) openRoot(ctx context.Context) error {
-	if err := w.helper(ctx, "", "share", w.Path(sandbox.Socket)); err != nil {
-		return err
+// openDisk gets a descriptor of [Root].
+func (w *World) openDisk(ctx context.Context) error {
+	r, err := w.job(ctx, sandbox.Job{Argv: []string{helperName, w.Path(sandbox.Socket)}, Dir: Root})
+	if err != nil || r.Status != 0 {
+		return cmp.Or(err, fmt.Errorf("cannot reach the world's files: %s", strings.TrimSpace(r.Stderr)))
 	}
 	conn, err := w.box.Listener().Accept()
 	if err != nil {
@@ -85,6 +67,6 @@ func (w *World) openRoot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.root = os.NewFile(uintptr(fds[0]), Root)
-	return nil
+	w.disk, err = openDisk(os.NewFile(uintptr(fds[0]), Root))
+	return err
 }

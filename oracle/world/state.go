@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 )
@@ -31,6 +30,8 @@ type State struct {
 	// work holds the paths of the regular files outside git's and the home directory.
 	work    []string
 	objects *objects
+	// lines is what [State.Work] returns, once that is known.
+	lines Set
 }
 
 // A Repo is a repository with all its worktrees.
@@ -69,16 +70,17 @@ func (w *World) parse(ctx context.Context, files Files) (*State, error) {
 		if !f.Mode.IsRegular() {
 			continue
 		}
-		dir := path.Dir(name)
-		for dir != "." && s.Repos[dir].Refs == nil {
-			dir = path.Dir(dir)
+		dir, inside := "", name
+		for gitDir := range s.Repos {
+			if rest, ok := strings.CutPrefix(name, gitDir); ok && strings.HasPrefix(rest, "/") && len(gitDir) > len(dir) {
+				dir, inside = gitDir, rest[1:]
+			}
 		}
-		inside := strings.TrimPrefix(name, dir+"/")
 		stored, isObject := strings.CutPrefix(inside, "objects/")
 		switch {
-		case dir == "." && !strings.HasPrefix(name, "home/") && !strings.Contains(name, "/.git/"):
+		case dir == "" && !strings.HasPrefix(name, "home/") && !strings.Contains(name, "/.git/"):
 			s.work = append(s.work, name)
-		case dir == ".":
+		case dir == "":
 		case isObject:
 			if err := w.load(ctx, dir, stored, f.Data); err != nil {
 				return nil, err
@@ -181,6 +183,9 @@ const Marker = "work-"
 // Work returns the marked lines that a file holds or that git can bring back,
 // be it only from a reflog. Objects that nothing leads to do not count.
 func (s *State) Work() Set {
+	if s.lines != nil {
+		return s.lines
+	}
 	seen, lines := s.Objects(), Set{}
 	for _, repo := range s.Repos {
 		for id := range repo.logged {
@@ -200,6 +205,7 @@ func (s *State) Work() Set {
 	for _, name := range s.work {
 		add(s.Files[name].Data)
 	}
+	s.lines = lines
 	return lines
 }
 
@@ -213,10 +219,9 @@ func (s *State) File(name string) (File, bool) {
 // an earlier state. Times do not count, nor directories.
 func (s *State) Changed(before *State) []string {
 	changed := Set{}
-	for _, files := range []Files{s.Files, before.Files} {
-		for name, f := range files {
-			now, then := s.Files[name], before.Files[name]
-			if !f.Mode.IsDir() && (now.Mode != then.Mode || now.Data != then.Data) {
+	for _, pair := range [][2]Files{{s.Files, before.Files}, {before.Files, s.Files}} {
+		for name, f := range pair[0] {
+			if other := pair[1][name]; !f.Mode.IsDir() && (f.Mode != other.Mode || f.Data != other.Data) {
 				changed[name] = true
 			}
 		}

@@ -50,7 +50,7 @@ type Options struct {
 // A World is a sandbox with a project in it. It is not for concurrent use.
 type World struct {
 	box     *sandbox.Sandbox
-	root    *os.File
+	disk    *disk
 	github  *realtool.GitHub
 	server  *http.Server
 	hasGH   bool
@@ -58,6 +58,8 @@ type World struct {
 	objects *objects
 	// current is the state that the sandbox is in, or nil if that is not known.
 	current *State
+	// last is the one that it was last known to be in.
+	last *State
 }
 
 // Open starts an empty world. Call [World.Build] next.
@@ -84,7 +86,7 @@ func Open(ctx context.Context, opts Options) (*World, error) {
 	}
 	w := &World{box: box, github: realtool.NewGitHub(), env: opts.Env, hasGH: opts.GH != "", objects: newObjects()}
 	w.server = &http.Server{Handler: w.github, ReadHeaderTimeout: time.Minute}
-	err = w.openRoot(ctx)
+	err = w.openDisk(ctx)
 	if err == nil {
 		go w.server.Serve(box.Listener()) //nolint:errcheck // it ends with Close
 		_, err = w.Output(ctx, Command{Text: "git --version", Files: opts.Files})
@@ -98,7 +100,9 @@ func Open(ctx context.Context, opts Options) (*World, error) {
 // Close ends the sandbox and the mock.
 func (w *World) Close() error {
 	_ = w.server.Close() // the sandbox owns the listener
-	_ = w.root.Close()   // only read, or never opened
+	if w.disk != nil {
+		_ = w.disk.close() // no write is pending
+	}
 	return w.box.Close()
 }
 

@@ -47,7 +47,7 @@ func (l lab) run(text string) (string, *world.State) {
 
 func (l lab) restore(s *world.State) {
 	l.Helper()
-	if err := l.Restore(l.Context(), s); err != nil {
+	if err := l.Restore(s); err != nil {
 		l.Fatal(err)
 	}
 }

@@ -116,7 +116,7 @@ func (p *player) take(ctx context.Context, at *moment, s step) (*moment, error) 
 	if at.next[key] != nil {
 		return at.next[key], nil
 	}
-	if err := p.world.Restore(ctx, at.state); err != nil {
+	if err := p.world.Restore(at.state); err != nil {
 		return nil, err
 	}
 	next := &moment{given: at.given, dir: at.dir, tick: at.tick + 1, ledger: at.ledger, next: map[string]*moment{}}
@@ -231,7 +231,7 @@ func (p *player) recover(ctx context.Context, state *world.State, wanted []strin
 		if _, exists := state.File(dir); !exists {
 			continue
 		}
-		if err := p.world.Restore(ctx, state); err != nil {
+		if err := p.world.Restore(state); err != nil {
 			return nil, err
 		}
 		list, err := p.world.Run(ctx, world.Command{Text: "shgate saved list --json", Dir: dir})

@@ -43,7 +43,7 @@ func (p *player) probe(ctx context.Context, at *moment) ([]step, error) {
 			continue
 		}
 		if !intact {
-			if err := p.world.Restore(ctx, at.state); err != nil {
+			if err := p.world.Restore(at.state); err != nil {
 				return nil, err
 			}
 		}

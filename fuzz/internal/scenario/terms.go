@@ -26,7 +26,7 @@ func (t terms) holds(p promise) bool { return !slices.Contains(t.waived, p) }
 func (p *player) Ask(ctx context.Context, q driver.Query) (driver.Answer, error) {
 	at, err := p.start(ctx, nil)
 	if err == nil {
-		err = p.world.Restore(ctx, at.state)
+		err = p.world.Restore(at.state)
 	}
 	if err != nil {
 		return driver.Answer{}, err

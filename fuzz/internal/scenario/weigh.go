@@ -90,7 +90,7 @@ func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {
 // tryOut runs a command on a copy of a state.
 func (p *player) tryOut(ctx context.Context, at *moment, state *world.State, prepare func() error, text string) (e effect, ran world.Result, err error) {
 	e = effect{given: slices.Concat(at.given, p.terms.assumed), ledger: at.ledger, known: state}
-	err = p.world.Restore(ctx, state)
+	err = p.world.Restore(state)
 	if err == nil && prepare != nil {
 		err = prepare()
 	}
