@@ -50,6 +50,8 @@ type follower struct {
 	*view
 	heads  map[string]*head // of each worktree
 	commit action.Commit    // the last one, whose MoveRef comes next
+	// sure says that the current call is made only if the step being applied succeeds.
+	sure bool
 	// then is the configuration of the step being applied, if that needs it.
 	then action.Config
 	// final is the configuration after all steps, without the upstreams that they set.
@@ -84,6 +86,7 @@ func (t *Tracker) view(target action.Repo, config action.Config, skipFrom int) (
 		case i >= skipFrom && t.maySkip(s):
 			skipped = s.part
 		default:
+			f.sure = !s.varies && t.part.Requires(s.part)
 			if err := f.apply(s); err != nil {
 				return nil, err
 			}
@@ -149,6 +152,9 @@ func (f *follower) apply(s step) error {
 			f.commit = action.Commit{}
 		}
 	case action.Switch:
+		if a.To == previousBranch && h.previous == "" && repo != nil && where.Added == nil {
+			h.previous, err = repo.previous()
+		}
 		f.applySwitch(h, a)
 	case action.Worktree:
 		f.addWorktree(h, a)
@@ -201,7 +207,7 @@ func (f *follower) addWorktree(from *head, w action.Worktree) {
 	}
 	h := *from
 	f.applySwitch(&h, action.Switch{Command: w.Command, To: w.To, Detach: w.Detach || w.To == "HEAD" || w.To == "@"})
-	h.elsewhere, h.previous = true, ""
+	h.elsewhere, h.previous = true, call.Unknown
 	if h.branch != "" {
 		h.movedBy = "" // the new HEAD has no past, so it is wherever its branch is
 	}
@@ -210,9 +216,15 @@ func (f *follower) addWorktree(from *head, w action.Worktree) {
 
 func (f *follower) applyMove(h *head, m action.MoveRef) {
 	by, name := describe(m.Command), m.Ref
+	// Only these commands, if they succeed, leave the ref just where they say.
+	sure := f.sure && name.Known() && call.OneOf(m.Command, "reset branch checkout switch tag worktree") && (name != "HEAD" || h.movedBy == "")
+	var to string
+	if sure {
+		to = f.commitAt(*h, m.To)
+	}
 	if name == "HEAD" {
 		if h.branch == "" {
-			h.movedBy = by
+			h.detach(to, by)
 			return
 		}
 		name = heads + h.branch
@@ -225,50 +237,105 @@ func (f *follower) applyMove(h *head, m action.MoveRef) {
 		h.branch = m.Renamed
 	}
 	f.last = m
-	at, exists := find(f.refs, string(name))
-	if !exists && name.Known() && m.To != "" {
+	made := move{ref: name, by: by, deletes: m.To == ""}
+	switch at, exists := find(f.refs, string(name)); {
+	case !exists && name.Known() && m.To != "":
 		start := f.resolve(*h, m.To)
 		f.refs = slices.Insert(f.refs, at, ref{name: string(name), object: start.revision})
 		if start.revision != "" {
 			return
 		}
-		by = cmp.Or(start.movedBy, by)
+		made.by = cmp.Or(start.movedBy, by)
+	case !exists || f.refs[at].target != "":
+	case to != "":
+		f.refs[at].object, made.followed = to, true
+	case sure && made.deletes:
+		f.refs, made.followed = slices.Delete(f.refs, at, at+1), true
 	}
-	f.moves = append(f.moves, move{name, by})
+	f.moves = append(f.moves, made)
 }
 
-func (v *view) applySwitch(h *head, s action.Switch) {
-	to := string(s.To)
-	before, left := v.headTip(*h), h.branch
-	switch {
-	case v.last.Ref == heads+s.To && v.last.Command == s.Command && !s.Detach: // it has just been made
-		h.branch = s.To
-	case to == "@{-1}" && h.previous != "" && !s.Detach:
-		h.branch = h.previous
-	case !s.To.Known() || to == "-" || strings.HasPrefix(to, "@{-"):
-		h.branch = call.Unknown
-	case s.Detach:
-		h.branch = ""
-	case to == "HEAD" || to == "@":
+// detach puts HEAD on a revision, or if that is "" on one that a call makes unknown.
+func (h *head) detach(revision, by string) {
+	h.branch, h.at, h.movedBy = "", revision, ""
+	if revision == "" {
+		h.movedBy = by
+	}
+}
+
+const previousBranch = "@{-1}"
+
+func (f *follower) applySwitch(h *head, s action.Switch) {
+	if s.To == previousBranch && h.previous != "" {
+		s.To = h.previous
+	}
+	branch, switches := f.branchAfter(s)
+	if !switches {
 		return
-	case v.has(heads + to):
-		h.branch = s.To
-	case len(v.named(to)) > 0 || strings.ContainsAny(to, "~^") || isObjectID(to):
-		h.branch = ""
-	case v.repo == nil || s.Command != "checkout" || v.mayTrack(to):
-		h.branch = s.To
-	default:
-		return // a path
 	}
-	h.previous, h.movedBy = left, before.movedBy
-	if h.branch == "" || v.headTip(*h) != before {
-		h.movedBy = describe(s.Command)
+	from, by := *h, describe(s.Command)
+	before := f.headTip(from)
+	h.branch, h.at, h.movedBy = branch, "", before.movedBy
+	switch {
+	case branch == "" && f.sure:
+		h.detach(f.commitAt(from, s.To), by)
+	case f.sure && !s.Orphan && f.checkOut(string(branch)):
+		h.movedBy = ""
+	case branch == "" || f.headTip(*h) != before:
+		h.movedBy = by
+	}
+	switch s.Command {
+	case "branch", "symbolic-ref": // git does not count these
+	case "checkout", "switch":
+		h.previous = cmp.Or(from.branch, call.Unknown)
+	default:
+		h.previous = call.Unknown
 	}
 }
 
-// mayTrack reports whether git checkout could create a branch from a remote's.
-func (v *view) mayTrack(branch string) bool {
-	return v.movedBy(remotes+"origin/"+branch) != "" || slices.ContainsFunc(v.refs, func(r ref) bool {
-		return strings.HasPrefix(r.name, remotes) && strings.HasSuffix(r.name, "/"+branch)
-	})
+// branchAfter returns the branch that a switch leads to, "" for none. It switches
+// nothing if it names HEAD or a path.
+func (v *view) branchAfter(s action.Switch) (branch call.Word, switches bool) {
+	switch to := string(s.To); {
+	case s.Orphan, v.last.Ref == heads+s.To && v.last.Command == s.Command && !s.Detach: // it has just been made
+		return s.To, true
+	case !s.To.Known() || to == "-" || strings.HasPrefix(to, "@{-"):
+		return call.Unknown, true
+	case s.Detach:
+		return "", true
+	case to == "HEAD" || to == "@":
+		return "", false
+	case v.has(heads + to):
+		return s.To, true
+	case len(v.named(to)) > 0 || strings.ContainsAny(to, "~^") || isObjectID(to) || to == "FETCH_HEAD":
+		return "", true
+	case v.repo == nil || s.Command != "checkout" || len(v.trackable(to)) > 0 || v.movedBy(remotes+"origin/"+to) != "":
+		return s.To, true
+	}
+	return "", false
+}
+
+// checkOut reports whether a branch exists. As git does, it makes one that just
+// one remote has.
+func (v *view) checkOut(branch string) bool {
+	at, exists := find(v.refs, heads+branch)
+	if exists {
+		return true
+	}
+	theirs := v.trackable(branch)
+	if len(theirs) != 1 || v.movedBy(theirs[0].name) != "" {
+		return false
+	}
+	v.refs = slices.Insert(v.refs, at, ref{name: heads + branch, object: theirs[0].object})
+	return true
+}
+
+// trackable returns the remotes' branches from which git checkout could create one.
+func (v *view) trackable(branch string) (found []ref) {
+	for _, r := range v.refs {
+		if strings.HasPrefix(r.name, remotes) && strings.HasSuffix(r.name, "/"+branch) {
+			found = append(found, r)
+		}
+	}
+	return found
 }

@@ -59,7 +59,7 @@ func (m matcher) addFirstMatches(updates []Update, specs []action.Refspec) []Upd
 	}
 	for _, spec := range specs {
 		for _, u := range m.match(spec) {
-			if !u.Src.Known() || !taken[u.Dst] && (u.Deletes() || !fitted[u.Src]) {
+			if !u.Src.Known() || u.Deletes() && u.MovedBy != "" || !taken[u.Dst] && (u.Deletes() || !fitted[u.Src]) {
 				updates, taken[u.Dst] = append(updates, u), true
 			}
 			fitted[u.Src] = true
@@ -192,6 +192,9 @@ func (m matcher) match(spec action.Refspec) []Update {
 
 func (m matcher) update(src, dst call.Word, t tip) Update {
 	u := Update{Src: src, Commit: t.revision, MovedBy: t.movedBy}
+	if at, ok := find(m.refs, string(src)); ok && t.movedBy != "" {
+		u.Start = m.refs[at].object
+	}
 	if dst == "" {
 		stored, _ := m.stored(string(src))
 		dst = cmp.Or(call.Word(stored.target), src)
@@ -231,8 +234,14 @@ func (m matcher) matching() []Update {
 	fetch := m.configured("fetch")
 	return slices.DeleteFunc(m.glob(heads+"*", heads+"*"), func(u Update) bool {
 		tracking := translate(fetch, string(u.Dst))
-		return !u.Deletes() && u.Dst.Known() && tracking != "" && !m.has(tracking) && m.movedBy(tracking) == ""
+		return !u.Deletes() && u.Dst.Known() && tracking != "" && !m.has(tracking) && m.movedBy(tracking) == "" && !m.isTrunk(u)
 	})
+}
+
+// isTrunk reports whether an update is of main or master, and that branch tracks
+// the remote's. The remote then has it, even if its remote-tracking ref is gone.
+func (m matcher) isTrunk(u Update) bool {
+	return call.OneOf(u.Branch, "main master") && m.upstreamOf(call.Word(u.Branch)) == upstream{call.Word(m.remote), u.Dst}
 }
 
 func (m matcher) glob(src, dst string) []Update {
@@ -252,8 +261,14 @@ func (m matcher) glob(src, dst string) []Update {
 		return updates
 	}
 	for _, theirs := range m.remoteRefs() {
-		if part, ok := matchGlob(dst, theirs); ok && !m.has(string(expand(src, part))) {
+		part, ok := matchGlob(dst, theirs)
+		ours := expand(src, part)
+		switch last := m.lastMove(string(ours)); {
+		case !ok:
+		case !m.has(string(ours)):
 			updates = append(updates, Update{Dst: call.Word(theirs)})
+		case last.deletes && last.ref == ours:
+			updates = append(updates, Update{Dst: call.Word(theirs), MovedBy: last.by})
 		}
 	}
 	return updates

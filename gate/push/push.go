@@ -22,8 +22,12 @@ type Update struct {
 	// where the commit cannot be known.
 	Commit string
 	// MovedBy names the earlier call of the same command, such as "git commit",
-	// that makes the commit unknown.
+	// that makes the commit unknown. For a deletion it is the call that may delete
+	// the local ref first.
 	MovedBy string
+	// Start is then the revision that the local ref had, or got, before that call,
+	// or "" if that is not known either.
+	Start string
 	// Branch is the local branch that is pushed, if it is one.
 	Branch string
 	// IfSkipped marks an update that is made only on a path where an earlier
@@ -58,6 +62,8 @@ type Tracker struct {
 	deletions []deletion
 	part      *call.Branch // of the command, that the current call is in
 	views     int
+	// first is the index in earlier of the current call's first step.
+	first int
 }
 
 // A step is an earlier action, and the part of the command that holds it.
@@ -66,6 +72,9 @@ type step struct {
 	part *call.Branch
 	// reader knows the configuration as it then was.
 	reader action.Reader
+	// varies says that the part has other calls, or this one with other words, so
+	// that its success may be another's.
+	varies bool
 }
 
 // Limits on one command, far above real use. Each push looks at all the moves
@@ -79,13 +88,17 @@ const (
 var errTooMany = errors.New("the command has too many pushes, refspecs or moves of refs")
 
 // Enter names the call whose actions come next.
-func (t *Tracker) Enter(c call.Call) { t.part = c.Branch }
+func (t *Tracker) Enter(c call.Call) { t.part, t.first = c.Branch, len(t.earlier) }
 
 // Note records an action that comes before the pushes still to be planned.
 func (t *Tracker) Note(a action.Action) {
 	switch a.(type) {
 	case action.MoveRef, action.Switch, action.Track, action.Worktree, action.Commit:
-		t.earlier = append(t.earlier, step{a, t.part, *t.Reader})
+		varies := t.first > 0 && t.earlier[t.first-1].part == t.part
+		for i := t.first - 1; i >= 0 && t.earlier[i].part == t.part && !t.earlier[i].varies; i-- {
+			t.earlier[i].varies = true
+		}
+		t.earlier = append(t.earlier, step{a, t.part, *t.Reader, varies})
 	}
 	t.noteDeletions(a)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/internal/disk"
 )
 
@@ -124,6 +125,16 @@ func (r *Repository) subjects(base, tip string) ([]string, error) {
 		subjects = append(subjects, strings.TrimSuffix(line, "\n"))
 	}
 	return subjects, err
+}
+
+// previous returns the branch that was checked out before the current one, or an
+// unknown word if there was none.
+func (r *Repository) previous() (call.Word, error) {
+	out, err := r.ask("", "rev-parse", "--revs-only", "--symbolic-full-name", previousBranch)
+	if name, ok := strings.CutPrefix(strings.TrimSpace(out), heads); ok {
+		return call.Word(name), err
+	}
+	return call.Unknown, err
 }
 
 // rebasing returns the branch of the rebase in progress, if it has one, and the

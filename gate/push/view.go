@@ -9,8 +9,8 @@ import (
 )
 
 // A view is a repository's refs as the earlier calls of a command leave them.
-// Those calls may also fail or be skipped, so a ref that they move has no known
-// commit. A ref that they create has one: without it, nothing is pushed.
+// A ref that they move has a known commit only if the current call depends on
+// their success. A ref that they create has one: without it, nothing is pushed.
 type view struct {
 	repo   *Repository // nil if it is not known
 	onDisk []ref
@@ -27,12 +27,17 @@ type view struct {
 type move struct {
 	ref call.Word
 	by  string
+	// followed says that the view's refs show the outcome.
+	followed bool
+	deletes  bool
 }
 
 type head struct {
 	branch  call.Word // "" if detached
 	movedBy string
-	// previous is the branch that an earlier switch left, or "".
+	// at is the revision on which an earlier call has left a detached HEAD, or "".
+	at string
+	// previous is the branch that an earlier switch left, or "" before the first.
 	previous call.Word
 	// elsewhere says that git, run in the view's repository, sees another HEAD.
 	elsewhere bool
@@ -77,14 +82,21 @@ func (v *view) named(short string) []string {
 	return slices.DeleteFunc(weak, missing)
 }
 
-func (v *view) movedBy(name string) string {
+// lastMove returns the last move that may be of a ref, unless its outcome is known.
+func (v *view) lastMove(name string) move {
 	for _, m := range slices.Backward(v.moves) {
-		if m.ref.Covers(name) {
-			return m.by
+		switch {
+		case !m.ref.Covers(name):
+		case m.followed:
+			return move{}
+		default:
+			return m
 		}
 	}
-	return ""
+	return move{}
 }
+
+func (v *view) movedBy(name string) string { return v.lastMove(name).by }
 
 func (v *view) refTip(name string) tip {
 	if by := v.movedBy(name); by != "" {
@@ -100,8 +112,8 @@ func (v *view) headTip(h head) tip {
 	switch {
 	case h.movedBy != "":
 		return tip{movedBy: h.movedBy}
-	case h.branch == "" && h.elsewhere:
-		return tip{}
+	case h.branch == "" && (h.elsewhere || h.at != ""):
+		return tip{revision: h.at}
 	case h.branch == "":
 		return tip{revision: "HEAD"}
 	}
@@ -123,10 +135,7 @@ func (v *view) resolve(h head, revision call.Word) tip {
 		}
 		return tip{revision: text}
 	}
-	name, steps := text, ""
-	if i := strings.IndexAny(text, "~^"); i >= 0 {
-		name, steps = text[:i], text[i:]
-	}
+	name, steps := splitRevision(text)
 	start := tip{revision: name}
 	switch refs := v.named(name); {
 	case name == "HEAD" || name == "@":
@@ -140,6 +149,23 @@ func (v *view) resolve(h head, revision call.Word) tip {
 		start.revision += steps
 	}
 	return start
+}
+
+func splitRevision(text string) (name, steps string) {
+	if i := strings.IndexAny(text, "~^"); i >= 0 {
+		return text[:i], text[i:]
+	}
+	return text, ""
+}
+
+// commitAt is [view.resolve] for a word that may also be a path. It returns ""
+// unless that is surely a revision, and known.
+func (v *view) commitAt(h head, revision call.Word) string {
+	name, _ := splitRevision(string(revision))
+	if name != "HEAD" && name != "@" && !isObjectID(name) && len(v.named(name)) == 0 {
+		return ""
+	}
+	return v.resolve(h, revision).revision
 }
 
 // peel turns the revisions in the updates' Commit into commit ids.

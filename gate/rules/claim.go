@@ -1,8 +1,8 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/shgate/shgate/gate/action"
@@ -41,11 +41,11 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 	if !ok {
 		return
 	}
-	if merge, ok := a.(action.Merge); ok && merge.Continue {
-		a = action.Commit{Repo: target}
+	if j.concludes(a) {
+		j.claims(c, action.Commit{Repo: target})
 	}
 	if j.Finder != nil {
-		j.steps = append(j.steps, claim.Step{Action: a, Call: c})
+		j.steps, j.edits = append(j.steps, claim.Step{Action: a, Call: c, Edits: j.edits, Writes: j.Writes}), nil
 	}
 	if !a.Effects().Has(action.Record | action.Publish) {
 		return
@@ -58,32 +58,87 @@ func (j *Judge) claims(c call.Call, a action.Action) {
 		j.needsRepository(p, config.RuleClaim, "")
 		return
 	}
-	r, err := j.Finder.For(target)
+	r, err := j.Finder.For(target.Shared())
 	if err != nil || r.Missing != "" {
 		return // it is not known or is still to be made; the shim sees the real call
 	}
-	if !j.claimed(r, p) {
-		return
+	if j.claimed(r, p) {
+		j.classify(p, r, target.Added, a)
 	}
-	breach, err := claim.Registry{Repo: r}.Classify(j.Agent.For(c, j.Finder.Env), func() ([]string, error) {
+}
+
+// concludes reports whether an action commits the index to go on after a conflict.
+func (j *Judge) concludes(a action.Action) bool {
+	switch a := a.(type) {
+	case action.Merge:
+		return a.Continue
+	case action.MoveRef:
+		return call.OneOf(a.Command, "cherry-pick revert") && slices.Contains(j.Arguments(), call.Arg{Word: "--continue"})
+	}
+	return false
+}
+
+// classify finds fault with a commit or push in r, or in a worktree that is added to it.
+func (j *Judge) classify(p *config.Policy, r *repo.Repo, added *action.Worktree, a action.Action) {
+	pushed, isPush := a.(action.Push)
+	classify, follows := claim.Registry{Repo: r}.Classify, followedToCommit
+	if isPush {
+		follows = followedToPush
+	}
+	if added != nil {
+		classify, follows = claim.Registry{Repo: r}.ClassifyInNew, func(Prior) bool { return false }
+	}
+	breach, err := classify(j.Agent.For(j.call, j.Finder.Env), func() ([]string, error) {
 		j.classified++
-		if j.classified > maxClassified {
+		switch {
+		case j.classified > maxClassified:
 			return nil, errTooMany
-		}
-		if pushed, ok := a.(action.Push); ok {
+		case isPush:
 			return j.pushedPaths(r, p, pushed)
+		case added != nil:
+			return claim.Named(string(added.Dir), j.steps), nil
 		}
 		return claim.Committed(j.Finder, j.steps)
 	})
-	switch {
+	switch after, unknown := errors.AsType[claim.UnknownError](err); {
+	case unknown:
+		verb := "commit"
+		if isPush {
+			verb = "push"
+		}
+		j.mayBreak(p, config.RuleClaim,
+			"The rule claim depends on the paths of this "+verb+". git "+string(after)+" comes first in this command, so they cannot be known beforehand.",
+			"Run the rest first, then "+verb+" in a command of its own.")
 	case errors.Is(err, errUnknownTip):
 		j.needs(p, config.RuleClaim, "the commits that are pushed")
 	case err != nil:
 		j.breaks(p, config.RuleClaim, "Agents hold claims here, and the gate cannot tell whether this breaks one: "+err.Error(),
 			"Mend that and try again, or tell the user; shgate doctor checks the stored claims.")
 	case breach != nil:
-		j.breaks(p, config.RuleClaim, breach.What, breach.Instead)
+		f := Finding{Rule: string(config.RuleClaim), What: breach.What, Instead: breach.Instead}
+		j.add(p.Mode(config.RuleClaim), j.priors.Doubt(j.call, follows, f)[0])
 	}
+}
+
+// followedToCommit reports whether [claim.Committed] works out what an earlier call
+// does to a commit's paths.
+func followedToCommit(p Prior) bool {
+	return p.LeavesFiles() || p.Name == "git commit" ||
+		p.stages(action.StageAdd, action.StageRemove, action.StageMove, action.StageRestore, action.StageDiscard)
+}
+
+// followedToPush reports whether the commits that a branch has are still all there
+// after an earlier call, and still not on the remote.
+func followedToPush(p Prior) bool {
+	return !slices.ContainsFunc(p.Actions, func(a action.Action) bool {
+		switch a := a.(type) {
+		case action.MoveRef:
+			return !call.OneOf(a.Command, "commit merge checkout switch tag")
+		case action.Commit:
+			return a.Amend
+		}
+		return false
+	})
 }
 
 func (j *Judge) pushedPaths(r *repo.Repo, p *config.Policy, pushed action.Push) ([]string, error) {
@@ -95,20 +150,18 @@ func (j *Judge) pushedPaths(r *repo.Repo, p *config.Policy, pushed action.Push) 
 	moved := false
 	for _, u := range plan.Updates {
 		switch {
+		case u.Deletes():
 		case u.Commit != "":
 			tips = append(tips, u.Commit)
 		case u.MovedBy != "":
 			// A commit made in this command was judged on its own. What is left
-			// is the branch as it is now, or HEAD if it is still to be made.
-			tip, err := commitOf(r, "refs/heads/"+u.Branch)
-			if tip == nil && err == nil {
-				tip, err = commitOf(r, "HEAD")
-			}
+			// is where the branch starts from.
+			tip, err := commitOf(r, cmp.Or(u.Start, "HEAD"))
 			if err != nil {
 				return nil, err
 			}
 			tips, moved = append(tips, tip...), true
-		case !u.Deletes():
+		case pushed.Repo.Added == nil:
 			return nil, errUnknownTip
 		}
 	}
@@ -145,7 +198,7 @@ func (j *Judge) joined(r *repo.Repo) (commits []string, err error) {
 		case action.MoveRef:
 			switch a.Command {
 			case "cherry-pick", "revert", "am":
-				return nil, fmt.Errorf("what is pushed after git %s cannot be known beforehand; push in a command of its own", a.Command)
+				return nil, claim.UnknownError(a.Command)
 			case "reset":
 				revisions = append(revisions, a.To)
 			}

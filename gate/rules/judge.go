@@ -9,6 +9,7 @@ import (
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/internal/claim"
+	"github.com/shgate/shgate/gate/internal/files"
 	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/push"
 )
@@ -27,6 +28,8 @@ type Scene struct {
 	// Agent makes the calls, as far as the host says.
 	Agent claim.Agent
 	Work  Work
+	// Writes holds the files that the command's redirections open.
+	Writes []call.Write
 
 	// Undecided collects the rules that need a repository, without a Finder.
 	Undecided []string
@@ -45,8 +48,15 @@ type Judge struct {
 	reader action.Reader
 	pushes push.Tracker
 	steps  []claim.Step
+	// edits holds the calls to programs that change files, since the last step.
+	edits  []call.Call
+	priors Priors
 	past   past
-	found  []Finding
+
+	// call is the one being judged, and discards and found are its own.
+	call     call.Call
+	discards []action.Discard
+	found    []Finding
 
 	classified int
 }
@@ -64,14 +74,15 @@ func (s *Scene) NewJudge(lookup action.Lookup) *Judge {
 // Call returns what the next call would do, and the rules that this breaks.
 // The findings are valid until the next use of j.
 func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
-	j.found = j.found[:0]
+	j.call, j.found = c, j.found[:0]
 	if c.Derived { // it stands in for the call before it, so later calls do not follow from it
-		reader, steps := j.reader, j.steps
-		defer func() { j.reader, j.steps = reader, steps }()
+		reader, steps, edits := j.reader, j.steps, j.edits
+		defer func() { j.reader, j.steps, j.edits = reader, steps, edits }()
 	}
 	j.prefetch(c)
 	j.pushes.Enter(c)
 	actions, err := j.reader.Read(c)
+	j.discards = j.reader.Discards(c)
 	lost := lostRule{j, &j.Work, &j.past}.judge(c, actions)
 	for _, a := range actions {
 		j.action(c, a)
@@ -88,7 +99,22 @@ func (j *Judge) Call(c call.Call) ([]action.Action, []Finding) {
 	j.forbid(c)
 	j.found = append(j.found, lost...)
 	j.ownCommand(c)
+	j.remember(c, actions)
 	return actions, j.found
+}
+
+// remember keeps a call for the rules that follow it to a later one.
+func (j *Judge) remember(c call.Call, actions []action.Action) {
+	if j.Finder == nil {
+		return
+	}
+	j.priors.Note(c, j.Arguments(), actions, j.discards)
+	if program := c.Program(); files.Watches(program) {
+		j.edits = append(j.edits, c)
+		if call.OneOf(program, removers) {
+			j.priors = append(j.priors, Prior{Name: program})
+		}
+	}
 }
 
 // Tool is [Judge.Call] for a call to an MCP server's tool, with its arguments as
@@ -207,6 +233,16 @@ func (s *Scene) policy(target action.Repo) (*config.Policy, error) {
 // breaks records that a rule is broken, unless it is off.
 func (j *Judge) breaks(p *config.Policy, rule config.Rule, what, instead string) {
 	j.add(p.Mode(rule), Finding{Rule: string(rule), What: what, Instead: instead})
+}
+
+// mayBreak is [Judge.breaks] for what holds only if an earlier call, whose outcome
+// is not known, turns out one way.
+func (j *Judge) mayBreak(p *config.Policy, rule config.Rule, what, instead string) {
+	if j.call.Script == "" { // an unclear call does not stop a script
+		j.add(p.Mode(rule), Finding{Rule: Unclear, What: what, Instead: instead})
+		return
+	}
+	j.breaks(p, rule, what, instead)
 }
 
 // needs records that a rule, if any, depends on a value that is not known.

@@ -37,6 +37,9 @@ func (w *Work) begin() *saved.Loss {
 // at all the calls before it.
 const maxDiscards = 500
 
+// maxRemovals bounds the calls to rm and its like that delete something.
+const maxRemovals = 5000
+
 var errTooManyDiscards = errors.New("the command discards work too many times")
 
 // A lostRule is a judge as it applies the rule lost-work.
@@ -54,13 +57,13 @@ func (j lostRule) judge(c call.Call, actions []action.Action) (findings []Findin
 	if !action.Watches(c.Program()) {
 		return j.removal(c)
 	}
-	for _, d := range j.reader.Discards(c) {
+	for _, d := range j.discards {
 		findings = append(findings, j.discard(c, d)...)
 	}
 	for _, a := range actions {
 		findings = append(findings, j.remoteLoss(c, a)...)
 	}
-	return findings
+	return append(findings, j.noteGit(actions)...)
 }
 
 func (j lostRule) discard(c call.Call, d action.Discard) []Finding {
@@ -73,31 +76,50 @@ func (j lostRule) discard(c call.Call, d action.Discard) []Finding {
 		return nil
 	}
 	loss := j.Work.begin()
-	r, err := j.Work.Finder.For(onDisk(d))
-	switch {
-	case len(j.past.discards) >= maxDiscards:
+	if len(j.past.discards) >= maxDiscards {
 		loss.Err = errTooManyDiscards
+		return j.weigh(c, mode, loss)
+	}
+	switch r, err := j.Work.Finder.For(onDisk(d)); {
 	case errors.Is(err, repo.ErrUnknown):
 		j.anywhere(loss, d)
-	case repo.NotFound(err):
-	case err != nil:
+	case err != nil && !repo.NotFound(err):
 		loss.Err = err
-	case r.Missing == "": // else the command makes it, and all that is in it
+	case err == nil && (r.Missing == "" || j.actsAbove(d)):
 		e := j.earlier(c, r, loss)
 		j.past.discards = append(j.past.discards, pastDiscard{e.survey(d), r, c.Branch})
+	default: // the command makes the work tree, and may carry work into it
+		j.past.carry(loss, "")
 	}
 	return j.weigh(c, mode, loss)
 }
 
 // onDisk returns the repository that has a discard's work now. A worktree that the
-// command adds has no files yet, but shares the refs and the stash.
+// command adds has no files yet, but shares the refs, the stash and the other worktrees.
 func onDisk(d action.Discard) action.Repo {
-	ref, isRef := d.(action.DropRef)
-	stash, isStash := d.(action.Stash)
-	if isRef && ref.Ref != head || isStash && stash.Op != action.StashPush {
+	if shared(d) {
 		return d.Target().Shared()
 	}
 	return d.Target()
+}
+
+func shared(d action.Discard) bool {
+	switch d := d.(type) {
+	case action.DropRef:
+		return d.Ref != head
+	case action.Stash:
+		return d.Op != action.StashPush
+	case action.DropTracking, action.ExpireReflog, action.RemoveWorktree:
+		return true
+	}
+	return false
+}
+
+// actsAbove reports whether a discard in a directory that does not exist yet reaches
+// the repository around that, as after mkdir.
+func (j lostRule) actsAbove(d action.Discard) bool {
+	o, overwrites := d.(action.Overwrite)
+	return d.Target().Added == nil && !j.past.makesRepository && (shared(d) || overwrites && len(o.Paths) == 0)
 }
 
 // anywhere looks where a call in a directory that is not known most probably runs:
@@ -136,11 +158,27 @@ func (j lostRule) weigh(c call.Call, mode config.Mode, loss *saved.Loss) (findin
 	if mode != config.Save {
 		loss.Doubt()
 		if sure := loss.Sure(); len(sure) > 0 {
-			findings = append(findings, lost(mode, "This destroys "+j.Work.Survey.Describe(sure)+", which git cannot bring back.",
-				"Keep the work first: commit it, stash it, or put it on another branch. If it is to go, ask the user."))
+			f := lost(mode, "This destroys "+j.Work.Survey.Describe(sure)+", which git cannot bring back.",
+				"Keep the work first: commit it, stash it, or put it on another branch. If it is to go, ask the user.")
+			findings = append(findings, j.priors.Doubt(c, func(p Prior) bool { return j.cannotRescue(p, sure) }, f)...)
 		}
 	}
 	return append(findings, j.Work.schedule(loss)...)
+}
+
+// cannotRescue reports whether work is lost all the same after an earlier call, as
+// far as [earlier] has not allowed for that.
+func (j lostRule) cannotRescue(p Prior, items []saved.Item) bool {
+	dropsStash := slices.ContainsFunc(j.discards, func(d action.Discard) bool { _, ok := d.(action.Stash); return ok })
+	switch {
+	case p.Name == "git stash":
+		return dropsStash
+	case call.OneOf(p.Name, removers):
+		return p.Name != "mv"
+	case slices.ContainsFunc(items, func(it saved.Item) bool { return it.Kind == saved.File || it.Kind == saved.Staged }):
+		return p.LeavesFiles() || p.stages(action.StageAdd)
+	}
+	return !slices.ContainsFunc(p.Actions, func(a action.Action) bool { m, _ := a.(action.MoveRef); return m.To != "" })
 }
 
 func (w *Work) schedule(loss *saved.Loss) []Finding {

@@ -20,31 +20,6 @@ const (
 	allStashes           = math.MaxInt - 1
 )
 
-// A past is what the earlier calls of a reading do with work, beside their actions.
-type past struct {
-	discards []pastDiscard
-	// moves holds what mv writes.
-	moves []files.Change
-	// merged holds the refs that git branch -d deletes.
-	merged []call.Word
-}
-
-type pastDiscard struct {
-	action.Discard
-	repo *repo.Repo
-	part *call.Branch
-}
-
-// endsWithPaths reports whether the last discard turned out to be a git checkout of
-// paths, and not of a revision.
-func (p past) endsWithPaths() bool {
-	if len(p.discards) == 0 {
-		return false
-	}
-	o, ok := p.discards[len(p.discards)-1].Discard.(action.Overwrite)
-	return ok && o.OrPath && o.Source == ""
-}
-
 // An earlier sums up the calls before a discard, in its repository. The gate sees
 // the disk as it is before all of them, and they may carry work into the discard's
 // reach or out of it. What they may carry in is saved too. What they probably carry
@@ -62,20 +37,22 @@ type earlier struct {
 	stashes    []action.Stash
 	// keeps holds revisions that get another ref, here or on a remote.
 	keeps []call.Word
-	// moved holds the absolute paths that git mv takes away.
-	moved []string
+	// detached holds those that a HEAD is detached on.
+	detached []call.Word
 
 	committed, unstaged bool
+	// restaged says that the index is changed in a way that is not worked out.
+	restaged bool
 	// putAway says that all changes to tracked files are committed or stashed.
 	putAway bool
 }
 
 func (j lostRule) earlier(c call.Call, r *repo.Repo, loss *saved.Loss) *earlier {
-	e := &earlier{lostRule: j, loss: loss, repo: r, look: loss.In(r).Maybe(c.Guess)}
+	e := &earlier{lostRule: j, loss: loss, repo: r, look: loss.In(r).Maybe(c.Guess || r.Missing != "")}
 	for _, step := range j.steps {
 		target, _ := action.Target(step.Action)
-		if other, err := j.Work.Finder.For(target); err == nil && other.CommonDir == r.CommonDir {
-			e.noteAction(step.Action, other, c.Branch.Follows(step.Call.Branch))
+		if other, err := j.Work.Finder.For(target.Shared()); err == nil && other.CommonDir == r.CommonDir {
+			e.noteAction(step.Action, other.GitDir == r.GitDir && target.Added == nil, c.Branch.Follows(step.Call.Branch))
 		}
 	}
 	for _, d := range j.past.discards {
@@ -100,8 +77,7 @@ func (j lostRule) earlier(c call.Call, r *repo.Repo, loss *saved.Loss) *earlier 
 	return e
 }
 
-func (e *earlier) noteAction(a action.Action, in *repo.Repo, surely bool) {
-	here := in.GitDir == e.repo.GitDir
+func (e *earlier) noteAction(a action.Action, here, surely bool) {
 	switch a := a.(type) {
 	case action.MoveRef:
 		e.moves = append(e.moves, a)
@@ -118,6 +94,13 @@ func (e *earlier) noteAction(a action.Action, in *repo.Repo, surely bool) {
 		if here {
 			e.switches = append(e.switches, a.To)
 		}
+		if a.Detach {
+			e.detached = append(e.detached, a.To)
+		}
+	case action.Worktree:
+		if a.Detach {
+			e.detached = append(e.detached, a.To)
+		}
 	case action.Commit:
 		e.committed = e.committed || here
 		e.putAway = e.putAway || here && surely && (a.All || len(e.adds) > 0)
@@ -128,10 +111,8 @@ func (e *earlier) noteAction(a action.Action, in *repo.Repo, surely bool) {
 			e.adds = append(e.adds, a)
 		case a.Op == action.StageRemove && !a.Worktree:
 			e.unstaged = true
-		case a.Op == action.StageMove:
-			for _, source := range a.Paths[:len(a.Paths)-1] {
-				e.moved = append(e.moved, string(files.Abs(call.Word(in.Dir), source)))
-			}
+		case a.Op == action.StageOther && a.Command != "stash":
+			e.restaged = true
 		}
 	}
 }
@@ -170,9 +151,10 @@ func (e *earlier) survey(d action.Discard) action.Discard {
 		e.look.ExpireReflog()
 		e.rewritten()
 	case action.RemoveWorktree:
-		e.look.RemoveWorktree(d)
+		e.removeWorktree(d)
 	case action.DropSubmodules:
 		e.look.Submodules(d.Paths, d.Remove)
+		e.past.carry(e.loss, e.repo.Top())
 	}
 	return d
 }
@@ -184,7 +166,11 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	leavesCommit := e.committed && o.Source != head && o.Source != "" && len(e.keeps) == 0 && len(e.switches) == 0
 	safe := e.putAway && !leavesCommit || len(e.adds) > 0 && !o.Index
 	taken := e.look.Maybe(safe || e.committed && !leavesCommit).Overwrite(o, fresh)
-	if taken.Files < action.StagedFiles && len(e.moved) == 0 {
+	e.newSource(taken)
+	if taken.Files == action.IgnoredFiles {
+		e.bringsIn(taken)
+	}
+	if taken.Files < action.StagedFiles {
 		return taken
 	}
 	if e.committed && !safe && taken.Source == head { // what was staged is safe, and the rest is not
@@ -195,11 +181,80 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 		staged.Index = true
 		e.look.Maybe(safe || !e.unstages(taken.Paths)).Overwrite(staged, fresh)
 	}
-	if taken.Index || e.unstaged {
+	intended := slices.ContainsFunc(e.adds, func(s action.Stage) bool { return s.IntentToAdd }) // the index has them as empty
+	if taken.Index || e.unstaged || intended {
 		e.added(safe || e.unstaged || len(taken.Paths) > 0)
 	}
 	e.carried()
 	return taken
+}
+
+// newSource adds what is in the way of a source that earlier calls make or move.
+func (e *earlier) newSource(o action.Overwrite) {
+	if o.Files == action.NoFiles {
+		return
+	}
+	name, maybe := o.Source, e.look.Maybe(true)
+	for _, m := range e.moves {
+		switch {
+		case m.Ref != "refs/heads/"+name && m.Ref != "refs/tags/"+name, m.To == "", m.To == head:
+		case m.To.Known():
+			o.Source, o.OrPath = m.To, false
+			maybe.Overwrite(o, false)
+		case o.Files == action.AllFiles:
+			maybe.Untracked(o.Paths, false)
+			fallthrough
+		default:
+			maybe.Ignored()
+		}
+	}
+}
+
+// bringsIn adds what a switch, merge or rebase overwrites beside the files that are
+// ignored now.
+func (e *earlier) bringsIn(o action.Overwrite) {
+	if e.unstaged { // a file that is staged now may be ignored by then
+		e.look.Maybe(true).Overwrite(action.Overwrite{Files: action.StagedFiles, Index: true}, false)
+	}
+	if !e.putAway {
+		e.past.carryUntracked(e.loss, e.repo.Top())
+	}
+	if e.autostashes(o.Repo) {
+		e.stashing(nil)
+	}
+}
+
+// autostashes reports whether the call that is judged may stash the changes first.
+func (e *earlier) autostashes(target action.Repo) bool {
+	args := e.Arguments()
+	if len(args) == 0 || !call.OneOf(string(args[0].Word), "merge pull rebase") {
+		return false
+	}
+	if slices.ContainsFunc(args, func(a call.Arg) bool { return strings.HasPrefix(string(a.Word), "--autost") }) {
+		return true
+	}
+	settings, err := e.reader.Config(target)
+	return err != nil || settings.Bool("rebase.autostash") || settings.Bool("merge.autostash") || settings.Bool("pull.autostash")
+}
+
+// stashing adds what git stash overwrites and does not record.
+func (e *earlier) stashing(paths []call.Word) {
+	e.look.Stashing(paths)
+	if e.restaged { // git may no longer look at a changed file, or may take it for untracked
+		e.look.Maybe(true).Overwrite(action.Overwrite{Paths: paths, Files: action.AllFiles, Index: true}, false)
+	}
+}
+
+func (e *earlier) removeWorktree(w action.RemoveWorktree) {
+	if named := files.Abs(w.Repo.Dir, w.Name); named.Known() {
+		if from := e.past.origin(string(named)); disk.Exists(from) && (from != string(named) || w.Repo.Added != nil) {
+			w.Name = call.Word(from)
+		}
+	}
+	e.look.RemoveWorktree(w, slices.ContainsFunc(e.priors, func(p Prior) bool { return p.Name == "git commit" }))
+	if !w.Move {
+		e.past.carry(e.loss, string(files.Abs(w.Repo.Dir, w.Name)))
+	}
 }
 
 // unstages reports whether an earlier call surely takes paths out of the index.
@@ -221,14 +276,7 @@ func (e *earlier) added(unsure bool) {
 // carried adds what earlier calls bring into the work tree from elsewhere: stashes,
 // moved files, and the commits that a reset turns into changes.
 func (e *earlier) carried() {
-	e.past.popped(e.loss)
-	sources := e.moved
-	for _, m := range e.past.moves {
-		if _, within := files.Below(e.repo.Top(), string(m.Path)); within {
-			sources = append(sources, string(m.From))
-		}
-	}
-	e.loss.Remove(removalsOf(sources), true)
+	e.past.carry(e.loss, e.repo.Top())
 	for _, m := range e.moves {
 		if m.Command == "reset" && m.Ref == head {
 			e.look.Maybe(true).DropRef(saved.Drop{Ref: e.startingRef(), Keeps: []call.Word{m.To}})
@@ -236,25 +284,9 @@ func (e *earlier) carried() {
 	}
 }
 
-// popped adds the stashes that earlier calls pop, and that the command did not make.
-func (p past) popped(loss *saved.Loss) {
-	shift := 0
-	for _, d := range p.discards {
-		switch s, _ := d.Discard.(action.Stash); s.Op {
-		case action.StashPop:
-			// A push with nothing to stash makes no entry, and a later pop takes an old one.
-			n := max(saved.StashNumber(s.Entry), 0)
-			loss.In(d.repo).Maybe(true).DropStashes(0, n+shift)
-			shift++
-		case action.StashDrop:
-			shift++
-		}
-	}
-}
-
 func (e *earlier) clean(c action.Clean) {
-	stashed := slices.ContainsFunc(e.stashes, func(s action.Stash) bool { return s.Untracked })
-	e.look.Maybe(stashed || len(e.adds) > 0 && !e.unstaged).Clean(c)
+	putAway := slices.ContainsFunc(e.stashes, func(s action.Stash) bool { return s.Untracked })
+	e.look.Maybe(putAway || len(e.adds) > 0 && !e.unstaged).Clean(c)
 	maybe := e.look.Maybe(true)
 	if e.unstaged {
 		maybe.Overwrite(action.Overwrite{Paths: c.Paths, Files: action.AllFiles, Index: true}, false)
@@ -290,6 +322,7 @@ func (e *earlier) moveOver(m action.MoveOver) {
 		}
 	}
 	e.loss.Remove(removalsOf(slices.DeleteFunc(paths, disk.IsDir)), false)
+	e.past.carry(e.loss, string(destination))
 }
 
 // startingRef returns the ref that HEAD stands for before the command.
@@ -311,7 +344,7 @@ func (e *earlier) dropRef(d action.DropRef) {
 	if d.IfDetached && starting != head {
 		return
 	}
-	drop := saved.Drop{Ref: d.Ref, MayKeep: e.keeps, Gone: e.past.merged}
+	drop := saved.Drop{Ref: d.Ref, MayKeep: slices.Concat(e.keeps, e.detached), Gone: e.past.merged}
 	moved := len(e.switches) > 0 || slices.ContainsFunc(e.moves, func(m action.MoveRef) bool { return m.Command != "fetch" })
 	if d.To != "" && moved {
 		drop.MayKeep = append(slices.Clip(drop.MayKeep), d.To)
@@ -352,11 +385,15 @@ func (e *earlier) rewritten() {
 	if slices.ContainsFunc(e.moves, func(m action.MoveRef) bool { return m.Ref == head }) {
 		e.look.Maybe(true).DropRef(saved.Drop{Ref: e.startingRef()})
 	}
+	if e.committed && len(e.moves) > 1 {
+		e.look.Maybe(true).Overwrite(action.Overwrite{Files: action.AllFiles, Index: true}, false)
+		e.added(true)
+	}
 }
 
 func (e *earlier) stash(s action.Stash) {
 	if s.Op == action.StashPush {
-		e.look.Stashing(s.Paths)
+		e.stashing(s.Paths)
 	}
 	if s.Op == action.StashPop || s.Op == action.StashApply {
 		e.look.Unstashing(s.Entry)
@@ -404,11 +441,7 @@ func (e *earlier) stashed(pushes []action.Stash, unsure bool) {
 		if err != nil {
 			continue
 		}
-		k := e.loss.In(r).Maybe(unsure || push.Partly)
-		k.Overwrite(action.Overwrite{Paths: push.Paths, Files: action.AllFiles, Index: true}, false)
-		if push.Untracked {
-			k.Untracked(push.Paths, push.Ignored)
-		}
+		stashed(e.loss.In(r).Maybe(unsure || push.Partly), push)
 		e.added(unsure || push.Partly || len(push.Paths) > 0)
 		e.carried()
 	}

@@ -21,7 +21,7 @@ func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) 
 	case action.Push:
 		target = a.Repo
 		makePlan = func(string) (push.Plan, error) { return j.pushes.Plan(a) }
-		deletes = a.Prune || a.Mirror || slices.ContainsFunc(a.Refspecs, func(s action.Refspec) bool { return s.Src == "" && s.Dst != "" })
+		deletes = a.Prune || a.Mirror || a.Deletes()
 	case action.RemoteRef:
 		makePlan = func(base string) (push.Plan, error) { return j.pushes.PlanRef(a, target, base) }
 		deletes = a.Commit == ""
@@ -54,9 +54,26 @@ func (j lostRule) remoteLoss(c call.Call, a action.Action) (findings []Finding) 
 			drop.Keeps = []call.Word{call.Word(u.Commit)}
 		}
 		// Whether history may be rewritten is for the rule force-push to say.
-		loss.In(r).Maybe(!u.Deletes() || c.Guess).DropRemoteRef(string(plan.Remote), drop)
+		loss.In(r).Maybe(!u.Deletes() || u.MovedBy != "" || c.Guess).DropRemoteRef(string(plan.Remote), drop)
+	}
+	if pushed, _ := a.(action.Push); (pushed.Prune || pushed.Mirror) && err == nil && r.Missing == "" {
+		j.pruned(loss.In(r), plan)
 	}
 	return append(findings, j.weigh(c, mode, loss)...)
+}
+
+// pruned adds the remote's branches that a push prunes though the plan does not show
+// it: those that were not fetched, and those whose local ones may be deleted first.
+func (j lostRule) pruned(k saved.Look, plan push.Plan) {
+	drop := saved.Drop{Ref: "refs/heads/" + call.Unknown, Gone: j.past.merged}
+	for _, u := range plan.Updates {
+		if u.Commit != "" || u.MovedBy == "git commit" {
+			drop.Except = append(drop.Except, string(u.Dst))
+		}
+	}
+	if slices.ContainsFunc(plan.Updates, func(u push.Update) bool { return strings.HasPrefix(string(u.Dst), "refs/heads/") }) {
+		k.Maybe(true).DropRemoteRef(string(plan.Remote), drop)
+	}
 }
 
 // isBase reports whether a ref is the remote's base branch. Where nothing says which

@@ -16,30 +16,34 @@ import (
 	"github.com/shgate/shgate/gate/internal/saved"
 )
 
+// removers lists the programs that are there to delete or move files.
+const removers = "rm unlink shred rimraf mv"
+
 // removal applies the rule lost-work to rm and its like. Programs that write a file
 // are left alone, since that is how files are edited.
 func (j lostRule) removal(c call.Call) []Finding {
 	mode := j.Start.Mode(config.RuleLostWork)
-	if mode == config.Off || !call.OneOf(c.Program(), "rm unlink shred rimraf find mv python python3 node ruby") {
+	if mode == config.Off || !call.OneOf(c.Program(), removers+" find python python3 node ruby") {
 		return nil
 	}
+	changes := deletions(c)
 	var sure, unsure, guessed []saved.Removal
-	for _, change := range deletions(c) {
+	for _, change := range changes {
+		unsure = append(unsure, j.past.movedTo(change)...)
 		if change.Op == files.Write {
-			if findings := j.movedWorktree(c, mode, string(change.From)); findings != nil {
+			if findings := j.movedWorktree(c, mode, j.past.origin(string(change.From))); findings != nil {
 				return findings
 			}
-			j.past.moves = append(j.past.moves, change)
-			if disk.Exists(string(change.From)) && !disk.IsDir(string(change.Path)) {
+			if !disk.IsDir(string(change.Path)) && !isEdit(change) {
 				unsure = append(unsure, removalsOf([]string{string(change.Path)})...)
 			}
+			unsure = append(unsure, j.noteMove(change, false)...)
 			continue
 		}
 		if what := j.Work.beyondSaving(c, change); what != "" {
 			return []Finding{lost(mode, "This deletes "+what+". No save can make up for that.", "Name the files that are to go. If it really is all of it, ask the user.")}
 		}
 		for _, one := range change.Expand() {
-			unsure = append(unsure, j.past.movedTo(one)...)
 			switch m, ok := removalOf(c, one); {
 			case strings.HasPrefix(string(one.Path), call.Hole):
 				guessed = append(guessed, j.guess(c, one.Path)...)
@@ -50,16 +54,30 @@ func (j lostRule) removal(c call.Call) []Finding {
 			}
 		}
 	}
-	if len(sure) == 0 && len(unsure) == 0 && len(guessed) == 0 && (len(j.past.discards) == 0 || c.Program() != "rm") {
+	if len(sure)+len(unsure)+len(guessed) == 0 && (len(changes) == 0 || !j.past.pops) {
 		return nil
 	}
 	loss := j.Work.begin()
+	j.past.removals++
+	if j.past.removals > maxRemovals {
+		loss.Err = errTooManyDiscards
+		return j.weigh(c, mode, loss)
+	}
 	// An earlier commit or stash may have the files by then.
 	loss.Remove(sure, c.Guess || len(j.steps) > 0)
 	loss.Remove(unsure, true)
 	loss.Speculate(guessed)
-	j.past.popped(loss)
+	j.past.popped(loss, false)
 	return j.weigh(c, mode, loss)
+}
+
+// isEdit reports whether a move is the end of an edit, as in: jq . f >f.tmp && mv f.tmp f.
+func isEdit(move files.Change) bool {
+	from := string(move.From)
+	name := path.Base(from)
+	scratch := !move.From.Known() || strings.HasPrefix(from, string(move.Path)) || path.Base(path.Dir(from)) == "tmp" ||
+		strings.Contains(name, "tmp") || strings.Contains(name, "temp")
+	return scratch && !disk.Exists(from)
 }
 
 // movedWorktree finds fault if dir is a worktree in which another agent works.
@@ -107,19 +125,6 @@ func deletions(c call.Call) []files.Change {
 	return slices.DeleteFunc(changes, func(change files.Change) bool {
 		return change.Op != files.Remove && (change.Op != files.Write || c.Program() != "mv")
 	})
-}
-
-// movedTo returns the files that earlier calls move to where a removal reaches.
-func (p past) movedTo(removal files.Change) []saved.Removal {
-	var sources []string
-	for _, m := range p.moves {
-		if rest, within := files.Below(string(m.Path), string(removal.Path)); within {
-			sources = append(sources, path.Join(string(m.From), rest))
-		} else if removal.Reaches(string(m.Path)) {
-			sources = append(sources, string(m.From))
-		}
-	}
-	return removalsOf(sources)
 }
 
 // removalOf returns what a change deletes of the things that exist.
@@ -203,7 +208,7 @@ func isRealDir(file string) bool {
 // beyondSaving names what a recursive removal reaches of the root, the home directory
 // and the agent's repositories, or returns "".
 func (w *Work) beyondSaving(c call.Call, change files.Change) string {
-	if !change.Recursive {
+	if !change.Recursive || change.Pattern == "" && !disk.Exists(string(change.Path)) {
 		return ""
 	}
 	home, _ := filepath.EvalSymlinks(w.Finder.Env.Get("HOME")) // else there is none to protect

@@ -55,10 +55,15 @@ func (j *Judge) reportGaps(p *config.Policy, plan push.Plan, gaps []gap) error {
 	var commits []string
 	for _, g := range gaps {
 		switch {
-		case g.MovedBy != "":
+		case g.MovedBy == "git commit":
 			j.breaks(p, config.RuleReview,
 				fmt.Sprintf("%s comes first in this command, so the commit to be pushed from %s is not known yet and cannot count as reviewed.", g.MovedBy, short(g.Src)),
 				"Run the command without the push, have the commit reviewed, then push separately. "+review.Advice(g.lacks, ""))
+			return nil
+		case g.MovedBy != "": // it may well end on a commit that needs no review, or has one
+			j.mayBreak(p, config.RuleReview,
+				fmt.Sprintf("%s comes first in this command, so the commit to be pushed from %s, on which the rule review depends, cannot be known beforehand.", g.MovedBy, short(g.Src)),
+				"Run the command without the push, then push separately. A new commit needs its review first. "+review.Advice(g.lacks, ""))
 			return nil
 		case g.Commit == "" && g.Src.Known():
 			j.add(p.Mode(config.RuleReview), Finding{

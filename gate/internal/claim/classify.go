@@ -16,7 +16,20 @@ func (g Registry) Classify(a Agent, changed func() ([]string, error)) (*Breach, 
 	if err != nil {
 		return nil, err
 	}
-	others, astray := g.others(a, claims), g.outOfTree(a, claims)
+	return g.classify(a, g.others(a, claims), g.outOfTree(a, claims), changed)
+}
+
+// ClassifyInNew is [Registry.Classify] for a worktree that is still to be added,
+// to which the agent's own claim may bind.
+func (g Registry) ClassifyInNew(a Agent, changed func() ([]string, error)) (*Breach, error) {
+	others, err := g.Others(a)
+	if err != nil {
+		return nil, err
+	}
+	return g.classify(a, others, nil, changed)
+}
+
+func (g Registry) classify(a Agent, others []Claim, astray *Breach, changed func() ([]string, error)) (*Breach, error) {
 	if astray == nil && len(others) == 0 {
 		return nil, nil
 	}

@@ -26,6 +26,11 @@ type index struct {
 	// files holds, for each file that the command changes before git reads it,
 	// the entry that staging it would make.
 	files map[string]string
+	// edited holds those of them that another program than git changes, edits counts
+	// those changes, and texts holds what redirections have written so far.
+	edited map[string]bool
+	edits  int
+	texts  map[string]call.Word
 	// removed holds the files that git rm deletes.
 	removed []string
 	// intended holds the paths of git add --intent-to-add.
@@ -33,7 +38,7 @@ type index struct {
 }
 
 func openIndex(r *repo.Repo) (ix *index, err error) {
-	ix = &index{repo: r, files: map[string]string{}, intended: map[string]bool{}}
+	ix = &index{repo: r, files: map[string]string{}, edited: map[string]bool{}, texts: map[string]call.Word{}, intended: map[string]bool{}}
 	ix.emptyTree, err = r.Git("hash-object", "-t", "tree", "--stdin")
 	if err != nil {
 		return nil, err

@@ -17,6 +17,10 @@ import (
 type Step struct {
 	Action action.Action
 	Call   call.Call
+	// Edits holds the calls to programs such as rm and sed since the step before.
+	Edits []call.Call
+	// Writes holds all of the command's redirections, the later ones too.
+	Writes []call.Write
 }
 
 // Committed returns the paths that the last of steps, a commit, would record
@@ -34,12 +38,18 @@ func Committed(f *repo.Finder, steps []Step) ([]string, error) {
 	}
 	defer ix.close()
 	for _, s := range steps[:len(steps)-1] {
+		if err := ix.editFiles(s, last.Call); err != nil {
+			return nil, err
+		}
 		if undoes(s.Action) && !last.Call.Branch.Follows(s.Call.Branch) {
 			continue // the commit may be made without it
 		}
 		if err := ix.follow(s); err != nil {
 			return nil, err
 		}
+	}
+	if err := ix.editFiles(last, last.Call); err != nil {
+		return nil, err
 	}
 	if err := ix.commit(callSite{r, last.Call}, commit); err != nil {
 		return nil, err
@@ -82,7 +92,7 @@ func (ix *index) parents(amend bool) ([]string, error) {
 	case ix.head == ix.emptyTree:
 		return []string{ix.head}, nil
 	case amend && ix.switched && !ix.committed:
-		return nil, errUnknownAfter("switch")
+		return nil, UnknownError("switch")
 	case amend && !ix.committed:
 		out, err := ix.repo.Git("rev-parse", ix.head+"^@")
 		if out == "" {

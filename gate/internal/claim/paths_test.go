@@ -141,7 +141,7 @@ func (s *scenario) predict() ([]string, error) {
 			return nil, err
 		}
 		for _, a := range actions {
-			steps = append(steps, Step{a, c})
+			steps = append(steps, Step{Action: a, Call: c})
 			if _, ok := a.(action.Commit); ok {
 				return Committed(finder, steps)
 			}

@@ -2,7 +2,6 @@ package claim
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,9 +28,11 @@ func (p callSite) path(operand string) string {
 	return path
 }
 
-func errUnknownAfter(command string) error {
-	return fmt.Errorf("what is committed after git %s cannot be known beforehand; commit in a command of its own", command)
-}
+// An UnknownError names an earlier git command after which the changed paths
+// cannot be worked out.
+type UnknownError string
+
+func (e UnknownError) Error() string { return "the paths after git " + string(e) + " are not known" }
 
 // follow applies an earlier step, if it acts on the same index.
 func (ix *index) follow(s Step) error {
@@ -48,11 +49,14 @@ func (ix *index) follow(s Step) error {
 		ix.committed = ix.committed || !a.Amend
 	case action.Merge:
 		if a.NoCommit {
-			return errUnknownAfter("merge")
+			return UnknownError("merge")
 		}
 	case action.Switch:
 		if a.Orphan {
-			return errUnknownAfter(a.Command + " --orphan")
+			return UnknownError(a.Command + " --orphan")
+		}
+		if a.Command == "symbolic-ref" { // the index stays, and is compared with another commit
+			return ix.repoint(r, a.To)
 		}
 		ix.switched = true
 	case action.MoveRef:
@@ -63,9 +67,20 @@ func (ix *index) follow(s Step) error {
 	return nil
 }
 
+func (ix *index) repoint(r *repo.Repo, branch call.Word) (err error) {
+	if !branch.Known() {
+		return UnknownError("symbolic-ref")
+	}
+	ix.head, err = ix.resolve(r, "refs/heads/"+string(branch))
+	if repo.Exited(err, 1) {
+		ix.head, err = ix.emptyTree, nil
+	}
+	return err
+}
+
 func (ix *index) reset(r *repo.Repo, to call.Word) error {
 	if !to.Known() || ix.committed || ix.switched {
-		return errUnknownAfter("reset")
+		return UnknownError("reset")
 	}
 	head, err := ix.resolve(r, string(to))
 	if repo.Exited(err, 1) {
@@ -87,7 +102,7 @@ func (ix *index) stage(at callSite, s action.Stage) error {
 	case s.Op == action.StageAdd:
 		return ix.add(at, specs, s)
 	case !known || s.Op == action.StageOther || !s.Source.Known():
-		return errUnknownAfter(s.Command)
+		return UnknownError(s.Command)
 	case s.Op == action.StageRestore:
 		return ix.restore(at, specs, s)
 	case len(specs) == 0:
@@ -125,6 +140,13 @@ func (ix *index) add(at callSite, specs []string, s action.Stage) error {
 	if err != nil {
 		return err
 	}
+	edited, err := ix.editedAmong(at.Repo, specs)
+	if err != nil {
+		return err
+	}
+	for _, path := range edited {
+		changes = append(changes, "M", path)
+	}
 	missing := map[string]bool{}
 	for change := range slices.Chunk(changes, 2) {
 		path := change[1]
@@ -159,12 +181,14 @@ func (ix *index) untracked(r *repo.Repo, specs []string, ignoredToo bool) ([]str
 		return paths, err
 	}
 	matched, err := ix.tracked(r, specs)
-	for _, path := range coming {
-		if _, found := slices.BinarySearch(matched, path); found {
-			paths = append(paths, path)
-		}
+	coming = slices.DeleteFunc(coming, func(path string) bool {
+		_, found := slices.BinarySearch(matched, path)
+		return !found
+	})
+	if err == nil && !ignoredToo {
+		coming, err = ix.withoutIgnored(coming)
 	}
-	return paths, cmp.Or(err, ix.set(removals))
+	return append(paths, coming...), cmp.Or(err, ix.set(removals))
 }
 
 // writtenFirst returns the named files that the command itself writes before
@@ -172,7 +196,7 @@ func (ix *index) untracked(r *repo.Repo, specs []string, ignoredToo bool) ([]str
 func (ix *index) writtenFirst(at callSite, specs []string) (paths []string) {
 	for _, spec := range specs {
 		path := at.path(spec)
-		if at.call.File == nil || !filepath.IsLocal(path) {
+		if at.call.File == nil || !filepath.IsLocal(path) || ix.edited[path] {
 			continue
 		}
 		file := filepath.Join(at.Top(), path)

@@ -101,6 +101,8 @@ type history struct {
 
 	stats []byte // of the watched files
 	asked bool   // git was run
+	// reftable says that the refs are not in files.
+	reftable bool
 }
 
 // watch notes the state of files before git reads them, and reports whether any
@@ -124,7 +126,9 @@ func (h *history) stamp() string {
 }
 
 func (h *history) resolve() error {
-	packed := h.watch("packed-refs", "reftable/tables.list")
+	packed := h.watch("packed-refs")
+	h.reftable = h.watch("reftable/tables.list")
+	packed = packed || h.reftable
 	if name := baseNamedBy(h.shared); name != "" {
 		h.BaseName = name
 	}
@@ -141,7 +145,7 @@ func (h *history) resolve() error {
 	default:
 		err = h.compareWithBase(base, ref)
 	}
-	if stashed := h.watch("refs/stash", "logs/refs/stash"); err == nil && (stashed || packed) {
+	if stashed := h.watch("refs/stash", "logs/refs/stash"); err == nil && (stashed || h.reftable) { // a stash in files has a log
 		err = h.readStash()
 	}
 	return err
@@ -157,20 +161,24 @@ func baseNamedBy(f Blob) string {
 // though a removal counts only once it is pushed.
 func (h *history) baseFile(packed bool) (file Blob, ref string, err error) {
 	names := []string{h.BaseName, "", "main", "master"}
-	exists := h.watch("refs/remotes/origin/HEAD") || packed
-	if exists {
+	const originHead, prefix = "refs/remotes/origin/HEAD", "refs/remotes/origin/"
+	exists := h.watch(originHead) || h.reftable              // a symbolic ref is never packed
+	line, _ := readLine(child(h.repo.CommonDir, originHead)) // git is asked about any other form
+	if name, ok := strings.CutPrefix(line, "ref: "+prefix); ok {
+		names[1] = name
+	} else if exists {
 		h.asked = true
-		target, err := h.repo.Git("symbolic-ref", "-q", "refs/remotes/origin/HEAD")
+		target, err := h.repo.Git("symbolic-ref", "-q", originHead)
 		if err != nil && !Exited(err, 1) {
 			return file, "", err
 		}
-		names[1] = strings.TrimPrefix(target, "refs/remotes/origin/")
+		names[1] = strings.TrimPrefix(target, prefix)
 	}
 	for _, name := range slices.Compact(names) {
 		if name == "" {
 			continue
 		}
-		remote, local := "refs/remotes/origin/"+name, "refs/heads/"+name
+		remote, local := prefix+name, "refs/heads/"+name
 		refs := []string{remote, local}
 		if _, branch, ok := strings.Cut(name, "/"); ok { // it may name another remote, as in upstream/main
 			refs = append(refs, "refs/remotes/"+name, "refs/heads/"+branch)

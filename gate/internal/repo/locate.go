@@ -2,7 +2,6 @@ package repo
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -78,7 +77,7 @@ func (r *Repo) open(path string) (found bool, err error) {
 		target, err = filepath.EvalSymlinks(under(filepath.Dir(path), target))
 	}
 	if !ok || err != nil || !r.openDir(target) {
-		return false, fmt.Errorf("%w: %s names none", ErrNone, path)
+		return false, &StrandedError{filepath.Dir(path)}
 	}
 	return true, nil
 }

@@ -23,6 +23,14 @@ var (
 	ErrUnknown = errors.New("the repository cannot be known before the command runs")
 )
 
+// A StrandedError is an [ErrNone] for a work tree whose git directory is gone, as
+// when it was moved by hand and then pruned.
+type StrandedError struct{ Top string }
+
+func (e *StrandedError) Error() string { return ErrNone.Error() + ": " + e.Top + "/.git names none" }
+
+func (e *StrandedError) Unwrap() error { return ErrNone }
+
 // A Finder finds repositories, and remembers what it learns for the length of
 // one decision. It implements [action.Lookup], and is not safe for concurrent
 // use, except for queries that read no files.
@@ -39,6 +47,7 @@ type Finder struct {
 	configs  memo[storedConfig]
 	policies memo[*config.Policy]
 	aliases  memo[map[string]string]
+	moved    []movedTree
 	atRisk   bool // some policy has files that [Repo.NoteRisk] noted
 }
 
@@ -80,6 +89,11 @@ func (f *Finder) For(target action.Repo) (*Repo, error) {
 	if !dir.Known() {
 		dir = target.GitDir
 	}
+	for _, m := range f.moved {
+		if rest, ok := strings.CutPrefix(string(dir), m.to); ok && (rest == "" || rest[0] == '/') {
+			dir = call.Word(m.from + rest)
+		}
+	}
 	changes := targetVars(target)
 	key := string(dir) + varsKey(changes)
 	found := f.repos[key]
@@ -92,6 +106,17 @@ func (f *Finder) For(target action.Repo) (*Repo, error) {
 		return nil, found.err
 	}
 	return &found.Repo, nil
+}
+
+// A movedTree is a work tree that the command moves.
+type movedTree struct{ from, to string }
+
+// NoteMove says that the command moves a work tree to a path where nothing is yet.
+// From then on the work tree is found there too.
+func (f *Finder) NoteMove(from, to string) {
+	if m := (movedTree{from, to}); !slices.Contains(f.moved, m) {
+		f.moved = append(f.moved, m)
+	}
 }
 
 // located is the outcome of looking for a repository.

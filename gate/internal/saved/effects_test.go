@@ -24,6 +24,8 @@ const (
 	harmless outcome = "harmless"
 	// destroys: work is lost, and it is saved or the command denied.
 	destroys outcome = "destroys"
+	// unclear: as destroys, but an earlier call might have kept the work, and the denial says so.
+	unclear outcome = "destroys, after another call"
 	// probably: work is lost and saved, but the gate is not sure enough to deny.
 	probably outcome = "probably destroys"
 	// cautious: nothing is lost, and the gate saves but does not deny.
@@ -223,13 +225,13 @@ var cases = []struct {
 	{"w a; git stash -q", "git stash pop && git checkout .", probably},
 	{"w a; git stash -q", "git stash pop && rm a", probably},
 	{"w a", "git commit -qam x && git reset --hard", cautious},
-	{"w new", "git add . && git commit -qm x && git reset --hard HEAD~1", destroys},
+	{"w new", "git add . && git commit -qm x && git reset --hard HEAD~1", unclear},
 	{"w new", "git add -A && git reset --hard", destroys},
-	{"w a; git add a", "git reset && git checkout .", destroys},
+	{"w a; git add a", "git reset && git checkout .", unclear},
 	{"w new; git add new", "git reset && git clean -f", probably},
 	{"w a; git commit -qam x", "git reset HEAD~1 && git checkout .", probably},
 	{"w a; git commit -qam x", "git branch keep && git reset --hard HEAD~1", cautious},
-	{"git checkout -qb topic; w a", "git commit -qam x && git checkout main && git branch -D topic", destroys},
+	{"git checkout -qb topic; w a", "git commit -qam x && git checkout main && git branch -D topic", unclear},
 	{"w a", "git checkout -b t && git commit -qam x && git checkout main && git branch -D t", probably},
 	{"topic", "git merge topic && git branch -D topic", cautious},
 	{"topic", "git checkout topic && git reset --hard main", destroys},
@@ -361,7 +363,7 @@ func TestEffects(t *testing.T) {
 			before := s.work(functions + "git update-index -q --refresh; ({ :; " + c.setUp + "\n}) >/dev/null 2>&1")
 
 			s.setMode("deny")
-			if v := gate.Check(s.request(c.command)); (v.Decision != gate.Pass) != (c.want == destroys) || v.Rule != "" && v.Rule != "lost-work" {
+			if v := gate.Check(s.request(c.command)); v.Rule != map[outcome]string{destroys: "lost-work", unclear: "unclear"}[c.want] {
 				t.Errorf("under deny it is %v, but it %s. %s", v.Decision, c.want, v.Reason)
 			}
 			s.setMode("save")

@@ -86,6 +86,8 @@ type Survey struct {
 
 	answers  map[string]answer
 	statuses int
+	// listings holds what git says of whole work trees, by their tops.
+	listings map[string]*listing
 	// histories is by common directory, and trees by the top of the work tree.
 	histories map[string]*history
 	trees     map[string]*tree
@@ -113,7 +115,8 @@ type answer struct {
 func NewSurvey(f *repo.Finder, start string) *Survey {
 	return &Survey{
 		finder: f, start: start,
-		answers: map[string]answer{}, histories: map[string]*history{}, trees: map[string]*tree{}, index: map[itemKey]int{},
+		answers: map[string]answer{}, listings: map[string]*listing{},
+		histories: map[string]*history{}, trees: map[string]*tree{}, index: map[itemKey]int{},
 	}
 }
 
@@ -130,6 +133,9 @@ type Loss struct {
 	survey *Survey
 	// speculative leaves out ignored files and other repositories.
 	speculative bool
+	// unregisters says that git forgets the worktrees that are deleted, with their
+	// indexes and HEADs. After rm it keeps those until they are pruned.
+	unregisters bool
 }
 
 // Begin returns an empty loss, which the methods of a [Look] add to.

@@ -118,10 +118,10 @@ func (k Look) changed(changes []change, o action.Overwrite) (blocked []string) {
 			k.staged(c)
 		}
 		reached := o.Files == action.AllFiles || o.Files == action.StagedFiles && c.staged
-		if !reached || !c.edited && (!o.Index || renamed || c.mode == absentMode) {
+		if !reached || !c.edited && (!o.Index && o.Source == "" || renamed || c.mode == absentMode) {
 			continue
 		}
-		if !k.file(c.path, c.blobs) {
+		if !k.Maybe(!c.edited && !o.Index).file(c.path, c.blobs) { // the index keeps what is staged, until the next git add
 			blocked = append(blocked, c.path)
 		}
 	}

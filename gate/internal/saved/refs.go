@@ -26,6 +26,8 @@ type history struct {
 	refs []ref
 	// dropped holds the names that no longer keep their commits.
 	dropped map[string]bool
+	// unlogged holds the names whose reflogs are deleted.
+	unlogged map[string]bool
 	// lost holds the commits that no ref keeps, and parents those of each.
 	lost map[string][]string
 	// borrowed holds the object directories of remotes that are on this disk.
@@ -37,7 +39,7 @@ func (k Look) history() *history {
 	if h != nil {
 		return h
 	}
-	h = &history{dropped: map[string]bool{stashRef: true}, lost: map[string][]string{}}
+	h = &history{dropped: map[string]bool{stashRef: true}, unlogged: map[string]bool{}, lost: map[string][]string{}}
 	out, err := k.ask(repo.Command{Args: []string{"for-each-ref", "--format=%(symref) %(refname) %(objectname) %(*objectname)"}})
 	if err != nil {
 		k.fail(err)
@@ -69,6 +71,8 @@ type Drop struct {
 	Keeps, MayKeep []call.Word
 	// Gone holds the refs that earlier calls delete with no loss of their own.
 	Gone []call.Word
+	// Except holds the full names that a Ref with holes does not stand for.
+	Except []string
 }
 
 // DropRef adds the commits that no other ref leads to.
@@ -89,12 +93,17 @@ func (k Look) DropRef(d Drop) {
 		// A name that is not known is taken for none that would hold the whole history.
 		spared := !d.Ref.Known() && (r.name == current || r.name == stashRef ||
 			strings.HasPrefix(r.name, "refs/remotes/") && !strings.HasPrefix(string(d.Ref), "refs/remotes/"))
-		if d.Ref.Covers(r.name) && !spared {
+		if d.covers(r.name) && !spared {
 			tips = append(tips, r)
 		}
 	}
 	k.drop(tips, d, nil)
+	if len(tips) == 1 && strings.HasPrefix(tips[0].name, "refs/heads/") && len(d.Keeps) == 0 {
+		k.dropReflog(tips[0].name)
+	}
 }
+
+func (d Drop) covers(name string) bool { return d.Ref.Covers(name) && !slices.Contains(d.Except, name) }
 
 // drop adds the tips that lead to commits which neither the remaining refs nor the
 // objects in kept do.
@@ -183,7 +192,44 @@ func (k Look) ExpireReflog() {
 	for _, s := range k.stashes() {
 		stashes = append(stashes, s.object)
 	}
-	lost := k.unreachable(nil, append(stashes, k.resolveAll([]call.Word{"HEAD"})...), "--reflog")
+	k.addTips(k.unreachable(nil, append(stashes, k.resolveAll([]call.Word{"HEAD"})...), "--reflog"))
+}
+
+// dropReflog adds the commits that only the reflog of one ref leads to, such as those
+// that a rebase has dropped in a worktree.
+func (k Look) dropReflog(name string) {
+	h := k.history()
+	h.unlogged[k.logOf(name)] = true
+	var own, others []string
+	for line := range strings.Lines(k.query(repo.Command{Args: []string{"log", "--walk-reflogs", "--all", "--format=%H %gD", "--"}})) {
+		id, selector, _ := strings.Cut(line, " ")
+		switch log, _, _ := strings.Cut(selector, "@{"); {
+		case log == name:
+			own = append(own, id)
+		case !h.unlogged[k.logOf(log)]:
+			others = append(others, id)
+		}
+	}
+	if len(own) == 0 {
+		return
+	}
+	for id := range h.lost { // they are saved already
+		others = append(others, id)
+	}
+	slices.Sort(others)
+	k.Maybe(true).addTips(k.unreachable(own, slices.Compact(others)))
+}
+
+// logOf returns the name that a ref's reflog has in every worktree.
+func (k Look) logOf(name string) string {
+	if name == "HEAD" {
+		return k.repo.WorktreeID() + "/HEAD"
+	}
+	return name
+}
+
+// addTips adds commits that no ref leads to.
+func (k Look) addTips(lost map[string][]string) {
 	maps.Copy(k.history().lost, lost)
 	isParent := map[string]bool{}
 	for _, parents := range lost {
@@ -224,7 +270,19 @@ func StashNumber(entry call.Word) int {
 // DropStashes adds the entries from first to last, where 0 is the latest.
 func (k Look) DropStashes(first, last int) {
 	entries := k.stashes()
-	entries = entries[min(max(first, 0), len(entries)):min(max(last+1, 0), len(entries))]
+	k.dropStashes(entries[min(max(first, 0), len(entries)):min(max(last+1, 0), len(entries))])
+}
+
+// DropUntrackedStashes is [Look.DropStashes] for the entries that have untracked files.
+func (k Look) DropUntrackedStashes(first, last int) {
+	for n, e := range k.stashes() {
+		if first <= n && n <= last && k.object(e.object+"^3") != "" {
+			k.dropStashes([]ref{e})
+		}
+	}
+}
+
+func (k Look) dropStashes(entries []ref) {
 	if len(entries) == 0 {
 		return
 	}

@@ -21,7 +21,7 @@ func (k Look) DropRemoteRef(remote string, d Drop) {
 		var tips []ref
 		var kept []string
 		for _, r := range theirs.refs {
-			if d.Ref.Covers(r.name) {
+			if d.covers(r.name) {
 				theirs.dropped[r.name] = true
 				tips = append(tips, ref{prefix + shortRef(r.name), r.object, r.commit})
 			} else if !theirs.dropped[r.name] {
@@ -34,7 +34,10 @@ func (k Look) DropRemoteRef(remote string, d Drop) {
 	if !isBranch {
 		return
 	}
-	d.Ref = call.Word(prefix + branch)
+	d.Ref, d.Except = call.Word(prefix+branch), slices.Clone(d.Except)
+	for i, name := range d.Except {
+		d.Except[i] = prefix + shortRef(name)
+	}
 	has := func(name call.Word) bool {
 		return slices.ContainsFunc(h.refs, func(r ref) bool { return name.Covers(r.name) })
 	}

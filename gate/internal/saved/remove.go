@@ -6,10 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/shgate/shgate/gate/action"
-	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/internal/files"
 	"github.com/shgate/shgate/gate/internal/repo"
@@ -36,6 +33,9 @@ func (l *Loss) Remove(removals []Removal, unsure bool) {
 	for _, m := range removals {
 		info, err := os.Lstat(m.Path)
 		if err != nil {
+			continue
+		}
+		if l.removeStranded(m, info.IsDir()) {
 			continue
 		}
 		around := l.find(filepath.Dir(m.Path))
@@ -108,26 +108,6 @@ func (l *Loss) removeRepositories(dir string, around *repo.Repo, unsure bool) bo
 	return false
 }
 
-// Worktrees returns the tops of r's linked worktrees. A nil r has none.
-func Worktrees(r *repo.Repo) (tops []string) {
-	if r == nil {
-		return nil
-	}
-	dir := filepath.Join(r.CommonDir, "worktrees")
-	entries, _ := os.ReadDir(dir) // git too takes what it cannot read for none
-	for _, e := range entries {
-		link, err := disk.Text(filepath.Join(dir, e.Name(), "gitdir"))
-		if err != nil {
-			continue
-		}
-		top := files.Abs(call.Word(filepath.Join(dir, e.Name())), call.Word(filepath.Dir(strings.TrimSpace(link))))
-		if physical, err := filepath.EvalSymlinks(string(top)); err == nil {
-			tops = append(tops, physical)
-		}
-	}
-	return tops
-}
-
 // remove adds what is lost with some paths of k's own work tree.
 func (k Look) remove(removals []Removal) {
 	top := k.repo.Top()
@@ -138,12 +118,7 @@ func (k Look) remove(removals []Removal) {
 		byPath[name] = append(byPath[name], m)
 		s.paths = append(s.paths, name)
 	}
-	// A script may remove files one by one. Then one look at everything serves all.
-	const mostStatuses = 20
-	k.survey.statuses++
-	if k.survey.statuses > mostStatuses || len(s.paths) > pathsPerQuery {
-		s.paths = []string{"."}
-	}
+	changes, marked, submodules := k.list(s)
 	reached := func(name string) bool {
 		for dir := name; ; dir = path.Dir(dir) {
 			if slices.ContainsFunc(byPath[dir], func(m Removal) bool { return m.Only == nil || m.Only(filepath.Join(top, name)) }) {
@@ -155,7 +130,7 @@ func (k Look) remove(removals []Removal) {
 		}
 	}
 	ignored := map[string]bool{}
-	for _, c := range k.status(s, true) {
+	for _, c := range changes {
 		switch {
 		case !reached(c.path):
 			ignored[c.path] = c.ignored
@@ -176,11 +151,7 @@ func (k Look) remove(removals []Removal) {
 			}
 		}
 	}
-	if _, err := os.Lstat(filepath.Join(top, ".gitmodules")); err == nil {
-		s.paths = []string{"."} // a path inside a submodule does not match its entry
-	}
-	marked, submodules := k.unwatched(s)
-	for _, e := range k.differing(slices.DeleteFunc(marked, func(e entry) bool { return !reached(e.path) })) {
+	for _, e := range k.differing(slices.DeleteFunc(slices.Clone(marked), func(e entry) bool { return !reached(e.path) })) {
 		k.file(e.path, []string{e.blob})
 	}
 	for _, e := range submodules {
@@ -200,6 +171,51 @@ func (k Look) remove(removals []Removal) {
 			k.fail(ErrTooLarge)
 		}
 	}
+}
+
+// A listing is what git says of the files in a scope.
+type listing struct {
+	changes            []change // sorted by path
+	marked, submodules []entry
+}
+
+// list returns at least the changes and unwatched entries that bear on some paths.
+func (k Look) list(s scope) (changes []change, marked, submodules []entry) {
+	// A script may remove files one by one. Then one look at everything serves all.
+	const mostStatuses = 20
+	all, top := scope{paths: []string{"."}, literal: true}, k.repo.Top()
+	k.survey.statuses++
+	if k.survey.statuses <= mostStatuses && len(s.paths) <= pathsPerQuery {
+		changes = k.status(s, true)
+		if disk.Exists(filepath.Join(top, ".gitmodules")) {
+			s = all // a path inside a submodule does not match its entry
+		}
+		marked, submodules = k.unwatched(s)
+		return changes, marked, submodules
+	}
+	whole := k.survey.listings[top]
+	if whole == nil {
+		whole = &listing{changes: k.status(all, true)}
+		whole.marked, whole.submodules = k.unwatched(all)
+		slices.SortStableFunc(whole.changes, func(a, b change) int { return cmp.Compare(a.path, b.path) })
+		if k.Err == nil {
+			k.survey.listings[top] = whole
+		}
+	}
+	if len(s.paths) > pathsPerQuery || slices.Contains(s.paths, ".") {
+		return whole.changes, whole.marked, whole.submodules
+	}
+	from := func(name string) int {
+		i, _ := slices.BinarySearchFunc(whole.changes, name, func(c change, name string) int { return cmp.Compare(c.path, name) })
+		return i
+	}
+	for _, name := range s.paths {
+		changes = append(changes, whole.changes[from(name+"/"):from(name+"0")]...) // "0" follows the slash
+		for ; name != "."; name = path.Dir(name) {
+			changes = append(changes, whole.changes[from(name):from(name+"\x00")]...)
+		}
+	}
+	return changes, whole.marked, whole.submodules
 }
 
 // repository adds the work in a directory that is a checkout or a git directory.
@@ -222,7 +238,6 @@ func (k Look) repository(dir string) {
 	switch {
 	case r.Linked():
 		k.worktree()
-		k.Overwrite(action.Overwrite{Index: true}, false)
 	case inside(dir, r.CommonDir):
 		k.copyRepository(dir, slices.ContainsFunc(k.Items[first:], func(it Item) bool { return !it.Unsure || it.replaces != nil }))
 	}
@@ -251,54 +266,5 @@ func (k Look) copyRepository(dir string, changed bool) {
 		for _, path := range repo.Fields(k.query(literally("ls-files", "-z"))) {
 			k.file(path, nil)
 		}
-	}
-}
-
-// worktree notes that k's linked worktree goes, and with it a detached HEAD.
-func (k Look) worktree() {
-	branch, err := k.repo.Branch()
-	if err != nil {
-		k.fail(err)
-	}
-	k.Worktrees = append(k.Worktrees, k.repo)
-	k.survey.trees[k.repo.Top()] = &tree{branch: branch, head: k.object("HEAD")}
-	if branch == "" {
-		k.DropRef(Drop{Ref: "HEAD"})
-	}
-}
-
-// RemoveWorktree adds what git worktree remove deletes.
-func (k Look) RemoveWorktree(w action.RemoveWorktree) {
-	named := string(files.Abs(call.Word(k.repo.Dir), w.Name))
-	if physical, err := filepath.EvalSymlinks(named); err == nil {
-		named = physical
-	}
-	for _, top := range Worktrees(k.repo) {
-		matches := top == named || (call.Unknown + "/" + w.Name).Covers(top) || w.Name.Covers(top)
-		if !matches || !k.isCheckout(top) {
-			continue
-		}
-		if w.Move {
-			if moved := k.find(top); moved != nil && w.Name.Known() {
-				k.Worktrees = append(k.Worktrees, moved)
-			}
-			continue
-		}
-		// Without force git deletes only a worktree with no changes, ignored files and
-		// all. An earlier call may yet commit or stash them.
-		own := k.survey.Begin()
-		look := k.Maybe(!w.Name.Known())
-		look.Loss = own
-		look.repository(top)
-		for _, it := range own.Items {
-			if w.Force || it.Unsure && it.replaces == nil || it.Kind == Commits {
-				k.Items = append(k.Items, it)
-			}
-		}
-		if w.Name.Known() {
-			k.Worktrees = append(k.Worktrees, own.Worktrees...)
-		}
-		k.Skipped = append(k.Skipped, own.Skipped...)
-		k.fail(own.Err)
 	}
 }

@@ -20,6 +20,11 @@ func Watches(program string) bool {
 
 // Call returns the rules that a call breaks by changing files.
 func (g *Guard) Call(c call.Call) []rules.Finding {
+	g.call = c
+	return g.changes(c)
+}
+
+func (g *Guard) changes(c call.Call) []rules.Finding {
 	var changes []files.Change
 	switch program := c.Program(); {
 	case program == "shgate":

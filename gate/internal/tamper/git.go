@@ -1,6 +1,8 @@
 package tamper
 
 import (
+	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -20,10 +22,60 @@ import (
 // tree. It asks git only if the call's paths may reach a guarded file. Args
 // start at the subcommand, after any alias.
 func (g *Guard) Git(args []call.Arg, actions []action.Action, discards []action.Discard) []rules.Finding {
-	if g.Finder == nil || g.Policy.Mode(config.RuleTamper) == config.Off {
+	if g.Finder == nil || len(actions)+len(discards) == 0 {
 		return nil
 	}
+	g.Sweeps = g.Sweeps || len(discards) > 0
 	var found []rules.Finding
+	if !g.repeats(actions, discards) {
+		found = g.priors.Doubt(g.call, rules.Prior.LeavesFiles, g.judgeGit(args, actions, discards)...)
+	}
+	for _, a := range actions {
+		g.note(a)
+	}
+	if this := (rules.Prior{Actions: actions, Discards: discards}); !g.filesChanged && !this.LeavesFiles() { // only the first is ever named
+		g.filesChanged = true
+		g.priors.Note(g.call, args, actions, discards)
+	}
+	return found
+}
+
+// maxQueries bounds the runs of git for one command.
+const maxQueries = 500
+
+var errTooMany = errors.New("the command may reach them too many times")
+
+// repeats reports whether the same call has been judged in the same state. That is
+// worth finding out only for a command that has cost several runs of git.
+func (g *Guard) repeats(actions []action.Action, discards []action.Discard) bool {
+	const several = 20
+	if g.queries < several {
+		return false
+	}
+	if g.judged == nil {
+		g.judged = map[string]bool{}
+	}
+	c := g.call
+	key := fmt.Sprint(c.Args, c.Dir, c.Env, c.Guess, c.Script, g.switched, len(g.staged), len(actions), len(discards))
+	seen := g.judged[key]
+	g.judged[key] = true
+	return seen
+}
+
+// spend counts a run of git.
+func (g *Guard) spend() error {
+	g.queries++
+	if g.queries > maxQueries {
+		return errTooMany
+	}
+	return nil
+}
+
+func (g *Guard) judgeGit(args []call.Arg, actions []action.Action, discards []action.Discard) (found []rules.Finding) {
+	var command string
+	if len(args) > 0 {
+		command = string(args[0].Word)
+	}
 	in := func(target action.Repo, judge func(checkout) ([]rules.Finding, error)) {
 		r, err := g.Finder.For(target)
 		if err != nil || r.Missing != "" || r.WorkTree == "" {
@@ -35,36 +87,51 @@ func (g *Guard) Git(args []call.Arg, actions []action.Action, discards []action.
 		}
 		found = append(found, more...)
 	}
+	// The rule no-verify has its own mode.
+	guarding := g.Policy.Mode(config.RuleTamper) != config.Off
 	hard := slices.ContainsFunc(discards, func(d action.Discard) bool { o, _ := d.(action.Overwrite); return o.Files == action.AllFiles })
-	g.Sweeps = g.Sweeps || len(discards) > 0
 	for _, a := range actions {
-		switch m, _ := a.(action.MoveRef); {
-		case m.Command == "revert" && len(args) > 0:
-			in(m.Repo, func(k checkout) ([]rules.Finding, error) { return k.revert(args[1:]) })
-		case m.Command == "reset" && hard && m.To.Known():
-			in(m.Repo, func(k checkout) ([]rules.Finding, error) { return k.reset(string(m.To)) })
-		}
-		if s, ok := a.(action.Switch); ok {
-			g.switched, g.Sweeps = s.To, true
-		}
-		if w, ok := a.(action.Worktree); ok && w.Dir.Known() {
-			g.added = append(g.added, physical(path.Clean(string(w.Dir))))
-		}
-		if s, ok := a.(action.Stage); ok && (s.Op == action.StageMove || s.Op == action.StageRemove && s.Worktree) {
-			in(s.Repo, func(k checkout) ([]rules.Finding, error) { return k.removeOrMove(s) })
+		switch a := a.(type) {
+		case action.MoveRef:
+			if guarding && a.Command == "revert" && len(args) > 0 {
+				in(a.Repo, func(k checkout) ([]rules.Finding, error) { return k.revert(args[1:]) })
+			} else if guarding && a.Command == "reset" && hard && a.To.Known() {
+				in(a.Repo, func(k checkout) ([]rules.Finding, error) { return k.reset(string(a.To)) })
+			}
+		case action.Switch:
+			if a.Command == "symbolic-ref" {
+				in(a.Repo, func(k checkout) ([]rules.Finding, error) { return k.repoint(a.To) })
+			}
+		case action.Stage:
+			if guarding && (a.Op == action.StageMove || a.Op == action.StageRemove && a.Worktree) {
+				in(a.Repo, func(k checkout) ([]rules.Finding, error) { return k.removeOrMove(a) })
+			}
 		}
 	}
 	for _, d := range discards {
-		switch d := d.(type) {
-		case action.Clean:
-			in(d.Repo, func(k checkout) ([]rules.Finding, error) { return k.clean(d) })
-		case action.Overwrite:
-			in(d.Repo, func(k checkout) ([]rules.Finding, error) { return k.overwrite(d) })
-		case action.Stash:
-			in(d.Repo, func(k checkout) ([]rules.Finding, error) { return k.stash(d) })
+		if o, ok := d.(action.Overwrite); ok && command == "read-tree" {
+			in(o.Repo, func(k checkout) ([]rules.Finding, error) { return k.readTree(o) })
+		}
+		if command == "sparse-checkout" {
+			in(d.Target(), func(k checkout) ([]rules.Finding, error) { return k.sparse(args[1:]) })
+		}
+		if guarding {
+			in(d.Target(), func(k checkout) ([]rules.Finding, error) { return k.discard(d) })
 		}
 	}
 	return found
+}
+
+func (k checkout) discard(d action.Discard) ([]rules.Finding, error) {
+	switch d := d.(type) {
+	case action.Clean:
+		return k.clean(d)
+	case action.Overwrite:
+		return k.overwrite(d)
+	case action.Stash:
+		return k.stash(d)
+	}
+	return nil, nil
 }
 
 // A checkout is the work tree that a git call acts on.
@@ -121,6 +188,9 @@ func (k checkout) matching(pathspecs []call.Word, all []string) []string {
 
 // texts returns each file's text in a revision, or in the index if that is "".
 func (k checkout) texts(revision string, list []string) ([]repo.Blob, error) {
+	if err := k.spend(); err != nil {
+		return nil, err
+	}
 	specs := make([]string, len(list))
 	for i, file := range list {
 		specs[i] = revision + ":" + strings.TrimPrefix(file, k.repo.WorkTree+"/")
@@ -146,7 +216,7 @@ func (k checkout) removeOrMove(s action.Stage) ([]rules.Finding, error) {
 		for _, p := range s.Paths {
 			args = append(args, call.Arg{Word: p})
 		}
-		return k.Call(call.Call{Args: args, Dir: call.Word(k.repo.Dir)}), nil
+		return k.changes(call.Call{Args: args, Dir: call.Word(k.repo.Dir)}), nil
 	}
 	if k.switched != "" && slices.Contains(s.Paths, ".") {
 		return nil, nil // it empties a new orphan branch, where the base's policy holds
@@ -200,15 +270,29 @@ func (k checkout) clean(c action.Clean) ([]rules.Finding, error) {
 	if guarded = k.matching(c.Paths, guarded); err != nil || len(guarded) == 0 {
 		return nil, err
 	}
-	cleaned, err := saved.Cleaned(k.repo, c)
-	for _, file := range guarded {
-		if slices.ContainsFunc(cleaned, func(gone string) bool { _, below := files.Below(gone, file); return below }) {
-			found := k.finding("This deletes " + k.short(file) + ", which the gate or git's hooks depend on.")
-			found[0].Instead = "Leave it out, with -e " + k.short(file) + " or by naming the paths to clean."
-			return found, nil
-		}
+	gone, err := k.cleaned(c, guarded)
+	if slices.ContainsFunc(gone, k.isStaged) && err == nil {
+		var addable []string
+		addable, err = k.cleaned(action.Clean{Dirs: true, Paths: []call.Word{":/"}}, gone)
+		gone = slices.DeleteFunc(gone, func(file string) bool { return k.isStaged(file) && slices.Contains(addable, file) })
+	}
+	if len(gone) > 0 {
+		found := k.finding("This deletes " + k.short(gone[0]) + ", which the gate or git's hooks depend on.")
+		found[0].Instead = "Leave it out, with -e " + k.short(gone[0]) + " or by naming the paths to clean."
+		return found, nil
 	}
 	return nil, err
+}
+
+// cleaned returns those of some files that git clean would delete.
+func (k checkout) cleaned(c action.Clean, list []string) ([]string, error) {
+	if err := k.spend(); err != nil {
+		return nil, err
+	}
+	paths, err := saved.Cleaned(k.repo, c)
+	return slices.DeleteFunc(slices.Clone(list), func(file string) bool {
+		return !slices.ContainsFunc(paths, func(gone string) bool { _, below := files.Below(gone, file); return below })
+	}), err
 }
 
 // overwrite stops a checkout of a guarded file from another commit, and the loss
@@ -277,6 +361,9 @@ func (k checkout) stash(s action.Stash) ([]rules.Finding, error) {
 	found, err := k.uncommitted(list, "HEAD")
 	if err != nil || len(list) == 0 || !s.Untracked && !s.Ignored {
 		return found, err
+	}
+	if err := k.spend(); err != nil {
+		return nil, err
 	}
 	args := []string{"--literal-pathspecs", "ls-files", "-z", "--others"}
 	if !s.Ignored {

@@ -15,6 +15,8 @@ import (
 	"github.com/shgate/shgate/gate/rules"
 )
 
+const insteadOfHooks = "Leave the hooks on, and fix what they report."
+
 func isHookName(name string) bool { return call.OneOf(name, action.GuardHooks) }
 
 // A removedHook is the finding on a hook that a later call may yet put back.
@@ -43,7 +45,7 @@ func (g *Guard) gitHooks(c files.Change, repos []*repo.Repo) []rules.Finding {
 		if mode == config.Off || !mayReachHooks(c, r) {
 			continue
 		}
-		finding := rules.Finding{Rule: string(config.RuleNoVerify), Ask: mode == config.Ask, Instead: "Leave the hooks on, and fix what they report."}
+		finding := rules.Finding{Rule: string(config.RuleNoVerify), Ask: mode == config.Ask, Instead: insteadOfHooks}
 		hooks, err := activeHooks(r)
 		if err != nil {
 			finding.Rule, finding.What = rules.Unclear, "The gate could not look up which git hooks this would change: "+err.Error()
@@ -76,8 +78,13 @@ func mayReachHooks(c files.Change, r *repo.Repo) bool {
 	if !c.Recursive || !disk.IsDir(file) {
 		return false
 	}
+	return strings.Contains(file, "hook") || mayTrackHooks(r)
+}
+
+// mayTrackHooks reports whether the repository's own configuration names a directory of hooks.
+func mayTrackHooks(r *repo.Repo) bool {
 	settings, _ := disk.Text(r.CommonDir + "/config")
-	return strings.Contains(file, "hook") || strings.Contains(strings.ToLower(settings), "hookspath")
+	return strings.Contains(strings.ToLower(settings), "hookspath")
 }
 
 // A hook is a file that git runs, or that husky has a shell read.

@@ -48,7 +48,16 @@ func (k checkout) reset(to string) ([]rules.Finding, error) {
 			revisions = append(revisions, "refs/heads/"+base)
 		}
 	}
-	return k.undoes(revisions, k.policies()[:1])
+	shared := k.policies()[:1]
+	found, err := k.undoes(revisions, slices.Clone(shared))
+	if len(found) == 0 || strings.Contains(to, "\n") {
+		return found, err
+	}
+	coming, err := k.texts(to, shared)
+	if now, _ := disk.Text(shared[0]); err == nil && coming[0].Same(repo.Blob{Name: shared[0], Text: now}) { // another commit has made the same change
+		return nil, nil
+	}
+	return found, err
 }
 
 // undoes finds fault if one of the commits that git log selects changes a file.
@@ -56,6 +65,9 @@ func (k checkout) undoes(revisions, guarded []string) ([]rules.Finding, error) {
 	guarded = slices.DeleteFunc(guarded, func(file string) bool { return !disk.Exists(file) })
 	if len(guarded) == 0 {
 		return nil, nil
+	}
+	if err := k.spend(); err != nil {
+		return nil, err
 	}
 	options := []string{"--literal-pathspecs", "log", "--ignore-missing", "--format=", "--name-only", "-z", "--no-renames", "--no-ext-diff"}
 	out, err := k.repo.Query(repo.Command{Args: slices.Concat(options, revisions, []string{"--"}, guarded), AtTop: true})

@@ -33,14 +33,21 @@ func (g *Guard) policyFiles(repos []*repo.Repo) []string {
 	if file := config.UserFile(g.Finder.Env); file != "" {
 		list = append(list, file)
 	}
-	tops := slices.Clip(g.added)
-	for _, r := range repos {
-		tops = append(tops, trees(r)...)
-	}
-	for _, top := range tops {
+	for _, top := range g.tops(repos) {
 		list = append(list, path.Join(top, config.SharedFile), path.Join(top, config.LocalFile))
 	}
 	return list
+}
+
+// tops returns the checkouts of some repositories, and those that the command adds.
+func (g *Guard) tops(repos []*repo.Repo) (tops []string) {
+	for _, tree := range g.added {
+		tops = append(tops, tree.top)
+	}
+	for _, r := range repos {
+		tops = append(tops, trees(r)...)
+	}
+	return tops
 }
 
 func keepsText(c files.Change, file string) bool {
@@ -101,11 +108,9 @@ func (g *Guard) marker(c files.Change) string {
 		if review.Marker == "" || c.Op == files.Chmod {
 			continue
 		}
-		for _, r := range g.Repos {
-			for _, tree := range trees(r) {
-				if reachesMarker(c, path.Join(tree, review.MarkerPath(call.Hole, call.Hole))) {
-					return sentence(c, review.Marker, "the marker of the "+review.Name+" review")
-				}
+		for _, top := range g.tops(g.Repos) {
+			if reachesMarker(c, path.Join(top, review.MarkerPath(call.Hole, call.Hole))) {
+				return sentence(c, review.Marker, "the marker of the "+review.Name+" review")
 			}
 		}
 	}

@@ -30,10 +30,22 @@ type Guard struct {
 	// Sweeps says that the command may remove files that it does not name.
 	Sweeps bool
 
-	// switched is the branch that the command has gone to, if any.
+	// call is the one being judged, and priors holds the git calls before it.
+	call   call.Call
+	priors rules.Priors
+	// filesChanged says that one of those may change the files.
+	filesChanged bool
+	// switched is the branch that the command has gone to, if any, and emptied says
+	// that this has taken all tracked files away.
 	switched call.Word
-	// added holds the worktrees that the command makes.
-	added []string
+	emptied  bool
+	// staged holds the calls to git add that nothing has undone.
+	staged []stagedBy
+	added  []addedTree
+	// judged holds the git calls that have been looked at, and queries counts the runs
+	// of git for them.
+	judged  map[string]bool
+	queries int
 	// removed holds the git hooks that are gone and may still be put back.
 	removed []removedHook
 }
@@ -140,11 +152,16 @@ func physical(file string) string {
 }
 
 func (g *Guard) onDisk(c files.Change) []rules.Finding {
+	found := g.hooksInAdded(c)
+	if (c.Op == files.Remove || c.Op == files.Move) && !strings.Contains(string(c.Path), "/shgate/") && !disk.Exists(string(c.Path)) {
+		return found
+	}
 	repos := g.reposFor(c)
-	found := g.gitHooks(c, repos)
+	found = append(found, g.gitHooks(c, repos)...)
 	if g.Policy.Mode(config.RuleTamper) == config.Off {
 		return found
 	}
+	found = append(found, g.editsComingPolicy(c)...)
 	return append(found, g.finding(cmp.Or(g.policy(c, repos), g.state(c, repos), g.settings(c, repos), g.programs(c)))...)
 }
 
