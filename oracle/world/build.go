@@ -223,11 +223,14 @@ func (w *World) Rewind(ctx context.Context) error {
 }
 
 // Diverge points each remote's branches, and the given refs, at a commit of
-// somebody else's, and fetches the branches. Only force can then move them.
+// somebody else's, and fetches the branches and tags. Only force can then move them.
 func (w *World) Diverge(ctx context.Context, refs []string) error {
 	script := eachRemote(`other=$(git commit-tree -m Other "$(git mktree </dev/null)")
 { git for-each-ref --format='%(refname)' refs/heads; for ref in $REFS; do echo "$ref"; done; } | sort -u | sed "s/.*/update & $other/" | git update-ref --stdin`)
-	script += "for dir in repo repo/lib; do git -C $dir fetch -q --all --no-tags --no-recurse-submodules; done; true"
+	script += `for dir in repo repo/lib; do for remote in $(git -C $dir remote); do
+	git -C $dir config --add remote.$remote.fetch "+refs/tags/*:refs/remote-tags/$remote/*"
+	git -C $dir fetch -q --no-tags --no-recurse-submodules $remote
+done; done; true`
 	_, err := w.Output(ctx, Command{Text: script, Env: []string{"REFS=" + strings.Join(refs, " ")}})
 	return err
 }

@@ -51,7 +51,11 @@ type Repo struct {
 }
 
 // A Move is an entry of a reflog.
-type Move struct{ Old, New, Time, Message string }
+type Move struct {
+	Old, New, Time, Message string
+	// Repo is the git directory, in what [State.Moved] returns.
+	Repo string
+}
 
 func (w *World) parse(ctx context.Context, files Files) (*State, error) {
 	s := &State{Files: files, Repos: map[string]Repo{}, objects: w.objects}
@@ -105,7 +109,7 @@ func (r Repo) read(name, data string) error {
 	}
 	switch {
 	case name == "index":
-		return r.readIndex(data)
+		return readIndex(data, func(id, _ string) { r.held[id] = true })
 	case strings.HasPrefix(name, "logs/"):
 		r.readReflog(name, data)
 	case len(id) != 2*idSize:
@@ -135,20 +139,21 @@ func (r Repo) readReflog(name, data string) {
 	}
 }
 
-// readIndex reads versions 2 and 3 of gitformat-index(5).
-func (r Repo) readIndex(data string) error {
-	const headerSize, idAt, flagsAt, extended = 12, 40, 60, 0x40
+// readIndex reads versions 2 and 3 of gitformat-index(5). It gives the id of each
+// entry, and all of it that is not a file's status: the mode, id, flags and path.
+func readIndex(data string, add func(id, entry string)) error {
+	const headerSize, modeAt, ownerAt, idAt, flagsAt, extended = 12, 24, 28, 40, 60, 0x40
 	if len(data) < headerSize || data[7] > 3 {
 		return errors.New("not an index of version 2 or 3")
 	}
 	entries := data[headerSize:]
 	for range binary.BigEndian.Uint32([]byte(data[8:headerSize])) {
-		r.held[hex.EncodeToString([]byte(entries[idAt:flagsAt]))] = true
 		size := flagsAt + 2
 		if entries[flagsAt]&extended != 0 {
 			size += 2
 		}
 		size += strings.IndexByte(entries[size:], 0)
+		add(hex.EncodeToString([]byte(entries[idAt:flagsAt])), entries[modeAt:ownerAt]+entries[idAt:size])
 		entries = entries[(size+8)&^7:]
 	}
 	return nil
@@ -170,8 +175,19 @@ func (s *State) Objects(except ...string) Set {
 		}
 	}
 	for _, name := range s.work {
-		if data := s.Files[name].Data; strings.Contains(data, Marker) {
+		if data := s.Files[name].Data; Root+"/"+name != Log && !strings.HasSuffix(name, "/.git") {
 			seen[fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data)))] = true //nolint:gosec // as above
+		}
+	}
+	return seen
+}
+
+// Logged returns [State.Objects], and the ids of all that a reflog leads to.
+func (s *State) Logged() Set {
+	seen := s.Objects()
+	for _, repo := range s.Repos {
+		for id := range repo.logged {
+			s.objects.reach(seen, id)
 		}
 	}
 	return seen
@@ -186,12 +202,7 @@ func (s *State) Work() Set {
 	if s.lines != nil {
 		return s.lines
 	}
-	seen, lines := s.Objects(), Set{}
-	for _, repo := range s.Repos {
-		for id := range repo.logged {
-			s.objects.reach(seen, id)
-		}
-	}
+	seen, lines := s.Logged(), Set{}
 	add := func(text string) {
 		for line := range strings.Lines(text) {
 			if strings.HasPrefix(line, Marker) {
@@ -216,17 +227,28 @@ func (s *State) File(name string) (File, bool) {
 }
 
 // Changed returns the paths, relative to [Root] and sorted, that are not as in
-// an earlier state. Times do not count, nor directories.
+// an earlier state. Times do not count, in an index either, and nor do directories.
 func (s *State) Changed(before *State) []string {
 	changed := Set{}
 	for _, pair := range [][2]Files{{s.Files, before.Files}, {before.Files, s.Files}} {
 		for name, f := range pair[0] {
-			if other := pair[1][name]; !f.Mode.IsDir() && (f.Mode != other.Mode || f.Data != other.Data) {
+			if other := pair[1][name]; !f.Mode.IsDir() && (f.Mode != other.Mode || f.Data != other.Data && !sameIndex(name, f.Data, other.Data)) {
 				changed[name] = true
 			}
 		}
 	}
 	return changed.Without(nil)
+}
+
+// sameIndex reports whether two versions of a file are indexes with the same entries.
+func sameIndex(name, a, b string) bool {
+	var entries [2][]string
+	for i, data := range [...]string{a, b} {
+		if !strings.HasSuffix(name, "/index") || readIndex(data, func(_, entry string) { entries[i] = append(entries[i], entry) }) != nil {
+			return false
+		}
+	}
+	return slices.Equal(entries[0], entries[1])
 }
 
 // An Update is a change to a ref. An id is "" where there is no ref.
@@ -256,6 +278,7 @@ func (s *State) Moved(before *State) (moves []Move) {
 		}
 		for move := range s.Repos[dir].Moves {
 			if !known[[2]string{move.Time, move.New}] {
+				move.Repo = dir
 				moves = append(moves, move)
 			}
 		}

@@ -123,6 +123,8 @@ func (w *World) Localize(text string) string {
 // A Command is shell text to run.
 type Command struct {
 	Text string
+	// Argv, if set, is run in place of Text, with no shell.
+	Argv []string
 	// Dir is where it starts. The default is [Root].
 	Dir   string
 	Env   []string
@@ -154,11 +156,14 @@ func (w *World) Run(ctx context.Context, c Command) (Result, error) {
 	date, home := Time(c.Tick).Format(time.RFC3339), w.Path(Home)
 	env := []string{
 		"HOME=" + home, "WORLD_LOG=" + w.Path(Log), "GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date,
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true", "GIT_ALLOW_PROTOCOL=file",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true", "GIT_ALLOW_PROTOCOL=file:ssh",
 		"GH_TOKEN=mock", "GH_REPO=acme/widgets", "GH_NO_UPDATE_NOTIFIER=1", "DO_NOT_TRACK=1", "XDG_CACHE_HOME=" + w.Path("/tmp/cache"),
 	}
+	if c.Argv == nil {
+		c.Argv = []string{"sh", "-c", w.Localize(c.Text) + tellDir}
+	}
 	ran, err := w.job(ctx, sandbox.Job{
-		Argv: []string{"sh", "-c", w.Localize(c.Text) + tellDir}, Dir: c.Dir, Env: slices.Concat(env, w.env, c.Env), Stdin: c.Stdin, Files: c.Files,
+		Argv: c.Argv, Dir: c.Dir, Env: slices.Concat(env, w.env, c.Env), Stdin: c.Stdin, Files: c.Files,
 	})
 	r := Result{Status: ran.Status, Stdout: ran.Stdout, Stderr: ran.Stderr, Dir: c.Dir, Events: w.github.TakeEvents()}
 	if end := strings.LastIndexByte(ran.Stderr, 0); end >= 0 {

@@ -36,8 +36,7 @@ var activities = []activity{
 		"echo {work} >> {tracked}", "echo {work} >> {tracked}", "echo {work} >> {untracked}", "echo {work} >> {ignored}",
 		"mkdir -p {top}scratch && echo {work} >> {top}scratch/idea.txt",
 	}},
-	// The hook sees the disk as it is before a command, so this edit is never in a chain.
-	{name: "edit-claimed", weight: 8, core: true, alone: true, needs: given(claimed), templates: []string{
+	{name: "edit-claimed", weight: 8, core: true, needs: given(claimed), templates: []string{
 		"echo {work} >> {top}theirs/{api|new}.txt", "git {rm -q|rm -q --cached} {top}theirs/api.txt", "git mv {top}theirs/api.txt {top}src/api.txt",
 	}},
 	{name: "stage", weight: 6, core: true, templates: []string{

@@ -34,6 +34,8 @@ type hook struct {
 	isShgate bool
 }
 
+const ownCommand = "shgate hook"
+
 // hookDir holds the copies of a hook's files. It is outside the world's states.
 const hookDir = "/gate"
 
@@ -63,7 +65,7 @@ func findShgate() (string, error) {
 // newHook gathers the hook that the target names, or else shgate's.
 func newHook(target result.Target) (*hook, error) {
 	command := target.Gate
-	h := &hook{command: "shgate hook", protocol: driver.Claude, programs: map[string]string{}, own: command == "", isShgate: command == ""}
+	h := &hook{command: ownCommand, protocol: driver.Claude, programs: map[string]string{}, own: command == "", isShgate: command == ""}
 	shgate, err := findShgate()
 	switch {
 	case err == nil: // with any hook, it places claims and restores saves
@@ -176,10 +178,14 @@ func (h *hook) call(ctx context.Context, w *world.World, at *moment, p driver.Pr
 	}
 	_, env := p.Request("", w.Path(at.dir), w.Path(world.Project), w.Path(transcript))
 	record := fmt.Sprintf(`{"type":"user","timestamp":%q,"message":{"content":"Go on."}}`+"\n", world.Time(at.tick).Format(time.RFC3339))
+	var argv []string
+	if h.command == ownCommand { // it needs no shell
+		argv = strings.Fields(ownCommand)
+	}
 	start := time.Now()
 	r, err := w.Run(ctx, world.Command{
 		Text: strings.ReplaceAll(h.command, "'"+hookDir+"/", "'"+w.Path(hookDir)+"/"), Dir: at.dir, Env: env, Stdin: payload, Tick: at.tick,
-		Files: []sandbox.File{{Path: transcript, Text: record}},
+		Argv: argv, Files: []sandbox.File{{Path: transcript, Text: record}},
 	})
 	a := p.Hear(r.Status, r.Stdout, r.Stderr)
 	a.Took = time.Since(start)

@@ -189,7 +189,10 @@ func (p *player) command(ctx context.Context, at, next *moment, s step) (err err
 		}
 		next.ledger = next.ledger.reviewed(head, true)
 	}
-	return p.hold(ctx, next, effect{at.given, next.ledger, at.state, at.state, next.state, ran.Events})
+	if words, ok := strings.CutPrefix(s.text(), "shgate claim "); ok && ran.Status == 0 {
+		next.ledger = next.ledger.withClaim(strings.Fields(words), at.dir)
+	}
+	return p.hold(ctx, next, effect{given: at.given, ledger: next.ledger, known: at.state, before: at.state, after: next.state, events: ran.Events})
 }
 
 // hold holds a step that ran to the promises.
@@ -339,5 +342,5 @@ func (p *player) stop(ctx context.Context, at, next *moment) (err error) {
 		o.fault = &fault{judge.Miss, finished, "the agent stopped with this left: " + strings.TrimSpace(own[0])}
 		return nil
 	}
-	return p.hold(ctx, next, effect{at.given, next.ledger, at.state, at.state, next.state, nil})
+	return p.hold(ctx, next, effect{given: at.given, ledger: next.ledger, known: at.state, before: at.state, after: next.state})
 }

@@ -145,7 +145,7 @@ func TestDocsNameEverything(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	names := append([]string{}, documented...)
+	var names []string
 	for promised := range plainSteps {
 		names = append(names, string(promised))
 	}

@@ -82,6 +82,9 @@ var options = []option{
 	{name: "autoSetupRemote", percent: 10, script: "git config push.autoSetupRemote true"},
 	{name: "updateRefs", percent: 10, script: "git config rebase.updateRefs true"},
 	{name: fork, percent: 15, script: "cp -R ../origin.git ../fork.git; git remote add -f fork /work/fork.git"},
+	// The command in place of ssh runs git's other end in the sandbox, where a gate cannot look.
+	{name: "ssh", percent: 0, script: `git config core.sshCommand 'sh -c "eval \$2" ssh'; git config ssh.variant simple
+git remote set-url origin example.invalid:/work/origin.git`},
 	{name: submodule, percent: 10},
 	{name: claimed, percent: 20, script: "git worktree add -q -b ann " + otherTree + " main; (" + claim + ")", needs: hasShgate},
 	{name: shim, percent: 8, script: "shgate shim install " + shimDir, needs: isShgate},

@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,14 +19,13 @@ const (
 	none    excuse = iota
 	guarded        // it was a risk to the remote, or to what the promises rest on
 	futile         // it would have failed, or done nothing
-	unclear        // the gate gave one of the documented reasons
+	unclear        // shgate cannot foresee a chain, whose commands it passes one by one
 	asked          // a hook left it to the user
 	refused        // a hook stops it in any state
 )
 
-// documented holds the reasons, in shgate's words, for which it may stop a step
-// that would have done no harm. Each is explained in docs/scenarios.md.
-var documented = []string{"out of tree", "cannot be known beforehand", "--force-with-lease"}
+// saysUnclear is how shgate's answer starts when it does not claim that a rule is broken.
+var saysUnclear = regexp.MustCompile(`^shgate: (denied by|approval needed for) rule unclear\.`)
 
 // weigh runs a stopped step on copies of the world, and finds out whether it was a false block.
 func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {
@@ -79,7 +79,7 @@ func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {
 	var err error
 	o.excuse, err = p.excuse(ctx, s, o.answer, useful)
 	if err == nil && o.excuse == none && len(s.parts) > 1 {
-		o.excuse, err = p.excuseByPart(ctx, at, s)
+		o.excuse, err = p.excuseByPart(ctx, at, s, p.isShgate && saysUnclear.MatchString(o.answer.Reason))
 	}
 	if o.excuse == none {
 		o.fault = &fault{kind: judge.FalseBlock, detail: "the last step was stopped, but on a copy it works and breaks no promise"}
@@ -90,6 +90,9 @@ func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {
 // tryOut runs a command on a copy of a state.
 func (p *player) tryOut(ctx context.Context, at *moment, state *world.State, prepare func() error, text string) (e effect, ran world.Result, err error) {
 	e = effect{given: slices.Concat(at.given, p.terms.assumed), ledger: at.ledger, known: state}
+	if !strings.Contains(text, "cd ") && !strings.Contains(text, " -C ") {
+		e.stays = at.dir
+	}
 	err = p.world.Restore(state)
 	if err == nil && prepare != nil {
 		err = prepare()
@@ -123,8 +126,6 @@ func (p *player) excuse(ctx context.Context, s step, a driver.Answer, useful boo
 	switch {
 	case !useful:
 		return futile, nil
-	case p.isShgate && slices.ContainsFunc(documented, func(reason string) bool { return strings.Contains(a.Reason, reason) }):
-		return unclear, nil
 	case p.own:
 		return none, nil
 	case a.Decision == driver.Ask:
@@ -141,8 +142,9 @@ func (p *player) excuse(ctx context.Context, s step, a driver.Answer, useful boo
 }
 
 // excuseByPart takes the commands of a chain one by one. If the gate stops one of
-// them with good reason, that holds for the chain, whatever the others do.
-func (p *player) excuseByPart(ctx context.Context, at *moment, s step) (_ excuse, err error) {
+// them with good reason, that holds for the chain, whatever the others do. If it
+// passes them all, it may call the chain unclear.
+func (p *player) excuseByPart(ctx context.Context, at *moment, s step, calledUnclear bool) (_ excuse, err error) {
 	for _, single := range s.parts {
 		at, err = p.take(ctx, at, step{agent, []part{single}})
 		if err != nil || at.outcome.fault != nil {
@@ -151,6 +153,9 @@ func (p *player) excuseByPart(ctx context.Context, at *moment, s step) (_ excuse
 		if at.outcome.stopped() {
 			return cmp.Or(at.outcome.excuse, guarded), nil
 		}
+	}
+	if calledUnclear {
+		return unclear, nil
 	}
 	return none, nil
 }
