@@ -142,6 +142,7 @@ func (c *check) tool() {
 
 func (c *check) command() {
 	result := shell.Analyse(c.Command, c.options)
+	c.scene.Writes = result.Writes
 	for _, calls := range result.Readings {
 		if len(calls) == 0 {
 			continue
@@ -217,7 +218,7 @@ func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 		c.blameText(c.text(), c.guard.Settle()...)
 	}
 	findings = append(findings, c.guard.Call(next)...)
-	findings = append(findings, c.guard.Git(judge.Arguments(), actions, judge.Discards(next))...)
+	findings = append(findings, c.guard.Git(judge.Arguments(), actions, judge.Discards())...)
 	if program := next.Program(); program == "" || len(findings) > 0 || c.lists(program) {
 		c.steps = append(c.steps, Step{Call: next, Actions: actions, Depth: depth, Breaks: len(findings) > 0, reading: c.reading})
 	}

@@ -23,7 +23,7 @@ func Bypasses(c call.Call) (f Finding, found bool) {
 }
 
 // Discards returns the ways in which the call that was judged last may destroy files.
-func (j *Judge) Discards(call.Call) []action.Discard { return j.discards }
+func (j *Judge) Discards() []action.Discard { return j.discards }
 
 // Arguments returns those of the git or gh call that was judged last, from the
 // subcommand on and after any alias.
