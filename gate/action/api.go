@@ -34,8 +34,9 @@ func api(c requester, args []call.Arg) []Action {
 
 func send(c requester, parsed *cmdline) []Action {
 	method := call.Word(strings.ToUpper(string(parsed.value("method"))))
-	if call.OneOf(method.Bare(), "GET POST PUT PATCH DELETE") { // no other text beside it makes a method
-		method = call.Word(method.Bare())
+	// No other text beside a method makes one. After -X and a hole, "=" is the flag's.
+	if bare := strings.TrimPrefix(method.Bare(), "="); call.OneOf(bare, "GET POST PUT PATCH DELETE") {
+		method = call.Word(bare)
 	}
 	if !parsed.on("method") && parsed.on("field", "raw-field", "input") {
 		method = "POST"

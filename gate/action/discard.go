@@ -1,7 +1,6 @@
 package action
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -151,32 +150,21 @@ type DropSubmodules struct {
 // Discards returns the ways in which c, the call that was read last, may destroy
 // work.
 func (r *Reader) Discards(c call.Call) []Discard {
-	if len(r.Commands) == 0 || len(r.Commands[len(r.Commands)-1]) == 0 {
-		return nil
+	if r.last != nil && len(r.Commands) > 0 {
+		d := discarder{git: *r.last, in: In{r.last.repo}}
+		d.reader, d.err = r, nil
+		d.read(c.Program() == "gh", r.Commands[len(r.Commands)-1])
+		r.last, r.discards = nil, d.found
 	}
-	args := r.Commands[len(r.Commands)-1]
-	read := discardReader(args[0].Bare())
-	if c.Program() == "gh" {
-		read = nil
-		if call.OneOf(args[0].Bare(), "pr repo co") {
-			read = (*discarder).gh
-		}
+	return r.discards
+}
+
+func (d *discarder) read(isGH bool, args []call.Arg) {
+	if isGH {
+		d.gh(args)
+	} else if read := discardReader(d.command); read != nil {
+		read(d, args[1:])
 	}
-	if args[0].Word == "push" && !slices.Contains(args, call.Arg{Word: "."}) {
-		return nil // the commonest of them is spared a second reading
-	}
-	if read == nil || len(args) > 1 && (args[1].Word == "--help" || args[1].Word == "-h") {
-		return nil
-	}
-	d := &discarder{reader: r, call: c, command: args[0].Bare()}
-	d.params = parseParameters(d.getenv("GIT_CONFIG_PARAMETERS"))
-	if c.Program() == "git" {
-		d.globalOptions(c.Args[1:])
-	}
-	d.in = In{d.target()}
-	d.repo = d.in.Repo
-	read(d, args[1:])
-	return d.found
 }
 
 // A discarder reads one call for what it may destroy.
@@ -270,15 +258,19 @@ func mayHaveFlags(c *cmdline) bool {
 
 // gh reads the commands that reset or delete a local branch.
 func (d *discarder) gh(args []call.Arg) {
+	d.command, args = nextCommand(args)
 	verb := "checkout"
 	if d.command != "co" {
 		verb, args = nextCommand(args)
+	}
+	if !call.OneOf(d.command, "pr repo co") {
+		return
 	}
 	c, ok := parseGH(`R,repo= b,branch= c,comment= s,source= t,subject= F,body-file= body= A,author-email=
 		match-head-commit= f,force d,delete-branch`, args)
 	switch {
 	case !ok:
-	case c.on("force") && (verb == "checkout" || verb == "sync" && len(c.operands) == 0):
+	case c.on("force") && (verb == "checkout" || verb == "co" || verb == "sync" && len(c.operands) == 0):
 		o := hardReset(call.Unknown)
 		o.Partly = true // only if the branch exists
 		d.overwrite(o)

@@ -21,14 +21,13 @@ func (d *discarder) readReset(args []call.Arg) {
 	if !ok {
 		return
 	}
-	mode, _ := c.last("mixed", "soft", "hard", "merge", "keep")
 	o := Overwrite{Source: head, Index: true, Partly: c.on("patch")}
 	operands := c.operands
 	if len(operands) > 0 && c.dashes != 0 {
 		o.Source, o.OrPath, operands = operands[0], c.dashes < 0, operands[1:]
 	}
 	o.Paths = d.pathspecs(c, operands)
-	switch mode.name {
+	switch resetMode(c) {
 	case "soft":
 		return
 	case "hard":
@@ -62,10 +61,7 @@ func (d *discarder) readCheckout(args []call.Arg) {
 	if d.command == "checkout" && !creates && d.copiesFiles(c) {
 		return
 	}
-	to := c.operand(0, head)
-	if to == "-" {
-		to = "@{-1}"
-	}
+	to := previous(c.operand(0, head))
 	o := Overwrite{Source: to, Files: IgnoredFiles, OrPath: d.command == "checkout" && !creates && c.dashes < 0}
 	switch {
 	case c.on("force", "discard-changes"):
@@ -74,6 +70,8 @@ func (d *discarder) readCheckout(args []call.Arg) {
 		o.Files, o.Index, o.Partly = AllFiles, true, true
 	case o.OrPath && opaque(to): // it may well be a path
 		o.Files, o.Partly = AllFiles, true
+	case o.OrPath && d.isPath(to):
+		o.Submodules = d.recurses(c)
 	}
 	if to != head || o.Files == AllFiles {
 		d.overwrite(o)
@@ -98,7 +96,7 @@ func (d *discarder) copiesFiles(c *cmdline) bool {
 	if o.Paths = d.pathspecs(c, operands); len(o.Paths) == 0 && !c.on("patch", "ours", "theirs") {
 		return false
 	}
-	o.Submodules = c.on("recurse-submodules")
+	o.Submodules = d.recurses(c)
 	d.overwrite(o)
 	return true
 }
@@ -113,7 +111,7 @@ func (d *discarder) readRestore(args []call.Arg) {
 		o.Source = cmp.Or(o.Source, head)
 	}
 	if c.on("worktree") || !o.Index {
-		o.Files, o.Submodules = AllFiles, c.on("recurse-submodules")
+		o.Files, o.Submodules = AllFiles, d.recurses(c)
 	}
 	if len(o.Paths) > 0 || o.Partly {
 		d.overwrite(o)
@@ -167,10 +165,10 @@ func (d *discarder) readMv(args []call.Arg) {
 func (d *discarder) readReadTree(args []call.Arg) {
 	c, ok := parseGit(`index-output=! empty v,verbose m, trivial aggressive reset prefix=! u, exclude-per-directory=!
 		i, n,dry-run no-sparse-checkout debug-unpack recurse-submodules? q,quiet`, args)
-	if !ok || c.on("dry-run", "index-output", "prefix") {
+	if !ok || c.on("dry-run", "prefix") {
 		return
 	}
-	o := Overwrite{Source: c.operand(max(0, len(c.operands)-1), ""), Index: true}
+	o := Overwrite{Source: c.operand(max(0, len(c.operands)-1), ""), Index: !c.on("index-output")}
 	switch {
 	case c.on("u") && c.on("reset"):
 		o.Files, o.Submodules = AllFiles, d.recurses(c)
@@ -229,8 +227,11 @@ func (d *discarder) readFilterRepo(args []call.Arg) {
 // files, and giving one up resets the work tree.
 func (d *discarder) readMerge(args []call.Arg) {
 	c, ok := parseGit(gitOptions(d.command), args)
-	if !ok || c.on("quit", "edit-todo", "show-current-patch") {
+	if !ok || c.on("quit", "edit-todo", "show-current-patch", "dry-run") {
 		return
+	}
+	if d.command == "pull" {
+		d.dropFetched(c)
 	}
 	if c.on("abort", "skip") {
 		o := Overwrite{Source: head, Files: StagedFiles, Index: true}
@@ -242,6 +243,7 @@ func (d *discarder) readMerge(args []call.Arg) {
 	goesOn := c.on("continue", "skip")
 	switch {
 	case c.on("abort") && d.command == "rebase":
+		d.overwrite(Overwrite{Source: "ORIG_HEAD", Files: IgnoredFiles})
 		d.drop(DropRef{Ref: head, IfDetached: true, Rewrites: true})
 	case c.on("abort"), goesOn && d.command == "merge":
 	case d.command == "am":
@@ -281,22 +283,23 @@ func (d *discarder) threeWay(args []call.Arg) bool {
 // incoming returns the revisions whose files a merge or its like brings in. For a
 // pull those are the branches as they were last fetched.
 func (d *discarder) incoming(c *cmdline) (sources []call.Word) {
-	operands, prefix, suffix := c.operands, call.Word(""), call.Word("")
 	switch {
 	case c.value("onto") != "":
 		return []call.Word{c.value("onto")}
-	case len(operands) == 0 || d.command == "pull" && len(operands) == 1:
+	case len(c.operands) == 0 || d.command == "pull" && len(c.operands) == 1:
 		return []call.Word{"@{upstream}"}
 	case d.command == "pull":
-		prefix, operands = operands[0]+"/", operands[1:]
-	case d.command == "revert":
-		suffix = "^"
-	}
-	for _, operand := range operands {
-		if operand == "-" {
-			operand = "@{-1}"
+		for _, spec := range refspecs(c) {
+			sources = append(sources, c.operands[0]+"/"+spec.Src)
 		}
-		sources = append(sources, prefix+operand+suffix)
+		return sources
+	}
+	for _, operand := range c.operands {
+		source := previous(operand)
+		if d.command == "revert" {
+			source += "^"
+		}
+		sources = append(sources, source)
 	}
 	return sources
 }

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -43,19 +44,11 @@ func (d *discarder) readBranch(args []call.Arg) {
 	switch {
 	case !ok || lists(c):
 	case c.on("delete", "D"):
-		prefix := branchRef("")
-		if c.on("remotes") {
-			prefix = "refs/remotes/"
-		}
 		for _, name := range c.operands {
-			ref := prefix + name
-			if name == "-" || hasPrefix(name, "@{") {
-				ref = prefix + call.Unknown
-			}
 			if c.on("remotes") {
 				d.note(DropTracking{d.in, name})
 			}
-			d.drop(DropRef{Ref: ref, IfMerged: !c.on("D", "force") || c.on("remotes")})
+			d.drop(DropRef{Ref: deletedBranch(c, name), IfMerged: !c.on("D", "force") || c.on("remotes")})
 		}
 	case !c.on("force", "M", "C"):
 	case !c.on("move", "M", "copy", "C"):
@@ -113,12 +106,14 @@ func (d *discarder) setRef(ref, to call.Word) {
 	d.drop(DropRef{Ref: ref, To: to})
 }
 
-// readFetch looks for local branches that are overwritten by force.
 func (d *discarder) readFetch(args []call.Arg) {
-	c, ok := parseGit(fetchOptions, args)
-	if !ok || c.on("dry-run") {
-		return
+	if c, ok := parseGit(fetchOptions, args); ok && !c.on("dry-run") {
+		d.dropFetched(c)
 	}
+}
+
+// dropFetched looks for refs that a fetch or pull prunes, or overwrites by force.
+func (d *discarder) dropFetched(c *cmdline) {
 	if c.on("prune") {
 		d.note(DropTracking{d.in, call.Unknown})
 	}
@@ -131,6 +126,9 @@ func (d *discarder) readFetch(args []call.Arg) {
 
 // readPush looks for a push to the repository itself.
 func (d *discarder) readPush(args []call.Arg) {
+	if !slices.Contains(args, call.Arg{Word: "."}) {
+		return // the commonest push is spared a second reading
+	}
 	c, ok := parseGit(pushOptions, args)
 	if !ok || c.on("dry-run") || c.operand(0, "") != "." {
 		return

@@ -45,14 +45,7 @@ func (r *Reader) readGH(c call.Call) ([]Action, error) {
 	g := r.newGit(c)
 	g.command = "gh"
 	g.repo = g.target()
-	args := c.Args[1:]
-	for range maxAliasDepth {
-		args = g.dispatchGH(args)
-		if args == nil {
-			break
-		}
-	}
-	return g.actions, g.err
+	return g.follow((*git).dispatchGH, c.Args[1:])
 }
 
 // maxGHWords is the length of gh's longest command, as in "repo autolink list".

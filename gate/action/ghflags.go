@@ -74,7 +74,8 @@ func (c *cmdline) ghCluster(t table, letters call.Word) (ok bool) {
 		switch {
 		case !known:
 			ok = letters[0] != 'h' && c.addForeign(letters[:1], "-"+letters[:1])
-			if !ok || equals || !letters[:1].Known() {
+			// A hole may be empty, and then the letters go on.
+			if !ok || equals || !letters[:1].Known() && !t.startsCluster(rest) {
 				return ok
 			}
 		case equals:
@@ -86,6 +87,11 @@ func (c *cmdline) ghCluster(t table, letters call.Word) (ok bool) {
 		}
 	}
 	return true
+}
+
+// startsCluster reports whether text starts with an option's letter.
+func (t table) startsCluster(text call.Word) bool {
+	return text != "" && t.hasLetters(string(text[:1]))
 }
 
 func (c *cmdline) addGH(o option, value call.Word, attached bool) (ok bool) {

@@ -115,16 +115,18 @@ const recentGit = "history replay refs"
 func (r *Reader) newGit(c call.Call) *git {
 	g := &git{reader: r, call: c}
 	g.params = parseParameters(g.getenv("GIT_CONFIG_PARAMETERS"))
+	r.last = g
 	return g
 }
 
 func (r *Reader) readGit(c call.Call, args []call.Arg) ([]Action, error) {
-	g := r.newGit(c)
-	for range maxAliasDepth {
-		args = g.dispatch(args)
-		if args == nil {
-			break
-		}
+	return r.newGit(c).follow((*git).dispatch, args)
+}
+
+// follow reads a call through its aliases, for as long as read returns more arguments.
+func (g *git) follow(read func(*git, []call.Arg) []call.Arg, args []call.Arg) ([]Action, error) {
+	for depth := 0; args != nil && depth < maxAliasDepth; depth++ {
+		args = read(g, args)
 	}
 	return g.actions, g.err
 }
@@ -192,6 +194,13 @@ func (g *git) expand(alias call.Word, args []call.Arg) []call.Arg {
 
 // settings returns all of the call's configuration. A failure is kept for Read.
 func (g *git) settings() Config { return g.settingsOf(g.repo) }
+
+// storedSettings leaves out the call's own.
+func (g *git) storedSettings() Config {
+	repo := g.repo
+	repo.Config = nil
+	return g.settingsOf(repo)
+}
 
 func (g *git) settingsOf(repo Repo) Config {
 	config, err := g.reader.Config(repo)

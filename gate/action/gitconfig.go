@@ -35,7 +35,10 @@ func (g *git) config(args []call.Arg) {
 	switch {
 	case verb == "unset" || c.on("unset", "unset-all"):
 		e.op = unsetKey
-	case verb == "remove-section" || verb == "rename-section" || c.on("remove-section", "rename-section"):
+	case verb == "rename-section" || c.on("rename-section"):
+		g.renameSection(scope, canonicalKey(key+"."), canonicalKey(value+"."))
+		return
+	case verb == "remove-section" || c.on("remove-section"):
 		e.op, e.Key = removeSection, canonicalKey(key+".")
 	case !hasValue || verb != "" && verb != "set",
 		c.on("get", "get-all", "get-regexp", "get-urlmatch", "get-color", "get-colorbool"):
@@ -43,8 +46,24 @@ func (g *git) config(args []call.Arg) {
 	case c.on("add", "append", "value") || len(c.rest) > 0: // a pattern may leave other values standing
 		e.op = addValue
 	}
+	g.edit(e)
+}
+
+func (g *git) edit(e edit) {
 	g.editHooks(e)
 	g.remember(e)
+}
+
+// renameSection moves the settings of a section, which ends in a dot, to another.
+func (g *git) renameSection(scope Scope, from, to string) {
+	before := g.storedSettings()
+	g.edit(edit{Setting: Setting{Key: from, Scope: scope}, repo: g.repo, op: removeSection})
+	for _, s := range before {
+		if s.Scope == scope && s.section() == from {
+			s.Key = to + s.Key[len(from):]
+			g.edit(edit{Setting: s, repo: g.repo, op: addValue})
+		}
+	}
 }
 
 // scopeOf returns the scope that git config writes to, if git reads that file.
@@ -93,8 +112,7 @@ func (g *git) remote(args []call.Arg) {
 // renameRemote gives a remote's settings, and those that choose it, to a new name.
 func (g *git) renameRemote(from, to call.Word) {
 	repo, section := g.repo, "remote."+string(from)+"."
-	repo.Config = nil
-	before := g.settingsOf(repo)
+	before := g.storedSettings()
 	g.remember(edit{Setting: Setting{section, from, Local}, repo: repo, op: removeRemote})
 	for _, s := range before {
 		name, own := strings.CutPrefix(s.Key, section)

@@ -24,10 +24,11 @@ func parseGitLeading(t table, args []call.Arg) (*cmdline, bool) {
 	c := &cmdline{rest: args, dashes: -1}
 	for len(c.rest) > 0 {
 		word, isFlag := t.asFlag(c.rest[0].Word)
-		if word == "--" {
+		if endsOptions(word) {
 			c.next()
+			break
 		}
-		if word == "--" || !isFlag {
+		if !isFlag {
 			break
 		}
 		if !c.gitArg(t) {
@@ -37,13 +38,15 @@ func parseGitLeading(t table, args []call.Arg) (*cmdline, bool) {
 	return c, true
 }
 
+func endsOptions(word call.Word) bool { return word == "--" || word == "--end-of-options" }
+
 func (c *cmdline) gitArg(t table) (ok bool) {
 	word, _ := c.next()
 	word, isFlag := t.asFlag(word)
 	switch {
 	case !isFlag:
 		c.operands = append(c.operands, word)
-	case word == "--" || word == "--end-of-options":
+	case endsOptions(word):
 		c.dashes = len(c.operands)
 		c.endOptions()
 	case word == "--help" || word == "--help-all":
@@ -104,9 +107,13 @@ func (t table) abbreviated(name string) (found option, off bool, matches int) {
 }
 
 func (c *cmdline) gitCluster(t table, letters call.Word) (ok bool) {
-	for i := 0; i < len(letters) && !hasPrefix(letters[i:], call.Hole); i++ {
+	for i := 0; i < len(letters); i++ {
 		o, known := t.find(string(letters[i:i+1]), false)
 		switch {
+		case hasPrefix(letters[i:], call.Hole): // it may be empty, and then the letters go on
+			if !t.hasLetters(letters[i+1:].Bare()) {
+				return true
+			}
 		case o.is("=") || o.is("?"):
 			return c.add(o, flag{value: letters[i+1:]}, i+1 < len(letters))
 		case i == 0 && t.lacksDash(string(letters)):

@@ -88,13 +88,11 @@ func (g *git) leavesHooksDir() bool {
 
 // isHooksDir reports whether dir is where the repository has its hooks anyway.
 func (g *git) isHooksDir(dir call.Word) bool {
-	repo := g.repo
-	repo.Config = nil
-	usual, ok := g.settingsOf(repo).Get(hooksPath)
+	usual, ok := g.storedSettings().Get(hooksPath)
 	if !ok {
 		usual = ".git/hooks"
 	}
-	return path.Clean(string(join(repo.Dir, dir))) == path.Clean(string(join(repo.Dir, usual)))
+	return path.Clean(string(join(g.repo.Dir, dir))) == path.Clean(string(join(g.repo.Dir, usual)))
 }
 
 func (g *git) hasHooks(dir call.Word) bool {
@@ -191,9 +189,12 @@ func (g *git) editHooks(e edit) {
 		g.emit(DropHook{Repo: g.repo, By: "branch.*.mergeOptions"})
 	}
 	if e.Key == hooksPath || e.Key == "core." || e.namesHook() {
-		repo := g.repo
-		repo.Config = nil
-		before := g.settingsOf(repo)
-		g.compareHooks(before, e.apply(slices.Clone(before)))
+		before := g.storedSettings()
+		after := e.apply(slices.Clone(before))
+		// The earlier edit may be this very call on another path, as after a cd that may fail.
+		if e.Key == hooksPath && before.HooksPath() == after.HooksPath() {
+			before, _ = g.reader.stored(g.repo) // storedSettings has kept a failure
+		}
+		g.compareHooks(before, after)
 	}
 }

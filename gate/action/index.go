@@ -47,7 +47,7 @@ const addOptions table = `n,dry-run v,verbose i,interactive p,patch e,edit f,for
 
 func (g *git) add(args []call.Arg) {
 	c, ok := parseGit(addOptions, args)
-	if !ok || c.on("dry-run", "refresh") {
+	if !ok || c.on("dry-run", "refresh") && !c.on("edit", "interactive", "patch") { // those pay the others no heed
 		return
 	}
 	// --ignore-removal is --no-all, and the other way round.
@@ -127,21 +127,31 @@ func (g *git) reset(args []call.Arg) {
 	if !ok {
 		return
 	}
-	mode, _ := c.last("mixed", "soft", "hard", "merge", "keep")
+	mode := resetMode(c)
 	source, paths := head, c.operands
-	if len(paths) > 0 && c.dashes != 0 && (mode.name != "" || c.dashes > 0 || !g.isPath(paths[0])) {
+	if len(paths) > 0 && c.dashes != 0 && (mode != "" || c.dashes > 0 || !g.isPath(paths[0])) {
 		source, paths = paths[0], paths[1:]
 	}
 	if len(paths) > 0 || c.on("patch", "pathspec-from-file") {
 		g.restorePaths(c, source, paths, false)
 		return
 	}
-	if mode.name != "soft" {
-		g.stage(Stage{Op: StageRestore, Source: source, Worktree: mode.name != "" && mode.name != "mixed"})
+	if mode != "soft" {
+		g.stage(Stage{Op: StageRestore, Source: source, Worktree: mode != "" && mode != "mixed"})
 	}
 	if source != head {
 		g.move(head, source)
 	}
+}
+
+// resetMode returns the option that says how far git reset goes, or "". A negated
+// one brings back the default.
+func resetMode(c *cmdline) string {
+	mode, _ := c.last("mixed", "soft", "hard", "merge", "keep")
+	if mode.off {
+		return ""
+	}
+	return mode.name
 }
 
 // isPath reports whether an operand that may be a revision or a path is a path:

@@ -139,7 +139,7 @@ func suggested(text string) Effect {
 		}
 	}
 	may := when(strings.Contains(text, "push\n"), Force) // with no refspec, as in [plainCalls]
-	for word := range tokens(text, "+") {
+	for word := range tokens(text+defaults(text), "+") {
 		if strings.HasPrefix(word, "+") {
 			may |= Force
 		}
@@ -158,6 +158,19 @@ func suggested(text string) Effect {
 		}
 	}
 	return may
+}
+
+// defaults returns the start of the value in each ${name:-value} and its like, whose
+// operator would else read as a part of it.
+func defaults(text string) string {
+	var values strings.Builder
+	for _, rest := range strings.Split(text, "${")[1:] {
+		rest = strings.TrimPrefix(strings.TrimLeft(rest, wordBytes), ":")
+		if value, _, _ := strings.Cut(rest, "}"); value != "" {
+			values.WriteString(" " + value[1:])
+		}
+	}
+	return values.String()
 }
 
 // named returns all that the subcommands in text can do.

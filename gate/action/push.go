@@ -157,7 +157,9 @@ func (s Setting) mayForce() bool {
 }
 
 // mappable reports whether git may complete the refspec from remote.NAME.push.
-func (s Refspec) mappable() bool { return !s.Colon && s.Src != "HEAD" && s.Src != "@" }
+func (s Refspec) mappable() bool {
+	return !s.Colon && s.Src != "HEAD" && s.Src != "@" && !hasPrefix(s.Src, "^")
+}
 
 // mapsToForce reports whether the first mapping that fits the refspec forces.
 // Without asking which refs exist, a short name is taken for a branch.

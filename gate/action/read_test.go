@@ -135,6 +135,8 @@ func TestUnknownValues(t *testing.T) {
 		git push --force… => force
 		git push …--force => force
 		git push -f… => force
+		git push -…f => force
+		git commit -a…text => nothing
 		git push --force-with-lease=… => lease
 		git push --… -f => force
 		git … push -f => force
@@ -184,6 +186,9 @@ func TestUnknownValues(t *testing.T) {
 		gh api -X PUT repos/…/contents/merge => nothing
 		gh api -X PUT repos/o/r/… => nothing
 		gh api -X…PUT repos/o/r/pulls/1/merge => merge-pr
+		gh api -X…POST repos/o/r/pulls/1/requested_reviewers => set-people
+		gh api -X…=POST repos/o/r/pulls/1/requested_reviewers => set-people
+		gh api -…XPOST repos/o/r/pulls/1/requested_reviewers => set-people
 		gh api -X … repos/o/r/pulls/1/merge => merge-pr?
 		gh api repos/o/r/pulls/1/reviews -f event=… => judge-pr?
 		gh api repos/o/r/pulls/1/reviews -f … => judge-pr?
@@ -256,12 +261,16 @@ func TestConfiguration(t *testing.T) {
 		git push mine => force
 		git push mine w/x => force
 		git push mine x => nothing
+		git -c remote.o.push=+refs/heads/*:refs/heads/* push o HEAD ^refs/heads/x => nothing
 		git -c branch.topic.pushRemote=backup push => force
 		git -c remote.backup.mirror=false push backup => nothing
 		GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=remote.origin.mirror GIT_CONFIG_VALUE_0=1 git push => force
 		GIT_CONFIG_COUNT=0 GIT_CONFIG_KEY_0=remote.origin.mirror GIT_CONFIG_VALUE_0=1 git push => nothing
 		git config set remote.origin.mirror true ; git -C /tree push => force
 		git config remote.origin.mirror true ; git -C /other push => nothing
+		git config --end-of-options remote.origin.mirror true ; git push => force
+		git config --rename-section remote.backup remote.origin ; git push => force
+		git config --rename-section remote.backup remote.origin ; git push backup => nothing
 		git config unset remote.backup.mirror ; git push backup => nothing
 		git clone --mirror host:a/b.git ; git -C b.git push => force
 		git clone -c core.hooksPath=/dev/null url d ; git -C d/sub commit => skip-hooks
@@ -325,13 +334,26 @@ func TestActions(t *testing.T) {
 		"git submodule foreach git push -f":           Shell{Text: `git "$@"`, Params: args("push", "-f"), Dir: call.Unknown},
 		"git -c alias.x=!ls x a": Shell{Text: `ls "$@"`, Params: args("a"), Dir: "/repo", AtTop: true,
 			Env: []call.Var{{Name: "GIT_CONFIG_PARAMETERS", Value: "'alias.x=!ls'"}}},
-		"git restore a":   Stage{Repo: repo, Command: "restore", Op: StageDiscard, Paths: []call.Word{"a"}, Worktree: true},
-		"gh pr edit -t x": PullRequest{Does: SetTitle, Title: "x"},
+		"git add -en":         Stage{Repo: repo, Command: "add", Op: StageAdd, Interactive: true},
+		"git branch -ca new":  MoveRef{Repo: repo, Command: "branch", Ref: "refs/heads/new", To: "HEAD", Tracking: TrackInherit},
+		"git checkout -f":     Stage{Repo: repo, Command: "checkout", Op: StageRestore, Source: "HEAD", Worktree: true},
+		"git branch -dr o/a":  MoveRef{Repo: repo, Command: "branch", Ref: "refs/remotes/o/a"},
+		"git branch -D @{-1}": MoveRef{Repo: repo, Command: "branch", Ref: branchRef(call.Unknown)},
+		"git restore a":       Stage{Repo: repo, Command: "restore", Op: StageDiscard, Paths: []call.Word{"a"}, Worktree: true},
+		"gh pr edit -t x":     PullRequest{Does: SetTitle, Title: "x"},
 		"gh api -X DELETE repos/o/r/git/refs/heads%2Fmain": RemoteRef{Ref: "refs/heads/main"},
 	} {
 		if got := readAll(t, machine{}, text); len(got) == 0 || !reflect.DeepEqual(got[0], want) {
 			t.Errorf("%s\n got %+v\nwant %+v", text, got, want)
 		}
+	}
+}
+
+// The shell gives a call twice after a cd that may fail.
+func TestRepeatedEditStillMovesHooks(t *testing.T) {
+	got := readAll(t, machine{}, "git config core.hooksPath x ; git config core.hooksPath x")
+	if want := []Action{MoveHooks{Repo: Repo{Dir: "/repo"}, To: "x"}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -349,6 +371,8 @@ func TestMentions(t *testing.T) {
 		"rm -f x; git push origin topic; head -n 1 y": Publish,
 		"git push origin $branch":                     Publish,
 		"set f -f; git push origin $f":                Publish | Force,
+		"git push origin ${x:-+a}":                    Publish | Force,
+		"git push origin a ${x--f}":                   Publish | Force,
 		"git push":                                    Publish | Force,
 		"git push origin :a; git push origin a":       Publish | Force,
 		"git push --force-with-lease origin a":        Publish | Lease,
@@ -423,6 +447,7 @@ func FuzzRead(f *testing.F) {
 		for step := range strings.SplitSeq(text, " ; ") {
 			if c := parse(step); len(c.Args) > 0 {
 				_, _ = r.Read(c)
+				r.Discards(c)
 				Respell(c, c.Program(), c.Args[1:])
 			}
 		}

@@ -63,6 +63,11 @@ type Reader struct {
 	// subcommand on: as typed, then after each alias.
 	Commands [][]call.Arg
 
+	// last is the git or gh call that was read last, and discards what it may
+	// destroy, once that has been asked.
+	last     *git
+	discards []Discard
+
 	edits     []edit
 	aliases   *ghAlias
 	worktrees []Worktree
@@ -95,7 +100,7 @@ func Watches(program string) bool {
 // program is read as both git and gh. If a lookup fails, Read returns the
 // error along with the actions that were certain without it.
 func (r *Reader) Read(c call.Call) ([]Action, error) {
-	r.Commands = nil
+	r.Commands, r.last, r.discards = nil, nil, nil
 	switch program := c.Program(); {
 	case program == "git":
 		return r.readGit(c, c.Args[1:])

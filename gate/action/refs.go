@@ -62,6 +62,9 @@ func (g *git) checkout(args []call.Arg) {
 	case created != "":
 		g.create(c, created, to)
 		to = created
+	case to == head && c.on("force") && !c.on("detach") && len(c.operands) < 2:
+		g.stage(Stage{Op: StageRestore, Source: head, Worktree: true})
+		return
 	case g.command == "checkout" && g.checkoutPaths(c), to == head && !c.on("detach"):
 		return
 	}
@@ -100,13 +103,15 @@ func (g *git) branch(args []call.Arg) {
 		g.move(branchRef(call.Unknown), "")
 	case c.on("set-upstream-to", "unset-upstream"):
 		g.emit(Track{Repo: g.repo, Branch: c.operand(0, head), Upstream: c.value("set-upstream-to")})
-	case lists(c) || c.on("edit-description", "remotes", "all"):
+	case lists(c) || c.on("edit-description"):
 	case c.on("delete", "D"):
 		for _, name := range c.operands {
-			g.move(branchRef(name), "")
+			g.move(deletedBranch(c, name), "")
 		}
 	case !c.on("move", "M", "copy", "C"):
-		g.create(c, c.operands[0], c.operand(1, head))
+		if !c.on("remotes", "all") {
+			g.create(c, c.operands[0], c.operand(1, head))
+		}
 	case len(c.operands) == 1:
 		g.create(c, c.operands[0], head)
 		if c.on("move", "M") {
@@ -119,6 +124,17 @@ func (g *git) branch(args []call.Arg) {
 			g.emit(MoveRef{Repo: g.repo, Command: g.command, Ref: branchRef(c.operands[0]), Renamed: c.operands[1]})
 		}
 	}
+}
+
+// deletedBranch returns the ref that an operand of git branch --delete names.
+func deletedBranch(c *cmdline, name call.Word) call.Word {
+	if hasPrefix(previous(name), "@{") {
+		name = call.Unknown
+	}
+	if c.on("remotes") {
+		return "refs/remotes/" + name
+	}
+	return branchRef(name)
 }
 
 const tagOptions = `n,? v,verify a,annotate m,message=! F,file= e,edit s,sign cleanup= u,local-user=

@@ -72,7 +72,7 @@ func (e edit) apply(config Config) Config {
 			return true
 		}
 		if e.op == removeSection || e.op == removeRemote {
-			return s.Key[:strings.LastIndexByte(s.Key, '.')+1] == e.Key
+			return s.section() == e.Key
 		}
 		return e.op != addValue && s.Key == e.Key
 	})
@@ -87,6 +87,9 @@ func (e edit) apply(config Config) Config {
 }
 
 func (e edit) adds() bool { return e.op == replaceValues || e.op == addValue }
+
+// section returns the key up to its last dot, which it keeps.
+func (s Setting) section() string { return s.Key[:strings.LastIndexByte(s.Key, '.')+1] }
 
 func (s Setting) choosesRemote() bool {
 	return s.Key == "remote.pushdefault" ||
@@ -120,7 +123,7 @@ func (g *git) remember(e edit) {
 	section, _, _ := strings.Cut(e.Key, ".")
 	e.repo = e.repo.Shared()
 	switch edits := g.reader.edits; {
-	case !call.OneOf(section, "alias remote remotes branch push core url hook rebase"):
+	case !call.OneOf(section, "alias remote remotes branch push core url hook rebase clean submodule am"):
 	case len(edits) == maxEdits:
 		g.fail(errTooManyEdits)
 	default:
