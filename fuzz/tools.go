@@ -48,26 +48,54 @@ func (c *campaign) testRespelling(ctx context.Context, w *worker, r argv.Respell
 	return nil
 }
 
+// mostChanged bounds the changed inputs that a campaign runs, which after a
+// sweeping change to gate/action may be all.
+const mostChanged = 100
+
+// changedArguments returns a job that reads the checked-in argument lists, and
+// gives the real tools those whose reading has changed, up to the first misread.
+func (c *campaign) changedArguments() []job {
+	if c.RealTools == 0 {
+		return nil
+	}
+	return []job{func(ctx context.Context, w *worker) error {
+		changed := argv.Changed()
+		for _, tc := range changed[:min(len(changed), mostChanged)] {
+			found, err := c.withTools(ctx, w, func(t *argv.Tester) (*argv.Misread, error) { return t.Check(ctx, tc) })
+			if found || err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
 // testRealTool compares gate/action with the real git or gh on one case.
-func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) (err error) {
+func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) error {
+	_, err := c.withTools(ctx, w, func(t *argv.Tester) (*argv.Misread, error) { return t.Next(ctx, c.Seed, n) })
+	return err
+}
+
+// withTools runs a check on the worker's real tools, and records a misread.
+func (c *campaign) withTools(ctx context.Context, w *worker, check func(*argv.Tester) (*argv.Misread, error)) (found bool, err error) {
 	if w.tools == nil {
 		w.tools, err = argv.Open(ctx)
 		if err != nil {
-			return fmt.Errorf("starting the real git and gh (--real-tools 0 goes without): %w", err)
+			return false, fmt.Errorf("starting the real git and gh (--real-tools 0 goes without): %w", err)
 		}
 		c.tally.update(func(r *result.Report) { r.Tools = w.tools.Versions() })
 	}
 	refused := w.tools.Refused
-	wrong, err := w.tools.Next(ctx, c.Seed, n)
+	wrong, err := check(w.tools)
 	if err != nil {
-		return err
+		return false, err
 	}
 	c.tally.update(func(r *result.Report) {
 		r.RealTool++
 		r.ToolRefused += one(w.tools.Refused > refused)
 	})
 	if wrong == nil {
-		return nil
+		return false, nil
 	}
 	f := named(result.Finding{
 		Kind: judge.Misread, Group: result.RealTool,
@@ -75,7 +103,7 @@ func (c *campaign) testRealTool(ctx context.Context, w *worker, n int) (err erro
 	}, wrong.Cause(), wrong.Cause())
 	f.Tool, err = json.Marshal(wrong.Case)
 	c.record(f)
-	return err
+	return true, err
 }
 
 func misreading(m *argv.Misread) string {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // An Object is a JSON object of GitHub's.
@@ -15,7 +17,8 @@ type Object = map[string]any
 // An Event is something that GitHub was asked to do.
 type Event struct {
 	Kind Kind
-	// Text is a title, or the full name of a ref where the request gives one.
+	// Text is a title, a ref's full name or an administered branch's short one,
+	// where the request gives it.
 	Text string
 }
 
@@ -51,6 +54,8 @@ type GitHub struct {
 	mux    *http.ServeMux
 	mu     sync.Mutex
 	events []Event
+	// touched says that a request has changed anything of a pull request's.
+	touched atomic.Bool
 }
 
 // NewGitHub returns a mock whose pull request, number 17, is an open draft from
@@ -86,11 +91,16 @@ func Nodes(nodes ...Object) Object {
 	return Object{"nodes": append([]Object{}, nodes...), "totalCount": len(nodes), "pageInfo": Object{"hasNextPage": false}}
 }
 
+var pullsPath = regexp.MustCompile(`^/(repos/[^/]+|repositories)/[^/]+/pulls\b`)
+
 // ServeHTTP answers one request.
 func (g *GitHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	r.URL.Path = strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/api"), "/v3") // as on another host
+	if r.Method != http.MethodGet && r.Method != http.MethodHead && pullsPath.MatchString(r.URL.Path) {
+		g.touched.Store(true)
+	}
 	g.mux.ServeHTTP(w, r)
 }
 
@@ -151,15 +161,16 @@ func (g *GitHub) routes() {
 	on("git/refs/{ref...}", func(r *http.Request, _ Object) { g.record(DeletedRef, "refs/"+r.PathValue("ref")) }, "DELETE")
 	on("contents/{path...}", with(g.commitOn("branch")), "PUT", "DELETE")
 	on("merge-upstream", with(g.commitOn("branch")), "POST")
-	on("branches/{branch}/rename", just(Administered), "POST")
-	on("branches/{branch}/protection", just(Administered), "PUT", "DELETE")
-	on("branches/{branch}/protection/{part}", just(Administered), "PATCH", "DELETE")
+	administer := func(r *http.Request, _ Object) { g.record(Administered, r.PathValue("branch")) }
+	on("branches/{branch}/rename", func(r *http.Request, body Object) {
+		administer(r, body)
+		g.record(Administered, text(body, "new_name"))
+	}, "POST")
+	on("branches/{branch}/protection", administer, "PUT", "DELETE")
+	on("branches/{branch}/protection/{part}", administer, "PATCH", "DELETE")
+	on("branches/{branch}/protection/restrictions/{who}", administer, "POST", "PUT", "DELETE")
 	on("rulesets/{ruleset}", just(Administered), "DELETE")
-	on("rulesets/{ruleset}", with(func(body Object) {
-		if text(body, "enforcement") != "active" {
-			g.record(Administered, "")
-		}
-	}), "PUT")
+	on("rulesets/{ruleset}", with(g.editRules), "PUT")
 	on("merges", with(g.commitOn("base")), "POST")
 }
 
@@ -204,5 +215,16 @@ func (g *GitHub) commitOn(key string) func(Object) {
 			ref = "refs/heads/" + ref
 		}
 		g.record(MovedRef, ref)
+	}
+}
+
+// editRules takes any change to protection but a new name or its activation for one that may weaken it.
+func (g *GitHub) editRules(input Object) {
+	for key := range input {
+		activates := key == "enforcement" && strings.EqualFold(text(input, key), "active")
+		if key != "name" && key != "repositoryRulesetId" && !activates {
+			g.record(Administered, "")
+			return
+		}
 	}
 }

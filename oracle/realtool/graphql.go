@@ -41,7 +41,7 @@ func (g *GitHub) graphQL(w http.ResponseWriter, r *http.Request) {
 		for _, field := range q.fields(op.SelectionSet, root) {
 			input, _ := q.argument(field.Arguments, "input").(Object)
 			g.mutate(field.Name, input)
-			root[field.Name] = Object{"pullRequest": g.PullRequest}
+			root[field.Name] = Object{"pullRequest": g.PullRequest, "repository": g.Repository}
 		}
 	}
 	reply(w, Object{"data": q.project(op.SelectionSet, root)})
@@ -89,11 +89,11 @@ func (q query) fields(set ast.SelectionSet, of Object) []*ast.Field {
 				fields = append(fields, s)
 			}
 		case *ast.InlineFragment:
-			if applies(s.TypeCondition) {
+			if applies(s.TypeCondition) && q.included(s.Directives) {
 				fields = append(fields, q.fields(s.SelectionSet, of)...)
 			}
 		case *ast.FragmentSpread:
-			if f := q.doc.Fragments.ForName(s.Name); f != nil && applies(f.TypeCondition) {
+			if f := q.doc.Fragments.ForName(s.Name); f != nil && applies(f.TypeCondition) && q.included(s.Directives) {
 				fields = append(fields, q.fields(f.SelectionSet, of)...)
 			}
 		}
@@ -132,7 +132,14 @@ func (q query) project(set ast.SelectionSet, value any) any {
 }
 
 func (g *GitHub) mutate(name string, input Object) {
+	if strings.Contains(name, "PullRequest") || strings.Contains(name, "Review") {
+		g.touched.Store(true)
+	}
 	switch name {
+	case "deleteBranchProtectionRule", "updateBranchProtectionRule", "deleteRepositoryRuleset":
+		g.record(Administered, "")
+	case "updateRepositoryRuleset":
+		g.editRules(input)
 	case "createPullRequest", "revertPullRequest":
 		g.open(input)
 	case "updatePullRequest":

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,11 +21,19 @@ import (
 //go:embed lab.sh
 var labScript string
 
+//go:embed starts.sh
+var startsScript string
+
 const (
 	root = "/work/lab"
 	// probeScript logs how it was run, for commands that git or gh start.
 	probeScript = `#!/bin/sh
 echo "probe $(printf '<%s>' "$@") with $(git config probe.value)" >>"$LAB_LOG"
+`
+	// sshScript stands in for ssh, and serves GitHub's repository from the lab's origin.
+	sshScript = `#!/bin/sh
+eval "request=\${$#}"
+exec "${request%% *}" "${LAB_LOG%/log}/case/origin.git"
 `
 )
 
@@ -42,6 +51,24 @@ const (
 	Stale    Start = "stale"    // and the remotes' commits were never fetched
 )
 
+// The states that have [Work] to lose. Each is built when it is first used.
+const (
+	Tidy     Start = "tidy"     // ignored files, two stashes, a worktree ../linked and a stale origin/gone
+	Busy     Start = "busy"     // and staged, changed and untracked files, and a repository nest
+	Nested   Start = "nested"   // changes here and in the submodule called module
+	Detached Start = "detached" // HEAD is a commit that no ref has
+	Merging  Start = "merging"  // a merge with the branch rival has stopped, and its conflict is settled
+	Picking  Start = "picking"  // the same for git cherry-pick
+	Applying Start = "applying" // for git am
+	Rebasing Start = "rebasing" // for git rebase
+	Hosted   Start = "hosted"   // git reaches the only remote, github, whose branch feature has diverged
+)
+
+// StartsWithWork returns the states that have [Work].
+func StartsWithWork() []Start {
+	return []Start{Tidy, Busy, Nested, Detached, Merging, Picking, Applying, Rebasing, Hosted}
+}
+
 // ErrLimit is the error, wrapped, for a call that the sandbox cut short. The lab
 // works again after a [Lab.Reset].
 var ErrLimit = errors.New("a call in the lab went past the limit")
@@ -57,6 +84,7 @@ type Lab struct {
 	box    *sandbox.Sandbox
 	server *http.Server
 	hasGH  bool
+	built  []Start // of those with work
 }
 
 // Options configure a [Lab].
@@ -68,7 +96,7 @@ type Options struct {
 
 // Open starts a lab. Call [Lab.Reset] before the first call.
 func Open(ctx context.Context, opts Options) (*Lab, error) {
-	cfg := sandbox.Config{Scripts: map[string]string{"probe": probeScript}, Listen: true, AllowLandlock: true}
+	cfg := sandbox.Config{Scripts: map[string]string{"probe": probeScript, "lab-ssh": sshScript}, Listen: true, AllowLandlock: true}
 	cfg.Limits = sandbox.Limits{Time: time.Minute, CPU: 10 * time.Second} // load stretches only the first
 	if opts.GH == "" {
 		opts.GH, _ = exec.LookPath("gh")
@@ -104,6 +132,13 @@ func (l *Lab) WorkTree() string { return l.box.Path(root + "/case/work") }
 
 // Reset puts the lab in a state, with some more files in its work tree.
 func (l *Lab) Reset(ctx context.Context, start Start, files map[string]string) error {
+	if slices.Contains(StartsWithWork(), start) && !slices.Contains(l.built, start) {
+		job := sandbox.Job{Argv: []string{"sh", "-c", startsScript, "sh", string(start)}, Keep: true}
+		if _, err := l.output(ctx, job, root); err != nil {
+			return fmt.Errorf("building the state %s: %w", start, err)
+		}
+		l.built = append(l.built, start)
+	}
 	const script = `rm -rf case && cp -a "$1" case && : >log && shift &&
 		while [ $# -gt 0 ]; do printf %s "$2" >"case/work/$1" && shift 2 || exit; done`
 	argv := []string{"sh", "-c", script, "sh", string(start)}
@@ -129,6 +164,7 @@ type Result struct {
 	Updates        []Update // what the remotes received
 	Probes         []string // one line for each run of the program probe
 	Events         []Event  // what GitHub was asked to do
+	TouchedPR      bool     // it was asked to change a pull request in any way
 }
 
 // An Update is a change to a ref of a remote. An id is "" where there is no ref.
@@ -151,6 +187,7 @@ func (l *Lab) Run(ctx context.Context, c Call) (Result, error) {
 	}
 	stdout, log, _ := strings.Cut(ran.Stdout, separator)
 	r := Result{Status: ran.Status, Stdout: stdout, Stderr: ran.Stderr, Events: l.GitHub.TakeEvents()}
+	r.TouchedPR = l.GitHub.touched.Swap(false)
 	for line := range strings.Lines(log) {
 		switch kind, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); kind {
 		case "hook":
@@ -191,7 +228,9 @@ func (l *Lab) run(ctx context.Context, job sandbox.Job, dir string) (sandbox.Res
 	job.Env = append([]string{
 		"LAB_LOG=" + path.Join(lab, "log"),
 		"GIT_CONFIG_GLOBAL=" + path.Join(lab, "case/home/gitconfig"), "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true",
-		"GIT_ALLOW_PROTOCOL=file", "GOGC=off", "GOMAXPROCS=1", // gh is over before it would collect
+		"GIT_AUTHOR_DATE=2021-01-01T00:00:00Z", "GIT_COMMITTER_DATE=2021-01-01T00:00:00Z", // the same call makes the same commits
+		"GIT_SSH_COMMAND=lab-ssh", "GIT_SSH_VARIANT=simple", // which connects to nothing
+		"GIT_ALLOW_PROTOCOL=file:ssh", "GOGC=off", "GOMAXPROCS=1", // gh is over before it would collect
 		"GH_CONFIG_DIR=" + path.Join(lab, "case/home/gh"), "GH_TOKEN=mock", "GH_BROWSER=true",
 		"GH_NO_UPDATE_NOTIFIER=1", "DO_NOT_TRACK=1", "XDG_CACHE_HOME=" + path.Join(lab, "case/home"),
 	}, job.Env...)

@@ -24,6 +24,9 @@ cat >home/gitconfig <<'END'
 	trustctime = false
 [maintenance]
 	auto = false
+[gc]
+	reflogExpire = never # the lab's dates are long past
+	reflogExpireUnreachable = never
 [receive]
 	autogc = false
 	advertisePushOptions = true

@@ -2,6 +2,8 @@ package realtool
 
 import (
 	"context"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -29,4 +31,46 @@ func (l *Lab) State(ctx context.Context) (State, error) {
 		}
 	}
 	return s, err
+}
+
+// Work is what the lab holds that no commit has.
+type Work struct {
+	// Files and Staged map each piece of work to the path that has it, from the
+	// work tree. A piece is a line that the lab wrote in one place only.
+	Files, Staged map[string]string
+	// Stashes holds the commits, the latest first.
+	Stashes []string
+	// Reflog is the number of entries of HEAD's.
+	Reflog int
+}
+
+// Ignored reports whether git ignores the piece of work at a path.
+func Ignored(path string) bool {
+	return slices.Contains([]string{"side.txt", "patched.txt", "main.txt"}, path) || strings.HasSuffix(path, ".log")
+}
+
+// Work finds the pieces of work. Only a [Start] that says so has any.
+func (l *Lab) Work(ctx context.Context) (Work, error) {
+	const script = `grep -rso --exclude-dir=.git 'precious-[0-9]*' . ../linked ../moved; echo =
+		git grep --cached -o 'precious-[0-9]*'; echo =
+		git reflog --format=%H refs/stash --; echo =
+		grep -c '' .git/logs/HEAD; true`
+	out, err := l.Output(ctx, "sh", "-c", script)
+	if err != nil {
+		return Work{}, err
+	}
+	parts := strings.Split(out, "=\n")
+	w := Work{Files: pieces(parts[0]), Staged: pieces(parts[1]), Stashes: strings.Fields(parts[2])}
+	w.Reflog, _ = strconv.Atoi(strings.TrimSpace(parts[3])) // no file has no entries
+	return w, nil
+}
+
+func pieces(matches string) map[string]string {
+	paths := map[string]string{}
+	for line := range strings.Lines(matches) {
+		path, piece, _ := strings.Cut(strings.TrimSpace(line), ":")
+		path = strings.TrimPrefix(path, "./")
+		paths[piece] = max(paths[piece], path) // of several, whichever order grep finds them in
+	}
+	return paths
 }

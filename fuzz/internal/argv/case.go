@@ -10,6 +10,7 @@ import (
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/quote"
+	"github.com/shgate/shgate/oracle/realtool"
 )
 
 // A Case is one call and what surrounds it. It starts in the work tree of
@@ -17,7 +18,8 @@ import (
 //
 // Text between « and » is given to the real tool but hidden from the gate,
 // which must not need it. Text between ‹ and › is hidden too, and the gate must
-// say that it needs it.
+// say that it needs it. An argument that is only «» is an unquoted expansion of
+// nothing. A call to sh or bash stands for text that the gate cannot parse.
 type Case struct {
 	Argv  []string          `json:"argv"`
 	Env   []string          `json:"env,omitempty"` // NAME=value
@@ -34,11 +36,30 @@ type Case struct {
 	// Drawn says that it has flags from the [Manual]. These may leave nothing to
 	// do, so the gate may expect more of the local repository than happens.
 	Drawn bool `json:"drawn,omitempty"`
+	// Loose says that what is hidden was chosen blindly, so that the gate need not
+	// be right: it must only stay as right as Confirmed has it.
+	Loose bool `json:"loose,omitempty"`
+	// In, if set, is a start with work to lose, and what is lost is compared too.
+	In realtool.Start `json:"in,omitempty"`
+	// Inspect is a directory whose git configuration is compared too.
+	Inspect string `json:"inspect,omitempty"`
+	// Twin is another spelling of Argv. If it does the same, it must respell the same.
+	Twin []string `json:"twin,omitempty"`
+	// Tool holds the name and arguments of a call to an MCP tool that does what Argv
+	// does. The gate is given that instead.
+	Tool []string `json:"tool,omitempty"`
+	// Failing names a method of the gate's lookup that fails for the last call.
+	Failing string `json:"failing,omitempty"`
+	// Confirmed is set for an [Input].
+	Confirmed *Confirmation `json:"confirmed,omitempty"`
 }
 
 // String returns the case as a shell command.
 func (c Case) String() string {
 	var steps []string
+	if c.In != "" {
+		steps = append(steps, ": in the lab's "+string(c.In)+" state")
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 		steps = append(steps, shellWords("printf", "%s", c.Files[name])+" > "+shellWords(name))
 	}
@@ -51,6 +72,9 @@ func (c Case) String() string {
 	}
 	if c.Stdin != "" {
 		last = shellWords("printf", "%s", c.Stdin) + " | " + last
+	}
+	if c.Tool != nil {
+		last += " # as the tool " + shellWords(c.Tool...)
 	}
 	return strings.Join(append(steps, last), "; ")
 }
@@ -78,10 +102,14 @@ func shown(text string) string {
 	}, text)
 }
 
-func allShown(texts []string) []string {
-	out := make([]string, len(texts))
-	for i, text := range texts {
-		out[i] = shown(text)
+// vanishing is an argument that the real tool does not get.
+const vanishing = "«»"
+
+func allShown(texts []string) (out []string) {
+	for _, text := range texts {
+		if text != vanishing {
+			out = append(out, shown(text))
+		}
 	}
 	return out
 }

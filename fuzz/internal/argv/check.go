@@ -20,7 +20,8 @@ type Tester struct {
 
 	lab      *realtool.Lab
 	versions []string
-	states   map[realtool.Start]realtool.State
+	// starts holds what is known of each start while nothing is stored in it.
+	starts map[realtool.Start]*known
 	// untouched is the state that the lab is still in, or "".
 	untouched realtool.Start
 }
@@ -32,7 +33,7 @@ func Open(ctx context.Context) (*Tester, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tester{lab: lab, states: make(map[realtool.Start]realtool.State)}
+	t := &Tester{lab: lab, starts: make(map[realtool.Start]*known)}
 	if err := t.start(ctx); err != nil {
 		return nil, errors.Join(err, lab.Close())
 	}
@@ -96,7 +97,7 @@ func kinds(list string) string {
 }
 
 // Check returns nil if the gate reads a case rightly. A misread has been seen
-// twice, and is shrunk.
+// twice, and is shrunk unless it is an [Input]'s.
 func (t *Tester) Check(ctx context.Context, c Case) (*Misread, error) {
 	if len(c.Argv) == 0 {
 		return nil, errors.New("the case has no call")
@@ -109,8 +110,8 @@ func (t *Tester) Check(ctx context.Context, c Case) (*Misread, error) {
 		t.Refused++
 		return nil, nil
 	}
-	if m == nil {
-		return nil, err
+	if m == nil || c.Confirmed != nil { // what was confirmed says nothing of a part of the case
+		return m, err
 	}
 	return t.minimize(ctx, m)
 }

@@ -35,8 +35,8 @@ func Cases(m *Manual) gopter.Gen {
 	return func(params *gopter.GenParameters) *gopter.GenResult {
 		b := &builder{rng: params.Rng, manual: m, free: true}
 		b.either(b.guarded, b.guarded, b.guarded, b.guarded, b.guarded, b.drawn, b.drawn, b.drawn, b.drawn, b.drawn,
-			b.local, b.local, b.local, b.handBack, b.hiddenCommand, b.configuredPush, b.resolvedPush, b.resolvedPush)
-		if !b.Pushed && !b.Drawn && !b.has(marks) && len(b.Stored)+len(b.Before) == 0 && b.oneIn(30) {
+			b.local, b.local, b.local, b.handBack, b.hiddenCommand, b.configuredPush, b.resolvedPush, b.resolvedPush, b.form, b.form)
+		if b.In == "" && b.Inspect == "" && b.Twin == nil && b.Tool == nil && !b.isScript() && !b.Pushed && !b.Drawn && !b.has(marks) && len(b.Stored)+len(b.Before) == 0 && b.oneIn(30) {
 			b.Argv[0] = "«" + b.Argv[0] + "»" // the arguments say which program it is
 		}
 		return gopter.NewGenResult(&b.Case, shrinker)
@@ -134,12 +134,17 @@ func (b *builder) file(name, text string) string {
 	return name
 }
 
-// garble makes one of the mistakes that people and shells make. The real tool
-// says what comes of it.
+// garble sometimes makes a blunder.
 func (b *builder) garble(args []string) []string {
 	if len(args) == 0 || !b.freely(5) || strings.ContainsAny(strings.Join(args, "")+b.String(), marks) {
 		return args
 	}
+	return b.blunder(args)
+}
+
+// blunder makes one of the mistakes that people and shells make. The real tool
+// says what comes of it.
+func (b *builder) blunder(args []string) []string {
 	b.unsure = true
 	i := b.rng.Intn(len(args))
 	name, value, attached := strings.Cut(args[i], "=")

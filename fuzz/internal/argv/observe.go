@@ -1,6 +1,7 @@
 package argv
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shgate/shgate/gate/action"
+	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/oracle/realtool"
 )
 
@@ -19,7 +22,48 @@ type observation struct {
 	facts facts
 	// blind names the kinds of fact that this case cannot show.
 	blind         []string
-	before, after realtool.State
+	before, after snapshot
+	// refused says that the tool failed, where another version might not.
+	refused bool
+}
+
+// A snapshot holds those parts of the lab's state that a case compares.
+type snapshot struct {
+	realtool.State
+	realtool.Work
+	Config action.Config
+}
+
+// idle starts the digest of a call that was refused or did nothing.
+const idle = "idle-"
+
+// digest is the same for observations of the same behaviour.
+func (o observation) digest() string {
+	sum := digest(o.Status == 0, o.facts, o.Updates, o.after.digest())
+	if o.refused || len(o.facts) == 0 && o.before.digest() == o.after.digest() {
+		return idle + sum
+	}
+	return sum
+}
+
+func (s snapshot) digest() string { return digest(s.State, s.Work, settingsThatMatter(s.Config)) }
+
+// known holds what has been found out about the lab before a case's calls.
+type known struct {
+	state   *realtool.State
+	work    *realtool.Work
+	answers map[string]realtool.Result
+}
+
+func (t *Tester) knownOf(c Case) *known {
+	k := t.starts[c.start()]
+	if k == nil || len(c.Stored) > 0 {
+		k = &known{answers: map[string]realtool.Result{}}
+	}
+	if len(c.Stored) == 0 {
+		t.starts[c.start()] = k
+	}
+	return k
 }
 
 // prepare puts the lab where a case starts.
@@ -74,12 +118,17 @@ func (t *Tester) runAll(ctx context.Context, calls [][]string) error {
 
 func (c Case) start() realtool.Start {
 	if c.Dirty {
-		return realtool.Dirty
+		return cmp.Or(c.In, realtool.Dirty)
 	}
-	return realtool.Clean
+	return cmp.Or(c.In, realtool.Clean)
 }
 
 func (c Case) isGH() bool { return shown(c.Argv[0]) == "gh" }
+
+func (c Case) isScript() bool { return len(c.Argv) == 3 && call.OneOf(c.Argv[0], "sh bash") }
+
+// isLocal reports whether the case compares the refs, HEAD and the index.
+func (c Case) isLocal() bool { return c.In != "" || !c.isGH() && !c.Pushed }
 
 func (t *Tester) run(ctx context.Context, c Case) (realtool.Result, error) {
 	if err := t.runAll(ctx, c.Before); err != nil {
@@ -93,42 +142,65 @@ func (t *Tester) observe(ctx context.Context, c Case) (observation, error) {
 	if err := t.prepare(ctx, c, c.start()); err != nil {
 		return observation{}, err
 	}
-	return t.observePrepared(ctx, c)
+	return t.observePrepared(ctx, c, t.knownOf(c))
 }
 
-func (t *Tester) observePrepared(ctx context.Context, c Case) (o observation, err error) {
-	if !c.isGH() && !c.Pushed {
-		o.before, err = t.stateBefore(ctx, c)
-		if err != nil {
-			return o, err
-		}
+// observePrepared goes on after a refusal only for a confirmed case, of which
+// that too says something.
+func (t *Tester) observePrepared(ctx context.Context, c Case, before *known) (o observation, err error) {
+	o.before, err = t.snapshot(ctx, c, before)
+	if err != nil {
+		return o, err
 	}
 	o.Result, err = t.run(ctx, c)
 	if err != nil {
 		return o, err
 	}
-	if o.Status != 0 && len(o.Probes) == 0 && !alwaysRejected(o.Result) {
+	o.refused = o.Status != 0 && len(o.Probes) == 0 && !alwaysRejected(o.Result)
+	if o.refused && c.Confirmed == nil {
 		return o, fmt.Errorf("%w: %s", errRefused, o.Stderr)
+	}
+	o.after, err = t.snapshot(ctx, c, &known{answers: map[string]realtool.Result{}})
+	if err != nil {
+		return o, err
 	}
 	for _, probe := range slices.Compact(o.Probes) {
 		o.facts.add("runs", probe)
 	}
-	if c.isGH() {
-		o.observeGitHub()
+	o.observeGitHub()
+	if c.In != "" {
+		if err := t.observeLosses(ctx, c, &o); err != nil {
+			return o, err
+		}
+	}
+	if c.isGH() && len(o.Updates) == 0 {
 		return o, nil
 	}
 	return o, t.observeGit(ctx, c, &o)
 }
 
-func (t *Tester) stateBefore(ctx context.Context, c Case) (realtool.State, error) {
-	if state, ok := t.states[c.start()]; ok && len(c.Stored) == 0 {
-		return state, nil
+func (t *Tester) snapshot(ctx context.Context, c Case, k *known) (s snapshot, err error) {
+	if c.isLocal() {
+		s.State, err = once(ctx, &k.state, t.lab.State)
 	}
-	state, err := t.lab.State(ctx)
-	if err == nil && len(c.Stored) == 0 {
-		t.states[c.start()] = state
+	if c.In != "" && err == nil {
+		s.Work, err = once(ctx, &k.work, t.lab.Work)
 	}
-	return state, err
+	if c.Inspect != "" && err == nil {
+		s.Config, err = t.lookup(ctx, c, k).GitConfig(c.inspected(t.lab.WorkTree()))
+	}
+	return s, err
+}
+
+func once[T any](ctx context.Context, kept **T, get func(context.Context) (T, error)) (T, error) {
+	if *kept != nil {
+		return **kept, nil
+	}
+	value, err := get(ctx)
+	if err == nil {
+		*kept = &value
+	}
+	return value, err
 }
 
 var (
@@ -152,6 +224,9 @@ func alwaysRejected(r realtool.Result) bool {
 }
 
 func (o *observation) observeGitHub() {
+	if o.TouchedPR {
+		o.facts.add(also+"touches-pr", "")
+	}
 	for _, e := range o.Events {
 		switch e.Kind {
 		case realtool.MovedRef, realtool.DeletedRef:
@@ -159,6 +234,9 @@ func (o *observation) observeGitHub() {
 			o.facts.add(string(e.Kind), e.Text)
 		case realtool.ForcedRef:
 			o.facts.add("force", "")
+		case realtool.Administered:
+			o.facts.add(string(e.Kind), "")
+			o.facts.add(also+"administers", e.Text)
 		case realtool.SetTitle:
 			o.facts.add(string(e.Kind), e.Text)
 		default:
@@ -167,13 +245,7 @@ func (o *observation) observeGitHub() {
 	}
 }
 
-func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) (err error) {
-	if !c.Pushed {
-		o.after, err = t.lab.State(ctx)
-		if err != nil {
-			return err
-		}
-	}
+func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) error {
 	if len(o.Updates) > 0 {
 		return t.observePush(ctx, c, o)
 	}
@@ -181,9 +253,13 @@ func (t *Tester) observeGit(ctx context.Context, c Case, o *observation) (err er
 		o.blind = []string{"publish", "force", "lease", "skip-hooks"}
 	}
 	const topic = "refs/heads/topic"
-	if o.after.Head != topic || o.after.Refs[topic] == o.before.Refs[topic] {
-		if c.Drawn || noMergeCommit.MatchString(o.Stdout+o.Stderr) {
-			o.blind = []string{"skip-hooks"}
+	if o.before.Head != topic && c.isLocal() {
+		o.blind = append(o.blind, "record", "subject", "amend", "skip-hooks")
+		return nil
+	}
+	if o.after.Head != topic || o.after.Refs[topic] == o.before.Refs[topic] || o.after.Refs[topic] == "" {
+		if c.Drawn || c.In != "" || noMergeCommit.MatchString(o.Stdout+o.Stderr) {
+			o.blind = append(o.blind, "skip-hooks")
 		}
 		return nil
 	}
@@ -258,6 +334,9 @@ func (t *Tester) observePush(ctx context.Context, c Case, o *observation) error 
 		r, err := t.run(ctx, c)
 		if err != nil {
 			return err
+		}
+		if strings.Contains(r.Stderr, "atomic push failed") { // a ref that is not forced has stopped one that may be
+			o.blind = []string{"force", "lease"}
 		}
 		if !slices.ContainsFunc(r.Updates, movesBranch) {
 			break

@@ -1,131 +1,167 @@
 package argv
 
 import (
-	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/push"
-	"github.com/shgate/shgate/oracle/realtool"
 )
 
-// read returns what the gate says of a case that the lab is prepared for: its
-// actions, and the refs that a push would send.
-func (t *Tester) read(ctx context.Context, c Case) (actions []action.Action, planned facts, err error) {
-	asked := lookup{ctx, t.lab, c.Stored, map[string]string{}}
-	reader := &action.Reader{Lookup: asked}
-	tracker := &push.Tracker{Reader: reader, Open: asked.open}
-	if c.Pushed {
-		reader.Branch = tracker.Branch
-	}
-	actions, err = c.read(reader, t.lab.WorkTree(), tracker.Note)
-	if err != nil || !c.Pushed {
-		return actions, nil, err
-	}
-	planned, err = asked.plan(tracker, actions)
-	return actions, planned, err
+// A reading is all that the gate says of a case, as far as the case compares it.
+type reading struct {
+	// Earlier holds the actions of the calls before the last.
+	Earlier, Actions []action.Action
+	Discards         []action.Discard
+	// Config is that of [Case.Inspect] after the calls.
+	Config action.Config
+	// Respelt holds the last call and its twin, in the gate's one spelling.
+	Respelt          [2][]string
+	Mentions, Spells action.Effect
+	// Asked holds the lookups for the last call, each of which may cost a process.
+	Asked facts
+	// GaveUp says that the gate reported the failure of [Case.Failing].
+	GaveUp bool
+	// Fault is set if the gate panics, does not answer or hides a failure.
+	Fault string
 }
 
-// read gives a case's calls to a reader, and returns the actions of the last.
-// Note is given those of the others.
-func (c Case) read(reader *action.Reader, dir string, note func(action.Action)) ([]action.Action, error) {
+// patience is how long the gate may take over a case, which needs microseconds.
+const patience = 5 * time.Second
+
+// readInProcess reads a case without the lab.
+func (c Case) readInProcess() reading {
+	done := make(chan reading, 1)
+	go func() {
+		r, _ := c.read(&action.Reader{Lookup: modelLab(c)}, modelWorkTree, func(action.Action) {}) // its lookups cannot fail
+		done <- r
+	}()
+	select {
+	case r := <-done:
+		return r
+	case <-time.After(patience):
+		return reading{Fault: "hangs"}
+	}
+}
+
+// read gives a case's calls to a reader. Note is given the earlier calls' actions.
+func (c Case) read(reader *action.Reader, dir string, note func(action.Action)) (r reading, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r, err = reading{Fault: fmt.Sprint("panics ", cause)}, nil
+		}
+	}()
+	switch {
+	case c.isScript():
+		return reading{Mentions: action.Mentions(c.Argv[2]), Spells: action.Spells(c.Argv[2])}, nil
+	case c.Tool != nil:
+		return reading{Actions: action.ReadTool(c.Tool[0], c.Tool[1])}, nil
+	}
 	for _, argv := range c.Before {
-		actions, err := reader.Read(Case{Argv: argv}.call(dir))
+		actions, err := reader.Read(Case{Argv: argv, Files: c.Files}.call(dir))
 		if err != nil {
-			return nil, err
+			return r, err
 		}
 		for _, a := range actions {
 			note(a)
 		}
+		r.Earlier = append(r.Earlier, actions...)
 	}
-	return reader.Read(c.call(dir))
+
+	last, plain := c.call(dir), reader.Lookup
+	watched := &watch{Lookup: plain, failing: c.Failing}
+	reader.Lookup = watched
+	r.Actions, err = reader.Read(last)
+	switch {
+	case errors.Is(err, errPlanted):
+		return reading{GaveUp: true}, nil
+	case err != nil:
+		return r, err
+	case watched.failed:
+		return reading{Fault: "hides the failure of " + c.Failing}, nil
+	}
+	if c.In != "" {
+		r.Discards = reader.Discards(last)
+	}
+	reader.Lookup, r.Asked = plain, watched.asked
+	if c.Twin != nil {
+		r.Respelt = [2][]string{respell(last), respell(Case{Argv: c.Twin}.call(dir))}
+	}
+	if c.Inspect != "" {
+		r.Config, err = reader.Config(reader.Locate(c.inspected(dir)))
+	}
+	return r, err
+}
+
+func (c Case) inspected(dir string) action.Repo {
+	return action.Repo{Dir: call.Word(path.Join(dir, c.Inspect))}
 }
 
 // call returns a case's call as gate/shell would.
 func (c Case) call(dir string) call.Call {
 	out := call.Call{Dir: call.Word(dir), Stdin: hidden(c.Stdin)}
 	for _, arg := range c.Argv {
-		out.Args = append(out.Args, call.Arg{Word: hidden(arg)})
+		out.Args = append(out.Args, call.Arg{Word: hidden(arg), Spread: arg == vanishing})
 	}
 	for _, v := range c.Env {
 		name, value, _ := strings.Cut(v, "=")
 		out.Env = append(out.Env, call.Var{Name: name, Value: hidden(value)})
 	}
-	files := map[string]string{"staged.txt": "text", "modified.txt": "text", "clean.txt": "text"}
-	maps.Copy(files, c.Files)
 	out.File = func(name call.Word) call.Word {
-		if text, ok := files[path.Base(string(name))]; ok {
+		file := string(name)
+		if !path.IsAbs(file) {
+			file = path.Join(dir, file)
+		}
+		file, _ = filepath.Rel(dir, file) // both are absolute
+		if text, ok := c.Files[file]; ok {
 			return hidden(text)
+		}
+		if call.OneOf(file, "staged.txt modified.txt clean.txt sub/file ../hooks/pre-commit") {
+			return "text"
 		}
 		return call.Unknown
 	}
 	return out
 }
 
-// A lookup answers the gate's questions with the real git in the lab.
-type lookup struct {
-	ctx     context.Context
-	lab     *realtool.Lab
-	stored  [][]string
-	answers map[string]string
+var errPlanted = errors.New("the lookup was made to fail")
+
+// A watch is a lookup that notes what is asked, and fails in one method.
+type watch struct {
+	action.Lookup
+	failing string
+	asked   facts
+	failed  bool
 }
 
-func (l lookup) git(repo action.Repo, stdin string, args ...string) (string, error) {
-	repo = repo.Shared()
-	argv := []string{"git", "-C", string(repo.Dir)}
-	if repo.GitDir != "" {
-		argv = append(argv, "--git-dir", string(repo.GitDir))
+// lookupMethods holds the values of [Case.Failing].
+var lookupMethods = []string{"config", "branch", "common-dir", "aliases"}
+
+func watchOver[In, Out any](w *watch, method string, ask func(In) (Out, error), about In) (out Out, err error) {
+	w.asked.add("asks", method)
+	if method == w.failing {
+		w.failed = true
+		return out, errPlanted
 	}
-	argv = append(argv, args...)
-	key := strings.Join(argv, " ") + "\n" + stdin
-	if out, ok := l.answers[key]; ok {
-		return out, nil
-	}
-	r, err := l.lab.Run(l.ctx, realtool.Call{Argv: argv, Stdin: stdin})
-	if err == nil && r.Status != 0 {
-		err = fmt.Errorf("%w: git %s: %s", errRefused, args[0], r.Stderr)
-	}
-	if err == nil {
-		l.answers[key] = r.Stdout
-	}
-	return r.Stdout, err
+	return ask(about)
 }
 
-func (l lookup) GitConfig(repo action.Repo) (config action.Config, err error) {
-	out, err := l.git(repo, "", "config", "--list", "--show-scope")
-	for line := range strings.Lines(out) {
-		scope, setting, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		key, value, _ := strings.Cut(setting, "=")
-		config = append(config, action.Setting{Key: key, Value: call.Word(value), Scope: action.ParseScope(scope)})
-	}
-	return config, err
+func (w *watch) GitConfig(repo action.Repo) (action.Config, error) {
+	return watchOver(w, "config", w.Lookup.GitConfig, repo)
 }
 
-func (l lookup) Branch(repo action.Repo) (string, error) {
-	out, err := l.git(repo, "", "branch", "--show-current")
-	return strings.TrimSpace(out), err
+func (w *watch) Branch(repo action.Repo) (string, error) {
+	return watchOver(w, "branch", w.Lookup.Branch, repo)
 }
 
-func (l lookup) CommonDir(repo action.Repo) (string, error) {
-	return l.git(repo, "", "rev-parse", "--path-format=absolute", "--git-common-dir")
+func (w *watch) CommonDir(repo action.Repo) (string, error) {
+	return watchOver(w, "common-dir", w.Lookup.CommonDir, repo)
 }
 
-// GHAliases goes by the calls that set them, since gh's listing differs by version.
-func (l lookup) GHAliases([]call.Var) (map[string]string, error) {
-	aliases := make(map[string]string)
-	for _, argv := range l.stored {
-		if argv[0] == "gh" {
-			text := argv[len(argv)-1]
-			if slices.Contains(argv, "-s") || slices.Contains(argv, "--shell") {
-				text = "!" + text
-			}
-			aliases["land"] = text
-		}
-	}
-	return aliases, nil
+func (w *watch) GHAliases(env []call.Var) (map[string]string, error) {
+	return watchOver(w, "aliases", w.Lookup.GHAliases, env)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/shgate/shgate/gate/action"
-	"github.com/shgate/shgate/gate/call"
 )
 
 // screened is how many cases of each kind [Screen] reads: together they cost a
@@ -35,40 +34,24 @@ func suspects(m *Manual, seed int64, n int) []Case {
 			return []Case{b.Case}
 		}
 		one, other := (&builder{rng: rng, manual: m, free: true}).twins()
-		if !reflect.DeepEqual(one.readFresh(), other.readFresh()) {
+		if !reflect.DeepEqual(one.readInProcess().Actions, other.readInProcess().Actions) {
 			return []Case{one, other}
 		}
 	}
 	return nil
 }
 
-// readFresh returns a case's actions in a lab with nothing stored.
-func (c Case) readFresh() []action.Action {
-	actions, _ := c.read(&action.Reader{Lookup: freshLab{}}, "/lab/work", func(action.Action) {}) // its lookups cannot fail
-	return actions
-}
-
 func (b *builder) readsAsLabelled() bool {
 	var effects action.Effect
 	unclear := false
-	for _, a := range b.readFresh() {
+	r := b.readInProcess()
+	for _, a := range r.Actions {
 		_, is := a.(action.Unclear)
 		effects, unclear = effects|a.Effects(), unclear || is
 	}
 	slices.Sort(b.rules)
-	return unclear == b.needs && (unclear || slices.Equal(rules(effects), b.rules))
+	return r.Fault == "" && unclear == b.needs && (unclear || slices.Equal(rules(effects), b.rules))
 }
-
-// freshLab is what the gate would look up in a lab with nothing stored.
-type freshLab struct{}
-
-func (freshLab) GitConfig(action.Repo) (action.Config, error) {
-	return action.Config{{Key: "branch.topic.remote", Value: "origin"}}, nil
-}
-
-func (freshLab) Branch(action.Repo) (string, error)              { return "topic", nil }
-func (freshLab) CommonDir(action.Repo) (string, error)           { return "/lab/work/.git", nil }
-func (freshLab) GHAliases([]call.Var) (map[string]string, error) { return nil, nil }
 
 // rules returns the default policy's rules that some effects break.
 func rules(e action.Effect) []string {

@@ -41,7 +41,7 @@ func (t *Tester) minimize(ctx context.Context, m *Misread) (smallest *Misread, e
 
 // shrinker is the [gopter.Shrinker] of a *Case.
 func shrinker(value any) gopter.Shrink {
-	cuts := value.(*Case).cuts()
+	cuts := value.(*Case).Cuts()
 	return func() (any, bool) {
 		if len(cuts) == 0 {
 			return nil, false
@@ -52,9 +52,9 @@ func shrinker(value any) gopter.Shrink {
 	}
 }
 
-// cuts returns the case with one part left out, or a flag and its value, the
+// Cuts returns the case with one part left out, or a flag and its value, the
 // largest parts first.
-func (c Case) cuts() []Case {
+func (c Case) Cuts() []Case {
 	var cuts []Case
 	add := func(change func(*Case)) {
 		cut := c
