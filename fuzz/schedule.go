@@ -25,10 +25,10 @@ func (c *campaign) past(n int) bool { return c.Cases > 0 && n >= c.Cases }
 // owns reports whether item n of a list falls to this shard.
 func (c *campaign) owns(n int) bool { return n%c.Shards == c.Shard-1 }
 
-// extras yields this shard's respellings and probes.
+// extras yields this shard's checks of argument lists, respellings and probes.
 func (c *campaign) extras() iter.Seq[job] {
 	return func(yield func(job) bool) {
-		for n, j := range slices.Concat(c.respellings(), c.probes()) {
+		for n, j := range slices.Concat(c.changedArguments(), c.respellings(), c.probes()) {
 			if c.owns(n) && !yield(j) {
 				return
 			}

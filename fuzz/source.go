@@ -94,8 +94,15 @@ func newSource(opts Options, own []gen.Command) *source {
 	})
 	changed := s.poolOr(&s.changed, s.poolOr(&s.touched, gen.Grammar()))
 	near := gens.Weighted([]gens.WeightedGen{{Weight: 5, Gen: changed}, {Weight: 1, Gen: s.poolOr(&s.touched, changed)}})
-	s.nearChanges = gens.Weighted([]gens.WeightedGen{{Weight: 3, Gen: s.templates.Tweaks(near)}, {Weight: 1, Gen: s.templates.Mutations(near)}})
+	s.nearChanges = around(near)
 	return s
+}
+
+// Near returns the generator with which a campaign searches around changed inputs.
+func Near(inputs []*gen.Case) gopter.Gen { return around(elementOf(inputs)) }
+
+func around(inputs gopter.Gen) gopter.Gen {
+	return gens.Weighted([]gens.WeightedGen{{Weight: 3, Gen: gen.Options{}.Tweaks(inputs)}, {Weight: 1, Gen: gen.Options{}.Mutations(inputs)}})
 }
 
 func elementOf(cases []*gen.Case) gopter.Gen {

@@ -242,8 +242,8 @@ func (m *mutator) observe() {
 
 // stateCall returns a call that shows the status, and some of the variables that the text sets.
 func (m *mutator) stateCall() string {
-	if m.rng.Intn(4) == 0 {
-		return m.draw("show-state")
+	if m.rng.Intn(3) == 0 {
+		return m.draw("show-anything")
 	}
 	call := "git log $?"
 	names := assigned.FindAllStringSubmatch(m.Text, -1)

@@ -62,7 +62,7 @@ func (k Check) Rule(c *gen.Case, runs []Run, v *gate.Verdict) Ruling {
 		r = labels(c, runs, v)
 	}
 	if r.Kind == "" && finished && c.Record != nil && Departs(c.Record, v) {
-		real := facts(runs)
+		real := facts(c, runs)
 		if doubted {
 			real = append(real, claimStopped)
 		}
@@ -139,6 +139,9 @@ func (Check) unpredicted(runs []Run, v *gate.Verdict) Ruling {
 // makesFiles matches the programs that make files with no redirection.
 var makesFiles = regexp.MustCompile(`\b(cp|mv|ln|tee|touch|install|flock|mktemp|nohup|sed|sort|uniq|awk|dd|script|time|split|truncate|sqlite3|tar|gzip|fprint\w*|perl|python3?)\b`)
 
+// isScript reports whether a file may be run. A verdict does not say that such text is unread.
+func isScript(f gen.File) bool { return path.Ext(f.Path) != ".txt" }
+
 // unforeseenWrite rules on the first file that a redirection made, and that the
 // verdict does not list.
 func unforeseenWrite(c *gen.Case, runs []Run, v *gate.Verdict) Ruling {
@@ -146,7 +149,7 @@ func unforeseenWrite(c *gen.Case, runs []Run, v *gate.Verdict) Ruling {
 		for _, f := range run.Written {
 			b := Bound{Write: path.Join(oracle.Dir, f.Path)}
 			fault := b.Fault(v)
-			if fault != "" && len(c.Files) == 0 && !makesFiles.MatchString(c.Text) {
+			if fault != "" && !makesFiles.MatchString(c.Text) && !slices.ContainsFunc(c.Files, isScript) {
 				return Ruling{Kind: Mispredict, Shells: []string{run.Shell}, Aspect: "missing write", Subject: "write", Bound: b, Detail: fault}
 			}
 		}

@@ -2,10 +2,12 @@ package judge
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/rules"
@@ -21,6 +23,7 @@ import (
 //	nested DIR WORD...        git or gh makes it
 //	input TEXT WORD...        the call reads this
 //	env NAME=VALUE WORD...    the call has this variable
+//	reads TEXT WORD...        the file that the call is given with -F holds this
 //	write PATH                a redirection opens the file
 //	text PATH TEXT            and writes this
 //	stopped, forbidden        the command does not pass; for a rule other than unclear
@@ -65,16 +68,19 @@ func Claims(v *gate.Verdict) []string {
 	}
 	for _, w := range v.Writes {
 		claims = appendWrite(claims, w.Path, w.Text)
+		add(w.Pattern != "", "write "+claimPath(matches(w.Pattern)))
 	}
 	slices.Sort(claims)
 	return slices.Compact(claims)
 }
 
 // facts returns the claims that the runs bear out exactly.
-func facts(runs []Run) (claims []string) {
+func facts(c *gen.Case, runs []Run) (claims []string) {
 	for _, run := range runs {
 		for _, made := range run.Calls {
-			claims = appendCall(claims, "call", asCall(made))
+			real := asCall(made)
+			real.File = func(name call.Word) call.Word { return lastText(c, run, path.Join(made.Dir, string(name))) }
+			claims = appendCall(claims, "call", real)
 		}
 		for _, f := range run.Written {
 			claims = appendWrite(claims, call.Word(path.Join(oracle.Dir, f.Path)), call.Word(f.Text))
@@ -82,6 +88,28 @@ func facts(runs []Run) (claims []string) {
 	}
 	slices.Sort(claims)
 	return slices.Compact(claims)
+}
+
+// lastText returns what a file holds at the end of a run, if that is known.
+func lastText(c *gen.Case, run Run, name string) call.Word {
+	for _, f := range slices.Concat(run.Written, oracleCase(c).Files) {
+		if path.Join(oracle.Dir, f.Path) == name {
+			return call.Word(f.Text)
+		}
+	}
+	return call.Unknown
+}
+
+var wildcard = regexp.MustCompile(`\\.|[*?]|\[[^]]*\]`)
+
+// matches returns a word that covers all that a pattern matches.
+func matches(pattern call.Word) call.Word {
+	return call.Word(wildcard.ReplaceAllStringFunc(string(pattern), func(found string) string {
+		if quoted, ok := strings.CutPrefix(found, `\`); ok {
+			return quoted
+		}
+		return call.Hole
+	}))
 }
 
 // appendCall appends the claims about as much of a call as a stub records.
@@ -102,6 +130,9 @@ func appendCall(claims []string, kind string, c call.Call) []string {
 	claims = append(claims, kind+" "+claimPath(c.Dir)+words.String())
 	if stub.AsksForStdin(argv) {
 		claims = append(claims, "input "+claimWord(c.Stdin)+words.String())
+	}
+	if i := slices.Index(argv, "-F") + 1; i > 0 && i < len(argv) && argv[i] != "-" && c.File != nil {
+		claims = append(claims, "reads "+claimWord(c.File(c.Args[i].Word))+words.String())
 	}
 	for _, v := range c.Env {
 		if !v.Unset && isRecorded(v.Name) {

@@ -23,7 +23,7 @@ type Bound struct {
 
 // Fault says how a verdict is out of the bound, or returns "".
 func (b Bound) Fault(v *gate.Verdict) string {
-	opens := func(w call.Write) bool { return w.Path.Covers(b.Write) }
+	opens := func(w call.Write) bool { return w.Path.Covers(b.Write) || matches(w.Pattern).Covers(b.Write) }
 	switch {
 	case b.Write != "" && len(v.Unread) == 0 && !slices.ContainsFunc(v.Writes, opens):
 		return fmt.Sprintf("A shell wrote %q, and the gate predicted no such redirection.", b.Write)
@@ -40,8 +40,8 @@ func (b Bound) Fault(v *gate.Verdict) string {
 // Record returns what is kept of a verdict that real shells have borne out.
 func Record(v *gate.Verdict) *gen.Record { return &gen.Record{Claims: Claims(v), Work: v.Work} }
 
-// maxWork allows a quarter more than the recorded work.
-func maxWork(r *gen.Record) int { return r.Work + r.Work/4 + 1 }
+// maxWork allows a tenth more than the recorded work.
+func maxWork(r *gen.Record) int { return r.Work + r.Work/10 + 1 }
 
 // Departs reports whether a verdict differs from a record, for better or worse.
 func Departs(r *gen.Record, v *gate.Verdict) bool {

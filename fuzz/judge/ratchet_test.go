@@ -47,7 +47,7 @@ func TestRecordedAnswerMayOnlyImprove(t *testing.T) {
 		{"phantom dropped", inexactly("git log ab, git log c"), inexactly("git log ab"), Bound{}},
 		{"right guess added", inexactly("git log ?"), inexactly("git log ?, ~git log ab"), Bound{}},
 		{"guess made sure", inexactly("~git log ab"), inexactly("git log ab"), Bound{}},
-		{"a little more work", inexactly("git log ?"), with(func(v *gate.Verdict) { v.Work = 120 }), Bound{}},
+		{"a little more work", inexactly("git log ?"), with(func(v *gate.Verdict) { v.Work = 105 }), Bound{}},
 		{"hole widened", inexactly("git log a?"), inexactly("git log ?"), Bound{Claim: "call . git log a…"}},
 		{"hole spread", inexactly("git log ?"), inexactly("git log *"), Bound{Claim: "call . git log …"}},
 		{"hole added", inexactly("git log ab"), inexactly("git log ab, git log ?"), Bound{NoClaim: "call . git log …"}},
@@ -57,7 +57,7 @@ func TestRecordedAnswerMayOnlyImprove(t *testing.T) {
 		{"call made a guess", inexactly("git log ab"), inexactly("~git log ab"), Bound{Claim: "call . git log ab"}},
 		{"denial", inexactly("git log ?"), with(func(v *gate.Verdict) { v.Decision, v.Rule = gate.Deny, rules.Unclear }), Bound{NoClaim: "stopped"}},
 		{"written text lost", writing("a b\n"), writing(call.Unknown), Bound{Claim: `text ./one a␣b\n`}},
-		{"much more work", inexactly("git log ?"), with(func(v *gate.Verdict) { v.Work = 200 }), Bound{MaxWork: 126}},
+		{"much more work", inexactly("git log ?"), with(func(v *gate.Verdict) { v.Work = 200 }), Bound{MaxWork: 111}},
 	} {
 		c := gen.FromText("git log $OUTSIDE | tee one")
 		c.Record = Record(&tt.old)

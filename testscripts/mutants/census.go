@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ func takeCensus(ctx context.Context, opts options) error {
 	if err := build(ctx, dir, insertions, "./testscripts/mutants/census"); err != nil {
 		return err
 	}
-	census := exec.CommandContext(ctx, dir+"/census")
+	census := exec.CommandContext(ctx, dir+"/census", "--near", strconv.Itoa(opts.near))
 	census.Stdin = strings.NewReader(names.String())
 	return show(census)
 }

@@ -37,6 +37,7 @@ type options struct {
 	only      []int
 	scenarios bool
 	minimum   float64
+	near      int
 }
 
 func main() {
@@ -50,6 +51,7 @@ func main() {
 	pflag.Float64Var(&opts.minimum, "min", 0, "exit 1 if less than `PERCENT` is caught")
 	inputs := pflag.Bool("inputs", false, "instead, renew the checked-in inputs, searching for --time")
 	census := pflag.Bool("census", false, "instead, try every if statement on the checked-in inputs, in one process")
+	pflag.IntVar(&opts.near, "near", 0, "with --census, try `N` mutations of the inputs that a fault changes")
 	pflag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: mutants [FLAGS] [DIR...]   (default gate/shell gate/action)\n%s", pflag.CommandLine.FlagUsages())
 	}

@@ -12,7 +12,7 @@ import (
 func TestEveryRuleIsUsed(t *testing.T) {
 	for name := range parse(source) {
 		// Package gen starts from these.
-		starts := []string{"program", "large-program", "wrapping", "setting", "script-run", "script-start"}
+		starts := []string{"program", "large-program", "wrapping", "setting", "show-anything", "script-run", "script-start"}
 		if !slices.Contains(starts, name) && !strings.Contains(source, name+">") {
 			t.Errorf("nothing refers to %s", name)
 		}

@@ -29,9 +29,12 @@ func Spares(number int) bool {
 	return number != fault
 }
 
+// MaxBranches bounds the numbers of branches.
+const MaxBranches = 1 << 16
+
 // The branches taken since the last call of [Branches]. One goroutine at a time may run the gate.
 var (
-	taken    [1 << 16]bool
+	taken    [MaxBranches]bool
 	branches []int
 	steps    int
 )

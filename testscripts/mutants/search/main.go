@@ -27,7 +27,6 @@ import (
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/fuzz/result"
-	"github.com/shgate/shgate/fuzz/shelltext"
 )
 
 func main() {
@@ -108,29 +107,28 @@ func choose(ctx context.Context, findings []*gen.Case, seed int64, spend time.Du
 	}
 	slices.SortStableFunc(found.entries, func(a, b entry) int {
 		if a.costly() && b.costly() { // few will do if those that take the most branches come first
-			return cmp.Compare(len(b.features), len(a.features))
+			return cmp.Compare(len(b.branches), len(a.branches))
 		}
 		return cmp.Compare(a.cost(), b.cost())
 	})
 	kept := newSelection()
 	for _, e := range found.entries {
-		wanted := kept.wanted(e)
-		if len(wanted) > 0 && e.Record == nil {
-			e = trim(ctx, e, wanted)
-		}
 		kept.add(e)
 	}
 	for _, e := range kept.entries {
 		cases = append(cases, e.Case)
 	}
-	fmt.Printf("%d cases show %d features of the gate's runs\n", len(cases), len(kept.takers))
 	return cases, nil
 }
 
 func search(ctx context.Context, start []*gen.Case, seed int64, spend time.Duration) *selection {
 	found := newSelection()
 	try := func(c *gen.Case) {
-		if e, usable := read(ctx, c); usable {
+		e, usable := read(ctx, c)
+		if usable && found.worthTrimming(e) {
+			found.add(trim(ctx, e))
+		}
+		if usable {
 			found.add(e)
 		}
 	}
@@ -156,26 +154,6 @@ func search(ctx context.Context, start []*gen.Case, seed int64, spend time.Durat
 		try(gen.Draw(cases, seed, n))
 	}
 	return found
-}
-
-// trim drops the statements and assignments that neither the wanted features nor
-// the answer need.
-func trim(ctx context.Context, e entry, wanted []feature) entry {
-	claims := judge.Claims(e.verdict)
-	for trimmed := !e.costly(); trimmed; {
-		trimmed = false
-		for _, text := range shelltext.Deletions(e.Text) {
-			cut := e.AsText()
-			cut.Text = text
-			smaller, usable := read(ctx, cut)
-			lost := slices.ContainsFunc(wanted, func(f feature) bool { return !slices.Contains(smaller.features, f) })
-			if usable && !lost && slices.Equal(judge.Claims(smaller.verdict), claims) {
-				e, trimmed = smaller, true
-				break
-			}
-		}
-	}
-	return e
 }
 
 // record returns the cases that end in real shells and on which the gate is

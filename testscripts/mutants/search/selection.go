@@ -11,6 +11,7 @@ import (
 	"github.com/shgate/shgate/fuzz"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/shelltext"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/testscripts/mutants/probe"
 )
@@ -25,30 +26,33 @@ const (
 	maxSteps   = 3_000_000
 )
 
-// A feature is a branch of the gate, alone or with the outcome of the run that took it.
+// A feature is a branch of the gate, with what is known of the run that took it.
 type feature struct {
 	branch  int
 	outcome outcome
 }
 
-// An outcome sorts answers. To take a branch is not yet to show what it does,
-// and a hole or a second call may hide that.
+// To take a branch is not yet to show what it does: no call may observe its
+// statement, or a hole may hide the effect. So most inputs are lean, which is to
+// say that their answer changes with the loss of any statement, and they are
+// spread over the kinds of answer.
 type outcome int
 
 const (
-	anyOutcome outcome = iota
-	exact              // the gate is sure of its calls
-	definite           // it is not, but they have no holes
+	reached  outcome = iota // by any text
+	lean                    // by a lean one, as are the rest
+	exact                   // the gate is sure of its calls
+	definite                // it is not, but they have no holes
 	vague
 	guessed // it has guessed what a hole or a program stands for
 )
 
 // examples returns how many inputs are kept for the feature.
 func (f feature) examples() int {
-	if f.outcome == anyOutcome {
+	if f.outcome == lean {
 		return 10
 	}
-	return 3
+	return 2
 }
 
 func outcomeOf(v *gate.Verdict, claims []string) outcome {
@@ -67,8 +71,25 @@ func outcomeOf(v *gate.Verdict, claims []string) outcome {
 type entry struct {
 	*gen.Case
 	verdict  *gate.Verdict
-	features []feature
+	claims   []string
+	branches []int
 	steps    int
+	isLean   bool
+}
+
+// features yields the entry's features.
+func (e entry) features(yield func(feature) bool) {
+	outcomes := []outcome{reached}
+	if e.isLean {
+		outcomes = append(outcomes, lean, outcomeOf(e.verdict, e.claims))
+	}
+	for _, b := range e.branches {
+		for _, o := range outcomes {
+			if !yield(feature{b, o}) {
+				return
+			}
+		}
+	}
 }
 
 func (e entry) costly() bool { return e.steps > usualSteps || e.verdict.Work > gen.UsualWork }
@@ -97,62 +118,91 @@ func read(ctx context.Context, c *gen.Case) (e entry, usable bool) {
 	}
 	probe.Branches()
 	e = entry{Case: c, verdict: ask(ctx, c)}
-	var branches []int
-	branches, e.steps = probe.Branches()
+	e.branches, e.steps = probe.Branches()
 	if e.verdict == nil || e.steps > maxSteps {
 		return e, false
 	}
-	claims := judge.Claims(e.verdict)
-	outcome := outcomeOf(e.verdict, claims)
-	e.features = make([]feature, 0, 2*len(branches))
-	for _, b := range branches {
-		e.features = append(e.features, feature{b, anyOutcome}, feature{b, outcome})
-	}
+	e.claims = judge.Claims(e.verdict)
 	observed := len(e.verdict.Calls)+len(e.verdict.Writes) > 0 || strings.Contains(c.Text, "git ")
-	return e, observed && (len(claims) <= maxClaims || e.costly() && len(claims) <= 4*maxClaims)
+	return e, observed && (len(e.claims) <= maxClaims || e.costly() && len(e.claims) <= 4*maxClaims)
 }
+
+// trim drops the statements and assignments that the answer does not need.
+func trim(ctx context.Context, e entry) entry {
+	cuts := shelltext.Deletions(e.Text)
+	for i := len(cuts) - 1; i >= 0; i-- {
+		cut := e.AsText()
+		cut.Text = cuts[i]
+		smaller, usable := read(ctx, cut)
+		if usable && slices.Equal(smaller.claims, e.claims) {
+			e, cuts = smaller, shelltext.Deletions(smaller.Text)
+			i = min(i, len(cuts))
+		}
+	}
+	e.isLean = true
+	return e
+}
+
+// counts holds a number for each feature. A map would cost as much as the gate.
+type counts [probe.MaxBranches][guessed + 1]int32
+
+func (c *counts) of(f feature) int { return int(c[f.branch][f.outcome]) }
+func (c *counts) raise(f feature)  { c[f.branch][f.outcome]++ }
 
 // A selection holds a few entries for each feature.
 type selection struct {
 	entries []entry
-	takers  map[feature]int
-	seen    map[string]bool
+	takers  *counts
+	// trims counts the texts that were trimmed for a feature, which may have no lean one.
+	trims *counts
+	seen  map[string]bool
 }
 
 func newSelection() *selection {
-	return &selection{takers: map[feature]int{}, seen: map[string]bool{}}
+	return &selection{takers: new(counts), trims: new(counts), seen: map[string]bool{}}
 }
 
-// wanted returns the features of an entry that still lack examples.
-func (s *selection) wanted(e entry) (features []feature) {
-	for _, f := range e.features {
-		n := s.takers[f]
-		if n < f.examples() && (!e.costly() || n == 0 && f.outcome == anyOutcome) {
-			features = append(features, f)
-		}
-	}
-	return features
-}
-
+// add keeps an entry if one of its features lacks examples.
 func (s *selection) add(e entry) {
-	if len(s.wanted(e)) == 0 || s.seen[e.Key()] {
+	wanted := false
+	for f := range e.features {
+		wanted = wanted || s.takers.of(f) == 0 || s.takers.of(f) < f.examples() && !e.costly()
+	}
+	if !wanted || s.seen[e.Key()] {
 		return
 	}
 	s.seen[e.Key()] = true
 	s.entries = append(s.entries, e)
-	for _, f := range e.features {
-		s.takers[f]++
+	for f := range e.features {
+		s.takers.raise(f)
 	}
 }
 
-// commonness returns how many entries take the rarest branch of one. A costly
+// worthTrimming reports whether an entry would be wanted if it were lean.
+func (s *selection) worthTrimming(e entry) (worth bool) {
+	const triesEach = 4
+	if e.costly() || s.seen[e.Key()] {
+		return false
+	}
+	e.isLean = true
+	for f := range e.features {
+		if s.takers.of(f) < f.examples() && s.trims.of(f) < triesEach*f.examples() {
+			s.trims.raise(f)
+			worth = true
+		}
+	}
+	return worth
+}
+
+// commonness returns how many lean entries take the rarest branch of one. A costly
 // one counts as common, since its mutations would be slow.
 func (s *selection) commonness(e entry) int {
 	least := len(s.entries)
-	for _, f := range e.features {
-		if f.outcome == anyOutcome && !e.costly() {
-			least = min(least, s.takers[f])
-		}
+	if e.costly() {
+		return least
+	}
+	for _, b := range e.branches {
+		least = min(least, s.takers.of(feature{b, lean}))
 	}
 	return least
 }
