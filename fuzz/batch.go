@@ -17,7 +17,7 @@ import (
 
 // batchSize is how many cases share the start of each shell, which costs as
 // much as three of them.
-const batchSize = 64
+const batchSize = 128
 
 // freshEvery is how often a case runs in fresh shells though a preview would
 // do, for the faults that show only there.
@@ -26,11 +26,6 @@ const freshEvery = 64
 // batches yields this shard's cases of the built-in gate, a batch to a job.
 func (c *campaign) batches(expired func() bool) iter.Seq[job] {
 	return func(yield func(job) bool) {
-		for j := range c.sweep(expired) {
-			if !yield(j) {
-				return
-			}
-		}
 		n := c.Shard - 1
 		for !c.past(n) {
 			var numbers []int
@@ -44,30 +39,6 @@ func (c *campaign) batches(expired func() bool) iter.Seq[job] {
 	}
 }
 
-// sweep yields the jobs that screen the fixed cases, which takes about two seconds.
-// A campaign of few cases takes only as many as it screens at random.
-func (c *campaign) sweep(expired func() bool) iter.Seq[job] {
-	const chunk = 256
-	fixed := slices.Concat(c.source.fixed, c.source.costly)
-	if !c.guided() {
-		fixed = fixed[:min(len(fixed), c.Cases*c.Screen)]
-	}
-	return func(yield func(job) bool) {
-		for n, cases := range slices.Collect(slices.Chunk(fixed, chunk)) {
-			screen := func(ctx context.Context, w *worker) error {
-				trials, _, err := c.screen(ctx, cases)
-				if err != nil {
-					return err
-				}
-				return c.tryAllReplies(ctx, w, trials, expired)
-			}
-			if c.Screen > 0 && c.owns(n) && !yield(screen) {
-				return
-			}
-		}
-	}
-}
-
 // A trial is a case with the gate's answer, on its way to the shells.
 type trial struct {
 	*gen.Case
@@ -75,6 +46,8 @@ type trial struct {
 	// counted is false where a case is run again, or beside those that were asked for.
 	counted bool
 	fresh   bool
+	// suspect says that the answer is at odds with what is on record about the case.
+	suspect bool
 	// half, if not zero, says which half of the shells previews the case: 1 or 2.
 	half int
 }
@@ -87,36 +60,47 @@ func (c *campaign) direct() driver.Builtin { return driver.Builtin{Request: c.bu
 func (c *campaign) guided() bool { return c.Cases == 0 }
 
 func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expired func() bool) error {
-	var trials []trial
+	var further []*gen.Case
 	for _, n := range numbers {
+		further = append(further, c.source.screened(n, c.Screen)...)
+	}
+	screened, err := c.screen(ctx, further)
+	if err != nil || len(screened) < len(further) {
+		return err
+	}
+	trials := suspects(screened)
+	for i, n := range numbers {
 		tc := c.source.nth(n)
 		a, err := c.judge.Gate.Ask(ctx, judge.Query(tc))
+		if a.Fault == driver.Timeout {
+			a, err = c.judge.Gate.Ask(ctx, judge.Query(tc))
+		}
 		if err != nil {
 			return err
+		}
+		if a.Fault == driver.Timeout {
+			c.recordHang(tc, a)
+			return nil
 		}
 		if err := c.checkShortcuts(ctx, tc, a); err != nil {
 			return err
 		}
 		t := trial{Case: tc, answer: a}
-		isNew := c.guide(t)
-		suspects, others, err := c.screen(ctx, c.source.screened(n, c.Screen))
-		if err != nil {
-			return err
-		}
 		// Half of the turns go to a screened case that is new, where this one is not.
-		if !isNew && n%2 == 1 && n/4 >= len(c.Corpus) {
-			if i := slices.IndexFunc(others, c.guide); i >= 0 {
-				t = others[i]
+		if !c.guide(t) && n%2 == 1 && n/4 >= len(c.Corpus) {
+			others := screened[i*c.Screen:][:c.Screen]
+			if j := slices.IndexFunc(others, func(t trial) bool { return !t.suspect && c.guide(t) }); j >= 0 {
+				t = others[j]
 			}
 		}
 		t.counted, t.fresh = true, n%freshEvery == freshEvery-1
 		if !t.fresh && needsFewShells(t) {
 			t.half = 1 + n/4%2
 		}
-		trials = append(append(trials, t), suspects...)
+		trials = append(trials, t)
 	}
 
-	err := c.tryAllReplies(ctx, w, trials, expired)
+	err = c.tryAllReplies(ctx, w, trials, expired)
 	for _, n := range numbers {
 		if err == nil && c.RealTools > 0 && (n+1)%c.RealTools == 0 && !expired() {
 			err = c.testRealTool(ctx, w, n/c.RealTools)
@@ -142,29 +126,6 @@ func (c *campaign) guide(t trial) bool {
 	kept := c.guided() && t.answer.Took < slow && c.source.keep(t.Case, t.answer.Verdict)
 	c.tally.update(func(r *result.Report) { r.Kept += one(kept) })
 	return kept
-}
-
-// screen has the gate read cases, and tells the suspects from the others.
-func (c *campaign) screen(ctx context.Context, cases []*gen.Case) (suspects, others []trial, err error) {
-	direct := c.direct()
-	for _, tc := range cases {
-		a, err := direct.Ask(ctx, judge.Query(tc))
-		if err != nil {
-			return nil, nil, err
-		}
-		t := trial{Case: tc, answer: a}
-		isSuspect := c.judge.Failure(a).Kind != "" || suspect(tc, a.Verdict)
-		if isSuspect {
-			suspects = append(suspects, t)
-		} else {
-			others = append(others, t)
-		}
-		if tc.Record != nil && !tc.Costly() && c.guided() && (isSuspect || a.Verdict.Work != tc.Record.Work) {
-			c.source.noteChange(tc, isSuspect)
-		}
-	}
-	c.tally.update(func(r *result.Report) { r.Screened += len(cases) })
-	return suspects, others, nil
 }
 
 // tryAllReplies runs trials, and then with other replies those that use them.

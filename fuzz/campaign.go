@@ -66,7 +66,7 @@ type Options struct {
 const grace = 10 * time.Second
 
 // briefLimits end the endless loops that mutation and shrinking make. An ordinary
-// case takes a few milliseconds, and a batch of them some tens.
+// case takes a few milliseconds.
 var briefLimits = sandbox.Limits{Time: 3 * time.Second, CPU: 120 * time.Millisecond, Output: 512 << 10}
 
 // A campaign is the state that the workers share.

@@ -106,7 +106,7 @@ func (w *worker) run(ctx context.Context, tc *gen.Case) ([]judge.Run, error) {
 // preview takes a first look at cases that have the same replies. A case that
 // needs fresh shells has nil runs.
 func (w *worker) preview(ctx context.Context, shells []oracle.Shell, cases []*gen.Case) (runs [][]judge.Run, err error) {
-	// A larger batch would come near the limit on processor time.
+	// A larger batch would come near the limit on output.
 	for chunk := range slices.Chunk(cases, batchSize) {
 		more, err := judge.Preview(ctx, w.oracle, shells, chunk)
 		if err != nil {

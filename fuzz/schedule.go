@@ -9,7 +9,7 @@ import (
 // schedule runs the built-in gate's cases in order until the last one, or until expired.
 func (c *campaign) schedule(ctx context.Context, expired func() bool) error {
 	return c.work(ctx, func(yield func(job) bool) {
-		for _, list := range []iter.Seq[job]{c.extras(), c.batches(expired)} {
+		for _, list := range []iter.Seq[job]{c.sweep(expired), c.extras(), c.batches(expired)} {
 			for j := range list {
 				if expired() || !yield(j) {
 					return

@@ -98,7 +98,7 @@ func (o *Oracle) previewIn(ctx context.Context, shell Shell, cases []Case, indic
 	}
 	var script, commands strings.Builder
 	script.WriteString("exec 8>&1 >/dev/null\n" + o.stubFunctions(replies))
-	job := sandbox.Job{Program: shell.program(), Argv: []string{shell.argv0(), "-c", ". ./preview"}, Replies: replies}
+	job := sandbox.Job{Program: shell.program(), Argv: []string{shell.argv0(), "-c", ". ./preview"}, Replies: replies, Lap: endMark, Laps: len(indices)}
 	for n, i := range indices {
 		c, dir := cases[i], "../"+previewDir(n)
 		job.Dirs = append(job.Dirs, dir)
@@ -114,7 +114,7 @@ func (o *Oracle) previewIn(ctx context.Context, shell Shell, cases []Case, indic
 		}
 		commands.WriteString(c.Command + "\n")
 		// ulimit makes ksh fork, where it would only simulate a subshell.
-		setUp := fmt.Sprintf("ulimit -c 0; cd %s; unset OLDPWD; export %s=%d", dir, caseVariable, n)
+		setUp := fmt.Sprintf("${KSH_VERSION+ulimit -c 0}; cd %s; unset OLDPWD; export %s=%d", dir, caseVariable, n)
 		if needsRealStubs(c) {
 			setUp += "; unset -f " + strings.Join(o.functions(), " ")
 		}
@@ -236,9 +236,11 @@ func (o *Oracle) readPreview(ran sandbox.Result, cases int) []Result {
 		}
 	}
 
-	// Only a case that ran first is sure to be the one that reached a limit.
-	if ended == 0 {
-		results[0].Exceeded = sandbox.Time
+	// Each case has its own time. Of the other limits, only a case that ran first
+	// is sure to be the one that reached them.
+	if ended < cases && (ended == 0 || ran.Exceeded == sandbox.Time) {
+		results[ended].Exceeded = sandbox.Time
+		ended++
 	}
-	return results[:min(max(ended, 1), cases)]
+	return results[:min(ended, cases)]
 }

@@ -35,6 +35,7 @@ func TestPreviewAgreesWithFreshShells(t *testing.T) {
 		{Command: `cd web; env git "a
 b"; sh ../run`, Dirs: []string{"web"}, Files: []oracle.File{{Path: "run", Text: "git diff --quiet || git add"}}},
 		{Command: `git status; fi`},
+		{Command: `echo new > one; : > web/two; cat old >/dev/null`, Dirs: []string{"web"}, Files: []oracle.File{{Path: "old", Text: "a"}}, List: true},
 	}
 	previews, err := o.Preview(t.Context(), o.Shells(), cases, replies)
 	if err != nil {
@@ -54,8 +55,11 @@ b"; sh ../run`, Dirs: []string{"web"}, Files: []oracle.File{{Path: "run", Text: 
 			}
 			for column, want := range fresh {
 				got := previews[i][column]
-				if !slices.Equal(callSet(got), callSet(want)) || got.Rejected != want.Rejected || got.Shell != want.Shell {
+				if !slices.Equal(callSet(got), callSet(want)) || got.Rejected != want.Rejected || got.Shell != want.Shell || !slices.Equal(got.Written, want.Written) {
 					t.Errorf("%q: the preview has %+v, a fresh shell %+v", c.Command, got, want)
+				}
+				if written := []oracle.File{{Path: "one", Text: "new\n"}, {Path: "web/two"}}; c.List && !slices.Equal(want.Written, written) {
+					t.Errorf("%q wrote %+v", c.Command, want.Written)
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -35,6 +36,11 @@ type run struct {
 	pid, pidfd int // pidfd is -1 once the program has ended
 	streams    []*stream
 	output     int // bytes so far, towards Limits.Output
+
+	stdout   *stream
+	laps     int
+	lapStart time.Time
+	lapCPU   time.Duration // spent before lapStart
 }
 
 // A stream is the job's stdout or stderr, or a stub's stdin.
@@ -60,6 +66,7 @@ func (s *supervisor) run(job *Job) (Result, error) {
 	defer unix.Close(stderr)
 	err = errors.Join(err1, err2)
 	if err == nil {
+		r.stdout = r.streams[0]
 		err = r.start(dir, stdout, stderr)
 	}
 	if err == nil {
@@ -141,8 +148,8 @@ func (r *run) environ(dir string) []string {
 // watch serves the job until its last process ends or it passes a limit. It
 // returns [io.EOF] if the host hangs up.
 func (r *run) watch() error {
-	start := time.Now()
-	measured := start
+	r.lapStart = time.Now()
+	measured := r.lapStart
 	for r.result.Exceeded == "" {
 		wait := measureEvery
 		if r.pidfd < 0 {
@@ -158,8 +165,6 @@ func (r *run) watch() error {
 		switch {
 		case r.output > r.Limits.Output:
 			r.result.Exceeded = Output
-		case now.Sub(start) > r.Limits.Time:
-			r.result.Exceeded = Time
 		case now.Sub(measured) >= measureEvery:
 			measured = now
 			r.measure()
@@ -294,7 +299,7 @@ func (r *run) reap() bool {
 	}
 }
 
-// measure checks the job's processes, memory and processor time against the limits.
+// measure checks the job's time, processes and memory against the limits.
 func (r *run) measure() {
 	r.reap()
 	procs, pages := descendants(), 0
@@ -303,8 +308,14 @@ func (r *run) measure() {
 		pages += p.pages
 		cpu += p.cpu
 	}
+	if r.laps < r.job.Laps {
+		laps := bytes.Count(r.stdout.text, []byte(r.job.Lap))
+		if laps > r.laps {
+			r.laps, r.lapStart, r.lapCPU = laps, time.Now(), cpu
+		}
+	}
 	switch {
-	case r.Limits.CPU > 0 && cpu > r.Limits.CPU:
+	case time.Since(r.lapStart) > r.Limits.Time, r.Limits.CPU > 0 && cpu-r.lapCPU > r.Limits.CPU:
 		r.result.Exceeded = Time
 	case len(procs) > r.Limits.Processes:
 		r.result.Exceeded = Processes

@@ -105,6 +105,10 @@ type Job struct {
 	Watch []string
 	// List names the directories that [Result.Listed] is about, by relative paths.
 	List []string
+	// Lap is text that a job of several parts prints after each. The limits on time
+	// and processor time then start anew, at most Laps times.
+	Lap  string
+	Laps int
 	// Keep keeps the files of the job before, which are otherwise wiped.
 	Keep bool
 }
