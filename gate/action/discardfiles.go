@@ -179,7 +179,7 @@ func (d *discarder) readReadTree(args []call.Arg) {
 }
 
 func (d *discarder) readCheckoutIndex(args []call.Arg) {
-	c, ok := parseGit("a,all ignore-skip-worktree-bits f,force q,quiet n,no-create u,index z, stdin temp prefix= stage=", args)
+	c, ok := parseGit("a,all ignore-skip-worktree-bits f,force q,quiet n,no-create u,index z, stdin temp prefix= stage=!", args)
 	switch {
 	case !ok || !c.on("force") || c.on("temp") || c.value("prefix") != "":
 	case c.on("stdin"):
@@ -317,12 +317,11 @@ func (d *discarder) readSubmodule(args []call.Arg) {
 }
 
 func (d *discarder) readWorktree(args []call.Arg) {
-	c, ok := parseGit(worktreeOptions, args)
-	switch {
-	case !ok || len(c.operands) < 2:
-	case c.operands[0] == "remove", c.operands[0] == "move":
-		d.note(RemoveWorktree{In: d.in, Name: c.operands[1], Force: c.on("force"), Move: c.operands[0] == "move"})
-	case c.operands[0] == "add" && c.on("B"):
-		d.drop(DropRef{Ref: branchRef(c.value("B")), To: c.operand(2, head)})
+	switch verb, c, ok := parseVerb("worktree", args); {
+	case !ok || len(c.operands) == 0:
+	case verb == "remove", verb == "move":
+		d.note(RemoveWorktree{In: d.in, Name: c.operands[0], Force: c.on("force"), Move: verb == "move"})
+	case verb == "add" && c.on("B"):
+		d.drop(DropRef{Ref: branchRef(c.value("B")), To: previous(c.operand(1, head))})
 	}
 }

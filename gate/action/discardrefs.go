@@ -12,7 +12,7 @@ func (d *discarder) readStash(args []call.Arg) {
 	if len(args) > 0 && !hasPrefix(args[0].Word, "-") {
 		verb, args = args[0].Word, args[1:]
 	}
-	c, ok := parseGit(gitOptions("stash")+" pathspec-from-file= pathspec-file-nul", args)
+	c, ok := parseGit(verbOptions("stash", verb), args)
 	if !ok {
 		return
 	}
@@ -152,26 +152,23 @@ func (d *discarder) dropDestination(spec Refspec, to call.Word) {
 }
 
 func (d *discarder) readRemote(args []call.Arg) {
-	c, ok := parseGit("v,verbose n,dry-run p,prune", args)
-	if !ok || c.on("dry-run") {
-		return
-	}
-	switch verb := c.operand(0, ""); {
+	verb, c, ok := parseVerb("remote", args)
+	switch {
+	case !ok || c.on("dry-run"):
 	case verb == "update" && c.on("prune"):
 		d.note(DropTracking{d.in, call.Unknown})
 	case call.OneOf(string(verb), "prune remove rm"):
-		for _, name := range c.operands[1:] {
+		for _, name := range c.operands {
 			d.note(DropTracking{d.in, name + "/" + call.Unknown})
 		}
 	}
 }
 
 func (d *discarder) readReflog(args []call.Arg) {
-	c, ok := parseGit("n,dry-run rewrite updateref verbose expire=! expire-unreachable=! stale-fix all single-worktree", args)
+	verb, c, ok := parseVerb("reflog", args)
 	if !ok || c.on("dry-run") {
 		return
 	}
-	verb := c.operand(0, "")
 	if verb != "delete" && verb != "drop" && (verb != "expire" || !c.on("expire", "expire-unreachable")) {
 		return
 	}
@@ -179,7 +176,7 @@ func (d *discarder) readReflog(args []call.Arg) {
 	if others {
 		d.note(Stash{In: d.in, Op: StashClear})
 	}
-	for _, operand := range c.operands[1:] {
+	for _, operand := range c.operands {
 		switch name := call.Word(strings.TrimPrefix(string(operand), "refs/")); {
 		case name == "stash":
 			d.note(Stash{In: d.in, Op: StashClear})

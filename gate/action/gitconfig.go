@@ -78,16 +78,8 @@ func scopeOf(c *cmdline) (Scope, bool) {
 	}
 }
 
-const remoteAddOptions table = `f,fetch tags t,track= m,master= mirror?`
-
 func (g *git) remote(args []call.Arg) {
-	c, ok := parseGitLeading("v,verbose", args)
-	if !ok {
-		return
-	}
-	verb, _ := c.next()
-	options := map[call.Word]table{"add": remoteAddOptions, "prune": "n,dry-run", "update": "p,prune", "rename": "progress"}[verb]
-	c, ok = parseGit(options, c.rest)
+	verb, c, ok := parseVerb("remote", args)
 	if !ok || c.on("dry-run") {
 		return
 	}

@@ -38,6 +38,18 @@ func parseGitLeading(t table, args []call.Arg) (*cmdline, bool) {
 	return c, true
 }
 
+// parseVerb is [parseGit] for a subcommand whose first operand is a verb with
+// options of its own.
+func parseVerb(command string, args []call.Arg) (verb call.Word, c *cmdline, ok bool) {
+	c, ok = parseGitLeading("v,verbose", args)
+	if !ok {
+		return "", nil, false
+	}
+	verb, _ = c.next()
+	c, ok = parseGit(verbOptions(command, verb), c.rest)
+	return verb, c, ok
+}
+
 func endsOptions(word call.Word) bool { return word == "--" || word == "--end-of-options" }
 
 func (c *cmdline) gitArg(t table) (ok bool) {

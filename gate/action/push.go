@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -222,10 +223,7 @@ func (c Config) defaultRemote() call.Word {
 			only = rest[:end]
 		}
 	}
-	if only == "" {
-		return "origin"
-	}
-	return call.Word(only)
+	return call.Word(cmp.Or(only, "origin"))
 }
 
 const subtreeOptions table = `q,quiet d,debug P,prefix= annotate= b,branch= ignore-joins onto= rejoin squash

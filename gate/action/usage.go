@@ -58,6 +58,42 @@ func gitOptions(command string) table {
 	return ""
 }
 
+// verbOptions returns the options of one verb of a subcommand, such as git stash
+// drop. Another verb's must not make an abbreviation ambiguous.
+func verbOptions(command string, verb call.Word) table {
+	const stashOptions = "k,keep-index S,staged p,patch q,quiet u,include-untracked a,all m,message="
+	const reflogOptions = "n,dry-run rewrite updateref verbose"
+	switch command + " " + string(verb) {
+	case "stash push":
+		return stashOptions + " pathspec-from-file= pathspec-file-nul"
+	case "stash save":
+		return stashOptions
+	case "stash pop", "stash apply":
+		return "q,quiet index"
+	case "stash drop":
+		return "q,quiet"
+	case "reflog expire":
+		return reflogOptions + " expire=! expire-unreachable=! stale-fix all single-worktree"
+	case "reflog delete":
+		return reflogOptions
+	case "reflog drop":
+		return "all single-worktree"
+	case "remote add":
+		return "f,fetch tags t,track= m,master= mirror?"
+	case "remote prune":
+		return "n,dry-run"
+	case "remote update":
+		return "p,prune"
+	case "remote rename":
+		return "progress"
+	case "worktree add":
+		return worktreeOptions
+	case "worktree remove", "worktree move":
+		return "f,force"
+	}
+	return ""
+}
+
 // ghOptions is [gitOptions] for gh, whose command is the first one or two words.
 func ghOptions(group, verb string) table {
 	options, _ := localCommand(group + " " + verb)

@@ -19,7 +19,9 @@ type State struct {
 
 // State reads the repository.
 func (l *Lab) State(ctx context.Context) (State, error) {
-	out, err := l.Output(ctx, "sh", "-c", `read -r head <.git/HEAD; echo "${head#ref: }"; git show-ref -d; git ls-files -s`)
+	const script = `read -r head <.git/HEAD || read -r head <"$(git rev-parse --git-dir)/HEAD"
+		echo "${head#ref: }"; git show-ref -d; git ls-files -s`
+	out, err := l.Output(ctx, "sh", "-c", script)
 	head, out, _ := strings.Cut(out, "\n")
 	s := State{Head: head, Refs: make(map[string]string), Index: make(map[string]string)}
 	for line := range strings.Lines(out) {

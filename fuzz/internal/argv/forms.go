@@ -65,12 +65,8 @@ func (b *builder) form() {
 
 // addFlag puts a flag from the manual after the subcommand.
 func (b *builder) addFlag() {
-	for at := min(len(b.Argv), 3); at > 1; at-- {
-		l := b.line(strings.Join(b.Argv[:at], " "))
-		if b.manual.of(l.command) != nil {
-			l.draw(1)
-			b.Argv = slices.Concat(b.Argv[:at], l.spell(), b.Argv[at:])
-			return
-		}
-	}
+	at, command := b.manual.commandOf(b.Argv)
+	l := b.line(command)
+	l.draw(1)
+	b.Argv = slices.Concat(b.Argv[:at], l.spell(), b.Argv[at:])
 }

@@ -77,3 +77,33 @@ func TestAnInputMayNotMoveAwayFromTheTool(t *testing.T) {
 		t.Errorf("if another version had done otherwise: %+v", m)
 	}
 }
+
+// A table of the gate's that has an option too many, or too few, takes a valid
+// abbreviation for an ambiguous one or for another option.
+func TestAbbreviationsReadLikeTheirOptions(t *testing.T) {
+	m := manual(t, open(t))
+	done := map[string]bool{}
+	for _, form := range Forms() {
+		at, command := m.commandOf(form.Argv)
+		r := form.readInProcess()
+		if done[command] || form.isGH() || form.Twin != nil || len(r.Discards)+len(r.Actions) == 0 {
+			continue
+		}
+		done[command] = len(r.Discards) > 0
+		with := func(flag string, o option) string {
+			c := form
+			if o.valued {
+				flag += "=1"
+			}
+			c.Argv = slices.Concat(form.Argv[:at], []string{flag}, form.Argv[at:])
+			return Fingerprint(c)
+		}
+		for _, o := range m.of(command) {
+			name := o.names[len(o.names)-1]
+			short := m.abbreviations(command, name)
+			if len(short) > 0 && with(short[0], o) != with(name, o) {
+				t.Errorf("%s: %s is not read as %s", form, short[0], name)
+			}
+		}
+	}
+}

@@ -120,7 +120,7 @@ func (m modelLab) GitConfig(action.Repo) (action.Config, error) {
 		switch n := len(argv); {
 		case n < 4:
 		case argv[1] == "remote" || argv[2] == "--unset":
-			config = slices.DeleteFunc(config, func(s action.Setting) bool { return strings.Contains(s.Key, argv[3]) })
+			config = slices.DeleteFunc(config, func(s action.Setting) bool { return strings.Contains(s.Key+"="+string(s.Value), argv[3]) })
 		case argv[1] == "config":
 			s := action.Setting{Key: strings.ToLower(argv[n-2]), Value: call.Word(argv[n-1])}
 			if argv[2] == "--global" {
@@ -135,7 +135,7 @@ func (m modelLab) GitConfig(action.Repo) (action.Config, error) {
 func (modelLab) Branch(action.Repo) (string, error) { return "topic", nil }
 
 func (modelLab) CommonDir(repo action.Repo) (string, error) {
-	if strings.HasPrefix(path.Clean(string(repo.Dir))+"/", modelWorkTree+"/") {
+	if strings.TrimSuffix(path.Clean(string(repo.Dir)), "/sub") == modelWorkTree {
 		return modelWorkTree + "/.git", nil
 	}
 	return "", nil

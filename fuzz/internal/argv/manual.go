@@ -34,6 +34,17 @@ func (m *Manual) of(command string) []option {
 	return m.options[command]
 }
 
+// commandOf returns the command with options that a call starts with, if any, and
+// the number of its words.
+func (m *Manual) commandOf(argv []string) (words int, command string) {
+	for n := min(len(argv), 3); n > 1; n-- {
+		if command := strings.Join(argv[:n], " "); m.of(command) != nil {
+			return n, command
+		}
+	}
+	return 0, ""
+}
+
 // abbreviations returns the starts of one of git's long flags that no other has.
 func (m *Manual) abbreviations(command, name string) []string {
 	shortest := len("--x")

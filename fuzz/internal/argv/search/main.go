@@ -124,8 +124,10 @@ func measure(c argv.Case, neighbours ...argv.Case) *entry {
 
 // A pool holds the best candidates for each branch, the best first.
 type pool struct {
-	best  map[int][]*entry
-	forms []*entry
+	best map[int][]*entry
+	// fixed holds those that are kept whatever they take: the forms, each of which
+	// was written to show something, and without a search the old inputs.
+	fixed []*entry
 	// parents holds all that were ever among the best.
 	parents []*entry
 	seen    map[string]bool
@@ -173,11 +175,13 @@ func search(manual *argv.Manual, seed int64, spend time.Duration) *pool {
 	p := &pool{best: map[int][]*entry{}, seen: map[string]bool{}}
 	for _, c := range argv.Forms() {
 		if e := p.add(c, true); e != nil {
-			p.forms = append(p.forms, e)
+			p.fixed = append(p.fixed, e)
 		}
 	}
 	for _, in := range argv.Inputs() {
-		p.add(in.Case, true)
+		if e := p.add(in.Case, true); e != nil && spend == 0 {
+			p.fixed = append(p.fixed, e)
+		}
 	}
 	rng := rand.New(rand.NewSource(seed))
 	parent := func() argv.Case { return p.parents[rng.Intn(len(p.parents))].Case }
@@ -199,10 +203,9 @@ type selection struct {
 	kept   map[string]*entry
 }
 
-// choose keeps every form, since each was written to show something, and then
-// adds examples to the branches that lack them.
+// choose keeps the fixed cases, and adds examples to the branches that lack them.
 func (s *selection) choose(ctx context.Context, found *pool) error {
-	for _, e := range found.forms {
+	for _, e := range found.fixed {
 		if err := s.try(ctx, e, true); err != nil {
 			return err
 		}
