@@ -29,7 +29,7 @@ func (t *Tester) lookup(ctx context.Context, c Case, k *known) lookup {
 // read returns what the gate says of a case that the lab is prepared for, and the
 // refs that it expects a push to send.
 func (l lookup) read(c Case) (r reading, planned facts, err error) {
-	if r = c.readInProcess(); r.Fault == "hangs" {
+	if r = c.readInProcess(); r.Fault == hangs {
 		return r, nil, nil
 	}
 	reader := &action.Reader{Lookup: l}

@@ -94,9 +94,11 @@ func (t *Tester) reset(ctx context.Context, start realtool.Start, files map[stri
 	return err
 }
 
+var onlyRemote = regexp.MustCompile(`^gh (api|pr (ready|review|edit)) `)
+
 // call makes a call, and notes whether it may change the lab.
 func (t *Tester) call(ctx context.Context, c realtool.Call) (realtool.Result, error) {
-	if len(c.Argv) < 2 || c.Argv[0] != "gh" || c.Argv[1] != "api" {
+	if !onlyRemote.MatchString(strings.Join(c.Argv, " ")) {
 		t.untouched = ""
 	}
 	return t.lab.Run(ctx, c)

@@ -30,22 +30,36 @@ type reading struct {
 	Fault string
 }
 
-// patience is how long the gate may take over a case, which needs microseconds.
+// patience is how long the gate may take over some cases, which need microseconds each.
 const patience = 5 * time.Second
+
+// patiently returns what do returns, unless that takes too long.
+func patiently[T any](do func() T) (result T, ended bool) {
+	done := make(chan T, 1)
+	go func() { done <- do() }()
+	select {
+	case result = <-done:
+		return result, true
+	case <-time.After(patience):
+		return result, false
+	}
+}
+
+const hangs = "hangs"
 
 // readInProcess reads a case without the lab.
 func (c Case) readInProcess() reading {
-	done := make(chan reading, 1)
-	go func() {
-		r, _ := c.read(&action.Reader{Lookup: modelLab(c)}, modelWorkTree, func(action.Action) {}) // its lookups cannot fail
-		done <- r
-	}()
-	select {
-	case r := <-done:
-		return r
-	case <-time.After(patience):
-		return reading{Fault: "hangs"}
+	r, ended := patiently(c.readInModel)
+	if !ended {
+		r.Fault = hangs
 	}
+	return r
+}
+
+// readInModel is [Case.readInProcess] with no limit on time.
+func (c Case) readInModel() reading {
+	r, _ := c.read(&action.Reader{Lookup: modelLab(c)}, modelWorkTree, func(action.Action) {}) // its lookups cannot fail
+	return r
 }
 
 // read gives a case's calls to a reader. Note is given the earlier calls' actions.

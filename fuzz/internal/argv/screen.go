@@ -18,7 +18,7 @@ const screened = 200
 // so that a suspect which the real tool clears cannot crowd them out.
 func Screen(m *Manual, seed int64, n int) []Case {
 	if n%2 == 0 {
-		if found := suspects(m, seed, n); found != nil {
+		if found, _ := patiently(func() []Case { return suspects(m, seed, n) }); found != nil {
 			return found
 		}
 	}
@@ -34,7 +34,7 @@ func suspects(m *Manual, seed int64, n int) []Case {
 			return []Case{b.Case}
 		}
 		one, other := (&builder{rng: rng, manual: m, free: true}).twins()
-		if !reflect.DeepEqual(one.readInProcess().Actions, other.readInProcess().Actions) {
+		if !reflect.DeepEqual(one.readInModel().Actions, other.readInModel().Actions) {
 			return []Case{one, other}
 		}
 	}
@@ -44,7 +44,7 @@ func suspects(m *Manual, seed int64, n int) []Case {
 func (b *builder) readsAsLabelled() bool {
 	var effects action.Effect
 	unclear := false
-	r := b.readInProcess()
+	r := b.readInModel()
 	for _, a := range r.Actions {
 		_, is := a.(action.Unclear)
 		effects, unclear = effects|a.Effects(), unclear || is
