@@ -55,11 +55,15 @@ type Call struct {
 	// or a file on disk. It returns [Unknown] where it cannot tell.
 	File func(path Word) Word
 	// Guess marks a call that is made only if an unknown program turns out to
-	// run its arguments, as in "$runner" git push.
+	// run its arguments, as in "$runner" git push, or if a form that is not
+	// modelled exactly does other than expected.
 	Guess bool
 	// Derived marks a Guess that repeats the call before it, with unknown text
 	// replaced by text that it may come from, as in "echo -f; git push $_".
 	Derived bool
+	// Vague marks a Guess that only says which parts of another call are not
+	// certain. Nothing suggests other text for them, so it breaks no rule.
+	Vague bool
 	// Script is the file on disk that makes the call, or "" if the command's
 	// own text does.
 	Script string

@@ -46,7 +46,6 @@ func (in *interp) let(exprs []syntax.ArithmExpr) state.Worlds {
 	if in.is(dialect.Dash) {
 		return in.commandNotFound()
 	}
-	in.rareIn(dialect.Zsh, "let") // whose operands may be patterns there
 	var last number
 	for _, x := range exprs {
 		if w, ok := x.(*syntax.Word); ok {
@@ -58,24 +57,28 @@ func (in *interp) let(exprs []syntax.ArithmExpr) state.Worlds {
 	return in.done(in.unlessTainted(last.truth()))
 }
 
-// arith evaluates an expression.
-func (in *interp) arith(x syntax.ArithmExpr) number {
-	forms := in.rareForms
-	n := in.evaluate(x)
-	if max(n.n, -n.n) >= 1<<50 {
-		in.Rare("a large number")
+// calculation evaluates a whole expression.
+func (in *interp) calculation(x syntax.ArithmExpr) number {
+	if !plainStatement(x) {
+		in.Rare("this arithmetic")
 	}
-	if in.spoiled(forms) {
-		return number{}
+	n := in.arith(x)
+	if !n.known {
+		in.mayExit(dialect.AnyShell)
 	}
 	return n
 }
 
-func (in *interp) evaluate(x syntax.ArithmExpr) number {
+func (in *interp) arith(x syntax.ArithmExpr) number {
 	in.Spend(1)
+	if in.blind() && x != nil {
+		in.blindExpansion(x)
+		return number{}
+	}
 	switch x := x.(type) {
 	case *syntax.Word:
-		return in.arithText(in.operandText(x))
+		// Single quotes do not stop substitutions here.
+		return in.arithText(flatten(in.parts(nil, x.Parts, doubleQuoted)))
 	case *syntax.ParenArithm:
 		return in.arith(x.X)
 	case *syntax.UnaryArithm:
@@ -86,76 +89,28 @@ func (in *interp) evaluate(x syntax.ArithmExpr) number {
 	return number{}
 }
 
-// operandText expands a word of an expression.
-func (in *interp) operandText(w *syntax.Word) string {
-	// Single quotes do not stop substitutions here.
-	text := flatten(in.parts(nil, w.Parts, doubleQuoted))
-	if w.Lit() != "" {
-		return text
-	}
-	if strings.TrimSpace(text) == "" && in.is(dialect.Dash) || strings.IndexAny(in.src.TextOf(w), `'"`) == 0 {
-		in.mayFail()
-	}
-	if in.counted && strings.ContainsAny(in.src.TextOf(w), "$`") {
-		in.Rare("an expansion after an assignment") // shells expand all words before they count
-	}
-	return text
-}
-
-// operand evaluates one side of an operator. Shells paste the text of an expansion
-// into the expression, so one that is no plain number or name is not modelled.
-func (in *interp) operand(x syntax.ArithmExpr) number {
-	w, ok := x.(*syntax.Word)
-	if !ok {
-		return in.arith(x)
-	}
-	in.Spend(1)
-	text := strings.TrimSpace(in.operandText(w))
-	n := in.arithText(text)
-	if hole.Known(text) && (text == "" || !syntax.ValidName(text) && !constant(text).known && w.Lit() == "") {
-		in.mayFail()
-	}
-	return n
-}
-
 // maxIndirection bounds how far variables that hold expressions are followed.
 const maxIndirection = 8
 
 // arithText evaluates text that is a number, a variable's name or an expression.
 func (in *interp) arithText(text string) number {
 	text = strings.TrimSpace(text)
-	if strings.Contains(text, "#") && in.is(dialect.Dash) || text == "08" || text == "09" {
-		in.mayFail()
+	unknown := len(text) == len(hole.Unknown) && !hole.Known(text)
+	if !isNumber(text) && !unknown && (in.indirection > 0 || !syntax.ValidName(text)) {
+		in.Rare("an operand that is no number")
 	}
-	if n := constant(text); n.known {
-		if max(n.n, -n.n) >= 1<<50 {
-			in.Rare("a large number")
-		}
+	if n := constant(text); n.known || unknown || in.indirection >= maxIndirection {
 		return n
-	}
-	if in.indirection >= maxIndirection {
-		in.mayFail()
-		return number{}
-	}
-	if len(text) == len(hole.Unknown) && !hole.Known(text) {
-		return number{}
 	}
 	outer := in.scope
 	defer func() { in.scope = outer }()
 	in.indirection++
 	if syntax.ValidName(text) {
-		value := in.scalar(text)
-		if hole.Known(value) && !constant(value).known || value == "" && in.flag(state.Nounset) {
-			in.Rare("a variable that holds no number")
-		}
-		return in.arithText(value)
+		return in.arithText(in.scalar(text))
 	}
 	in.Spend(20 + len(text))
 	src, x := parse.Arithmetic(text)
 	if w, isWord := x.(*syntax.Word); x == nil || isWord && w.Lit() != "" {
-		if hole.Known(text) {
-			in.mayFail()
-		}
 		return number{}
 	}
 	in.src = src
@@ -187,12 +142,7 @@ func constant(text string) number {
 func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 	w, ok := target.(*syntax.Word)
 	if !ok {
-		in.mayFail()
 		return number{}
-	}
-	defer func() { in.counted = true }()
-	if in.havocRun {
-		v = number{}
 	}
 	if p, ok := w.Parts[0].(*syntax.ParamExp); ok && p.Index != nil && p.Param != nil {
 		in.assignItem(p.Param.Value, in.subscript(p.Index, in.mayBe(p.Param.Value, state.Assoc)), v.String(), false)
@@ -203,17 +153,11 @@ func (in *interp) setNumber(target syntax.ArithmExpr, v number) number {
 }
 
 func (in *interp) unary(x *syntax.UnaryArithm) number {
-	if _, simple := x.X.(*syntax.Word); !simple || x.Op == syntax.BitNegation {
-		in.Rare("this unary operator")
-	}
-	v := in.operand(x.X)
+	v := in.arith(x.X)
 	switch x.Op {
 	case syntax.Inc, syntax.Dec:
 		if in.is(dialect.Dash) {
-			if x.Post {
-				in.mayFail()
-			}
-			return v // two signs
+			in.mayFail()
 		}
 		next := number{v.n + 1, v.known}
 		if x.Op == syntax.Dec {
@@ -253,17 +197,12 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 		}
 		return in.arith(branches.Y)
 	}
-	left, right := in.operand(x.X), in.operand(x.Y)
+	left, right := in.arith(x.X), in.arith(x.Y)
 	op := x.Op.String()
-	if !call.OneOf(op, "+ - * / % < <= > >= == != += -= *=") {
-		in.Rare("the operator " + op)
-	}
-	switch {
-	case x.Op == syntax.Comma:
+	if x.Op == syntax.Comma {
 		return right
-	case call.OneOf(op, "/ % /= %=") && !right.known:
-		in.mayExit(dialect.AnyShell)
-	case call.OneOf(op, "/ % /= %=") && right.n == 0:
+	}
+	if call.OneOf(op, "/ %") && right.known && right.n == 0 || max(left.n, -left.n, right.n, -right.n) >= 1<<31 {
 		in.mayFail()
 	}
 	if len(op) > 1 && strings.HasSuffix(op, "=") && !call.OneOf(op, "== != <= >=") {

@@ -28,8 +28,14 @@ func (in *interp) asArray(name string) *state.Variable {
 }
 
 func (in *interp) assignArray(u update) {
+	if in.attrsOf(u.name)&state.Exported != 0 {
+		in.Rare("an exported array")
+	}
 	v := state.NewArray(nil)
 	if u.adds {
+		if old := in.lookup(u.name); old != nil && old.Shape == state.Scalar {
+			in.Rare("a scalar that becomes an array")
+		}
 		v = in.asArray(u.name)
 	} else if u.keyed || in.mayBe(u.name, state.Assoc) {
 		v.Shape = state.Assoc
@@ -44,7 +50,6 @@ func (in *interp) assignArray(u update) {
 			i++
 			in.setItem(v, subscript{text: e.Text}, u.elems[i].Text, false)
 		case v.Shape == state.Assoc:
-			in.mayFail()
 			in.setItem(v, subscript{text: hole.Unknown}, e.Text, false)
 		default:
 			v.Items = append(v.Items, state.Item{Field: e.Field, Index: v.End()})
@@ -57,23 +62,12 @@ func (in *interp) assignArray(u update) {
 // they so make unknown.
 func (in *interp) setArray(name string, v *state.Variable) {
 	name = in.referent(name)
-	if a := in.attrsOf(name) & converting; a != 0 {
-		for i, it := range v.Items {
-			if a != state.Integer || !decimal(it.Text).known {
-				v.Items[i].Text = in.unmodelled("an attribute of an array", it.Text)
-			}
-		}
-		v.Attrs |= a
-	}
 	if name == "argv" && in.is(dialect.Zsh) {
 		in.setParams(v.Fields())
 		return
 	}
 	in.setVar(name, v)
 }
-
-// converting holds the attributes that change what is assigned.
-const converting = state.Integer | state.Lowercase | state.Uppercase | state.Formatted
 
 // scramble makes an array any number of unknown words, which may be those it
 // had or some more.
@@ -89,11 +83,7 @@ type subscript struct{ text string }
 
 func (in *interp) subscript(x syntax.ArithmExpr, keyed bool) subscript {
 	if !keyed {
-		n := in.arith(x)
-		if pair, ok := x.(*syntax.BinaryArithm); ok && pair.Op == syntax.Comma && in.is(dialect.Zsh) {
-			return subscript{hole.Unknown} // a range
-		}
-		return subscript{n.String()}
+		return subscript{in.arith(x).String()}
 	}
 	if w, ok := x.(*syntax.Word); ok {
 		key := in.text(w)
@@ -111,6 +101,7 @@ func (in *interp) indexedName(name string) (array string, at subscript, ok bool)
 	if !ok {
 		return "", subscript{}, false
 	}
+	in.Rare("a subscript in a name")
 	index = strings.TrimSuffix(index, "]")
 	if index != "@" && index != "*" && !in.mayBe(array, state.Assoc) {
 		index = in.arithText(index).String()
@@ -167,11 +158,7 @@ func (in *interp) setItem(v *state.Variable, at subscript, text string, adds boo
 		if found {
 			it = v.Items[pos]
 		}
-	case v.Shape == state.Array && (it.Index < 0 || it.Index > len(v.Items) && in.is(dialect.Zsh)):
-		if it.Index < 0 {
-			in.mayFail()
-		}
-		in.scramble(v, "a subscript out of range", text)
+	case v.Shape == state.Array && it.Index < 0:
 		return
 	}
 	if adds {

@@ -32,6 +32,12 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 	}
 	text := outline.String()
 	count := strings.Count(text, "{")
+	if count > 0 && strings.ContainsAny(in.src.TextOf(w), ",.") {
+		in.dependsOnOptions()
+	}
+	if count > 0 && len(w.Parts) > 1 && strings.Contains(in.src.TextOf(w), ",") {
+		in.rareIn(dialect.Ksh, "a comma in quotes between braces")
+	}
 	if count == 0 || !strings.Contains(text, ",") && !strings.Contains(text, "..") || in.is(dialect.Dash) {
 		return [][]syntax.WordPart{w.Parts}
 	}
@@ -47,7 +53,7 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 	}
 	// Only bash expands braces before all else.
 	if len(words) == 1 || len(w.Parts) > 1 || strings.ContainsAny(strings.TrimPrefix(text, "~/"), `~\`) || count != strings.Count(text, "}") {
-		in.rareIn(dialect.Zsh|dialect.Ksh, "this brace expansion")
+		in.Rare("this brace expansion")
 	}
 	return words
 }
@@ -94,8 +100,8 @@ func (in *interp) unfold(parts []syntax.WordPart) [][]syntax.WordPart {
 		endings := [][]syntax.WordPart{{part}}
 		if b, ok := part.(*syntax.BraceExp); ok && b.Sequence {
 			endings = in.sequence(b)
-			// Shells differ on steps, and on signs with leading zeros.
-			if len(b.Elems) > 2 || padded(b.Elems[0].Lit()) || padded(b.Elems[1].Lit()) {
+			// Shells differ on steps, letters and leading zeros.
+			if len(b.Elems) > 2 || !isNumber(b.Elems[0].Lit()) || !isNumber(b.Elems[1].Lit()) {
 				in.Rare("this sequence")
 			}
 		} else if ok {

@@ -134,6 +134,7 @@ func (in *interp) ifClause(c *syntax.IfClause, ws state.Worlds) (out state.World
 }
 
 func (in *interp) caseClause(c *syntax.CaseClause) (out state.Worlds) {
+	in.substituted = status.Success
 	subject := in.text(c.Word)
 	if in.w.Flow != state.Running {
 		return in.done(status.Nonzero)
@@ -151,12 +152,13 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out state.Worlds) {
 			}
 			return in.done(found)
 		})
+		unmatched = unmatched.Or(in.substituted) // ksh keeps the status of a substitution
 		yes, no, gone := in.byStatus(tried)
 		if len(item.Stmts) > 0 {
 			yes.WithStatus(before)
 		}
 		ran := in.conditionally(item.Stmts, in.join(yes, falling), len(no)+len(out) == 0)
-		out, untried, falling = in.join(out, gone), no, nil
+		out, untried, falling, in.substituted = in.join(out, gone), no, nil, status.Success
 		if item.Op != syntax.Break {
 			ran, out = in.separateJumps(ran, out)
 		}

@@ -87,10 +87,10 @@ func (in *interp) overSoftBudget() bool { return in.readingWork > in.bounds.soft
 // ended it.
 func (in *interp) withinBudget(most int, f func()) (why string) {
 	b := in.opts.Budget
-	ceiling, w, decisions, scope := b.ceiling, in.w, in.decisions, in.scope
+	ceiling, step, scope := b.ceiling, in.step, in.scope
 	b.ceiling = most
 	defer func() {
-		b.ceiling, in.w, in.decisions, in.scope = ceiling, w, decisions, scope
+		b.ceiling, in.step, in.scope = ceiling, step, scope
 		switch r := recover().(type) {
 		case nil:
 		case limitExceeded:

@@ -19,7 +19,7 @@ import (
 // shellsWithout returns the shells in which a command of the others does not exist.
 func shellsWithout(builtin string) dialect.Set {
 	switch builtin {
-	case "source", "typeset", "let", "[[":
+	case "source", "typeset", "let":
 		return dialect.Dash
 	case "local":
 		return dialect.Ksh
@@ -39,22 +39,32 @@ func shellsWithout(builtin string) dialect.Set {
 	return 0
 }
 
-// builtin runs a command of the shell's own, if name is one.
-func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
-	if missing := shellsWithout(name); missing != 0 && in.is(missing) {
-		return in.commandNotFound(), true
+// builtin runs one of the [builtins].
+func (in *interp) builtin(name string, args []hole.Field) state.Worlds {
+	if missing := shellsWithout(name); missing != 0 && !in.blind() && in.is(missing) {
+		return in.commandNotFound()
 	}
-	if ws, ok := in.control(name, args); ok {
-		return ws, true
+	if !plainBuiltin(name, args) {
+		in.Rare("this use of " + name)
 	}
-	if (name == "echo" || name == "printf") && (process{in}).OutputUsed() && !plainPrinting(name, args) || name == "print" {
-		in.Rare("printing this")
+	runs := call.OneOf(name, "eval . source emulate trap alias command builtin exec noglob nocorrect -")
+	switch {
+	case in.blind() && runs && !hole.Known(hole.Join(args, "")):
+		return in.anything()
+	case runs:
+		return in.control(name, args)
+	case call.OneOf(name, "cd chdir pushd popd"):
+		return in.done(in.changeDir(name, args))
+	case in.blind():
+		return in.blindBuiltin(args)
+	case call.OneOf(name, "exit return break continue"):
+		return in.jump(name, args)
+	case name == "echo" || name == "printf" && (len(args) <= 2 || args[0].Text != "-v"):
+		return in.confined(func() state.Worlds { return in.done(in.print(in.printer(), name, args)) })
 	}
 	s := status.Success
 	switch name {
 	case ":":
-	case "echo":
-		in.write(in.printer().Echo(args))
 	case "print":
 		if opts, _ := getopt.Parse(args, "ufv", ""); !opts.Only("nrlR") || opts.Has("l", "R") && in.is(dialect.Ksh) {
 			in.clobber("this option of print", args, args)
@@ -62,7 +72,7 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 			in.write(in.printer().Print(args))
 		}
 	case "printf":
-		s = in.printfBuiltin(args)
+		s = in.printToVariable(args[1].Text, args[2:])
 	case "true", "false", "pwd":
 		s, _ = tool.Run(process{in}, name, args)
 	case "test", "[":
@@ -91,38 +101,25 @@ func (in *interp) builtin(name string, args []hole.Field) (state.Worlds, bool) {
 	case "getopts":
 		s = in.getopts(args)
 	case "let":
-		in.Rare("let")
 		for _, arg := range args {
 			s = in.unlessTainted(in.arithText(arg.Text).truth())
 		}
-	case "alias":
-		s = in.alias(args)
 	case "unalias":
 		s = in.unalias(args)
-	case "cd", "chdir", "pushd", "popd":
-		s = in.changeDir(name, args)
 	case "type", "whence":
 		s = in.which(args, name == "whence" || len(args) > 0 && call.OneOf(args[0].Text, "-p -P"))
-	case "dirs":
-		if len(args) > 0 && args[0].Text == "-c" {
-			in.set(state.KeyDirStack, nil)
-		}
-		s = in.opaque(nil)
 	case "kill":
 		s = in.opaque(nil)
 		in.mayExit(dialect.AnyShell)
-	case "wait", "hash", "umask", "ulimit", "jobs", "disown":
-		s = in.opaque(nil)
 	default:
-		return nil, false
+		s = in.opaque(nil)
 	}
-	return in.done(s), true
+	return in.done(s)
 }
 
 // clobber stands for a builtin that is not modelled. It may print some sources,
 // or put them in any variable that its arguments name.
 func (in *interp) clobber(construct string, args, sources []hole.Field) {
-	in.mayFail()
 	text := in.unmodelled(construct, strings.Join(hole.Texts(sources), " "))
 	in.write(text)
 	for _, f := range args {
@@ -133,58 +130,44 @@ func (in *interp) clobber(construct string, args, sources []hole.Field) {
 	}
 }
 
-// control runs the builtins that run other commands or jump.
-func (in *interp) control(name string, args []hole.Field) (state.Worlds, bool) {
+// control runs the builtins that run other commands, now or later.
+func (in *interp) control(name string, args []hole.Field) state.Worlds {
 	switch name {
 	case "eval":
-		if len(args) > 0 && args[0].Text == "--" {
-			in.rareIn(dialect.Dash, "eval --")
-			args = args[1:]
+		if len(args) > 0 && strings.HasPrefix(args[0].Text, "-") {
+			in.Rare("an option of eval")
+			_, args = getopt.Parse(args, "", "")
 		}
-		return in.resumable(func() state.Worlds { return in.runText(hole.Join(typedFields(args), " "), state.Worlds{in.w}) }), true
+		return in.evaluating(func() state.Worlds { return in.runText(hole.Join(typedFields(args), " "), state.Worlds{in.w}) })
 	case ".", "source":
-		return in.resumable(func() state.Worlds { return in.source(args) }), true
+		return in.evaluating(func() state.Worlds { return in.source(args) })
 	case "emulate":
-		return in.emulate(args), true
+		return in.emulate(args)
 	case "trap":
-		return in.trap(args), true
+		return in.trap(args)
+	case "alias":
+		if in.blind() {
+			return in.anything() // any later word may be one
+		}
+		return in.done(in.alias(args))
 	case "command":
 		opts, rest := getopt.Parse(args, "", "")
-		if !opts.Only("pvV") {
-			return in.done(in.opaque(nil)), true
-		}
 		if opts.Has("v", "V") {
-			return in.done(in.which(rest, opts.Has("v"))), true
+			return in.done(in.which(rest, opts.Has("v")))
 		}
-		if len(rest) > 0 && call.OneOf(rest[0].Text, "export local declare typeset readonly set shift unset exec command builtin eval") {
-			in.Rare("command before a special builtin")
+		if len(opts) > 0 || len(rest) > 0 && call.OneOf(rest[0].Text, builtins) {
+			in.Rare("this use of command")
 		}
-		if len(rest) > 0 && !in.isLeaf(rest[0].Text) && in.is(dialect.Zsh) {
-			if call.OneOf(rest[0].Text, "eval exec builtin command") {
-				return in.commandNotFound(), true
-			}
-			return in.run(rest, onlyPrograms), true
-		}
-		return in.resumable(func() state.Worlds { return in.run(rest, noFunctions) }), true
+		return in.run(rest, noFunctions)
 	case "builtin":
-		if len(args) > 0 && !in.is(dialect.Ksh) { // there it loads builtins
-			if ws, ok := in.builtin(args[0].Text, args[1:]); ok {
-				return ws, true
-			}
+		if len(args) > 0 && call.OneOf(args[0].Text, builtins) {
+			return in.run(args, noFunctions)
 		}
-		return in.done(in.opaque(nil)), true
+		return in.done(in.opaque(nil))
 	case "exec":
-		return in.exec(args), true
-	case "noglob":
-		return in.run(typedFields(args), anyCommand), true
-	case "nocorrect", "-":
-		return in.run(args, anyCommand), true
-	case "repeat":
-		return in.run(args[min(1, len(args)):], anyCommand), true
-	case "exit", "return", "break", "continue":
-		return in.jump(name, args), true
+		return in.exec(args)
 	}
-	return nil, false
+	return in.run(typedFields(args), anyCommand)
 }
 
 // typedFields takes patterns to have matched no file.
@@ -207,9 +190,8 @@ func (in *interp) exec(args []hole.Field) state.Worlds {
 	if in.w.Shell.Get(in.keys.Find(state.Functions, args[0].Text)) != nil && in.is(dialect.Zsh|dialect.Ksh) {
 		how = anyCommand
 	}
-	goesOn := in.flag(state.OddOption) // as with execfail
 	ws := in.run(args, how)
-	if anySet(args) == status.Success && !goesOn {
+	if anySet(args) == status.Success {
 		for i := range ws {
 			ws[i].Flow = state.Exiting
 			if in.watches(hole.Base(args[0].Text), false) { // any other may be missing, and then the trap runs
@@ -225,9 +207,6 @@ func (in *interp) shift(args []hole.Field) status.Code {
 	if len(args) > 0 {
 		n = decimal(args[0].Text)
 	}
-	if len(args) > 1 || n.n < 0 || !n.known && hole.Known(args[0].Text) || n.n > int64(len(params)) && count(params) != hole.Unknown && len(args) > 0 {
-		in.mayFail()
-	}
 	if !n.known || n.n < 0 {
 		// Any tail may be left. A spread at the end stands for the empty one too.
 		tails := len(params) + 1
@@ -242,6 +221,7 @@ func (in *interp) shift(args []hole.Field) status.Code {
 		return status.Unknown
 	}
 	if n.n > int64(len(params)) {
+		in.mayFail()
 		return status.Nonzero
 	}
 	in.setParams(params[n.n:])
@@ -252,10 +232,12 @@ func (in *interp) shift(args []hole.Field) status.Code {
 func (in *interp) which(args []hole.Field, paths bool) status.Code {
 	for _, arg := range args {
 		switch {
-		case strings.HasPrefix(arg.Text, "-"):
+		case call.OneOf(arg.Text, "-p -P"):
 		case !paths || !hole.Known(arg.Text):
 			in.write(hole.Unknown)
-		case strings.Contains(arg.Text, "/") || in.get(in.keys.Find(state.Functions, arg.Text)) != nil:
+		case strings.Contains(arg.Text, "/"):
+			in.write(in.Derive(arg.Text, nil))
+		case in.get(in.keys.Find(state.Functions, arg.Text)) != nil:
 			in.write(arg.Text + "\n")
 		case in.watches(arg.Text, true) && !call.OneOf(arg.Text, "echo printf test true false pwd cd"), dialect.Named(arg.Text) != 0:
 			in.write(hole.BinDir + "/" + arg.Text + "\n")
@@ -266,20 +248,28 @@ func (in *interp) which(args []hole.Field, paths bool) status.Code {
 	return status.Unknown
 }
 
-func (in *interp) printfBuiltin(args []hole.Field) status.Code {
-	if len(args) <= 2 || args[0].Text != "-v" {
-		text, s := in.printer().Printf(in, args)
-		in.write(text)
-		return s
-	}
-	if in.is(dialect.Dash) {
-		return status.Nonzero
-	}
-	if !plainPrinting("printf", args[2:]) || len(args) > 4 {
+// print is echo and printf, whether a shell's or a program.
+func (in *interp) print(p printer.Printer, name string, args []hole.Field) status.Code {
+	_, errorsUsed := in.openOn(in.keys.Find(state.Descriptors, "2"))
+	if (process{in}).OutputUsed() && !plainPrinting(name, args) || name == "printf" && errorsUsed {
 		in.Rare("printing this")
 	}
-	text, s := in.printer().Printf(in, args[2:])
-	in.assign(args[1].Text, text)
+	if name == "echo" {
+		in.write(p.Echo(args))
+		return status.Success
+	}
+	text, s := p.Printf(in, args)
+	in.write(text)
+	return s
+}
+
+// printToVariable is printf -v.
+func (in *interp) printToVariable(name string, args []hole.Field) status.Code {
+	if !plainPrinting("printf", args) || len(args) > 2 || in.is(dialect.Dash) {
+		in.Rare("printing this")
+	}
+	text, s := in.printer().Printf(in, args)
+	in.assign(name, text)
 	return s
 }
 

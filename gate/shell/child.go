@@ -52,6 +52,9 @@ func readInvocation(args []hole.Field) (inv invocation) {
 			if letter == 'i' {
 				inv.options = append(inv.options, hole.Field{Text: "-o"}, hole.Field{Text: "expand_aliases"})
 			}
+			if strings.ContainsRune("csil", letter) {
+				continue
+			}
 			if letter != 'o' && letter != 'O' {
 				inv.options = append(inv.options, hole.Field{Text: arg[:1] + string(letter)})
 			} else if len(args) > 0 {
@@ -68,6 +71,11 @@ func readInvocation(args []hole.Field) (inv invocation) {
 // childShell runs another shell with the given arguments.
 func (in *interp) childShell(shells dialect.Set, argv []hole.Field) (out state.Worlds) {
 	inv := readInvocation(argv[1:])
+	// What follows the script is only its parameters.
+	own := argv[1:min(len(argv)-len(inv.operands)+1, len(argv))]
+	if slices.ContainsFunc(own, func(f hole.Field) bool { return !hole.Known(f.Text) }) && in.Rare("an unknown argument of a shell") {
+		return in.anything()
+	}
 	if inv.idle || inv.command && len(inv.operands) == 0 {
 		return in.done(in.opaque(nil))
 	}
@@ -102,7 +110,7 @@ func (in *interp) invoke(zero hole.Field, inv invocation) state.Worlds {
 	case inv.command:
 		begin(zero, nil)
 		return run(args[0].Text)
-	case len(args) > 0 && !inv.stdin:
+	case len(args) > 0 && !inv.stdin && (!args[0].MayVanish() || in.w.Shell.Get(state.KeyStdin) == nil || in.Choose(2) == 0):
 		begin(args[0], args[1:])
 		in.self = args[0].Text
 		if strings.Contains(in.self, " ") && in.is(dialect.Ksh) && in.Choose(2) == 1 {
@@ -145,7 +153,7 @@ func (in *interp) inherit() {
 			keep(k, inherited(parent.Get(k)))
 		}
 	}
-	in.scope = scope{src: in.src, depth: in.depth, file: in.file, following: in.following, guess: in.guess, branch: in.branch, bounds: in.bounds, nested: true}
+	in.scope = scope{src: in.src, depth: in.depth, file: in.file, following: in.following, inUse: in.inUse, site: in.site, guess: in.guess, branch: in.branch, bounds: in.bounds, nested: true}
 	in.w.Status = status.Success
 }
 

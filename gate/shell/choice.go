@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
 )
@@ -48,11 +49,16 @@ func (in *interp) each(node syntax.Node, ws state.Worlds, run func() state.World
 			in.step = step{w: w, decisions: in.decisions}
 			in.decisions.next = 0
 			next := run()
-			if in.havocRun {
-				next = in.afterHavoc(w, next)
+			if in.rareForms > 0 && in.w.Mode == state.Guessing {
+				next = in.afterGuess(next)
+			}
+			for i := range next {
+				if next[i].Mode == state.Blind {
+					next[i].Status, next[i].Flow = status.Unknown, state.Running
+				}
 			}
 			// Until a step changes a world, the worlds differ as they did before.
-			unchanged = unchanged && runs == 1 && len(next) == 1 && next[0].Shell == w.Shell && next[0].Files == w.Files
+			unchanged = unchanged && runs == 1 && len(next) == 1 && next[0].Shell == w.Shell && next[0].Files == w.Files && next[0].Mode == w.Mode
 			if unchanged && len(out) > 0 {
 				out = append(out, next[0])
 			} else {
@@ -142,6 +148,20 @@ func (in *interp) set(k state.Key, v state.Value) {
 	if v != nil {
 		s = state.Slot{v}
 	}
+	if in.blind() {
+		switch v.(type) {
+		case nil, state.Descriptor:
+		case state.WorkDir:
+			s = state.Slot{state.WorkDir(hole.Unknown)}
+		case *state.Variable:
+			s = in.optionsIn(in.w.Shell.Get(k).Union(s))
+		case state.Function, *state.Traps: // the command may not have been reached
+			s = in.w.Shell.Get(k).Union(s)
+		default:
+			return
+		}
+	}
+	in.strayed = in.strayed || k == state.KeyDir && in.w.Mode != state.Exact
 	in.Spend(1)
 	in.w.Shell = in.w.Shell.With(k, s)
 }
@@ -165,7 +185,7 @@ func (in *interp) save(k state.Key) state.Binding {
 // done ends a command in the current world.
 func (in *interp) done(s status.Code) state.Worlds {
 	in.w.Status = s
-	if in.w.Flow >= state.Exiting {
+	if in.w.Flow == state.Exiting {
 		in.w.Status = status.Nonzero // an error ended it
 	}
 	return state.Worlds{in.w}

@@ -127,7 +127,11 @@ func (in *interp) binaryTest(x *syntax.BinaryTest) status.Code {
 	case x.Op == syntax.TsNoMatch:
 		return in.matches(subject, in.pattern(right)).Not()
 	case x.Op >= syntax.TsEql && x.Op <= syntax.TsGtr:
-		return calculate(in.arithText(subject), op, in.arithText(in.text(right))).truth()
+		operand := in.text(right)
+		if hole.Known(subject+operand) && (!isNumber(subject) || !isNumber(operand)) {
+			in.Rare("comparing what is no number")
+		}
+		return calculate(in.arithText(subject), op, in.arithText(operand)).truth()
 	}
 	if operand := in.text(right); x.Op == syntax.TsReMatch {
 		in.setMatches(subject, operand)
@@ -156,6 +160,7 @@ func (in *interp) setMatches(subject, expr string) {
 	if !strings.Contains(in.src.Text, "MATCH") && !strings.Contains(in.src.Text, "match") {
 		return
 	}
+	in.Rare("what =~ has matched")
 	parts := []string{subject}
 	if hole.Known(subject+expr) && len(expr) <= maxPattern {
 		in.Spend(100 + 10*len(expr) + len(subject)*len(expr)/16)
@@ -165,8 +170,6 @@ func (in *interp) setMatches(subject, expr string) {
 	}
 	matches := []hole.Field{{Text: in.Derive(strings.Join(parts, "\n"), nil), Spread: true}}
 	for _, name := range [...]string{"BASH_REMATCH", "match", "MATCH"} {
-		if name == "BASH_REMATCH" || in.is(dialect.Zsh) {
-			in.setVar(name, state.NewArray(matches))
-		}
+		in.setVar(name, state.NewArray(matches))
 	}
 }

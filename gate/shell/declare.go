@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -19,7 +20,6 @@ type declaration struct {
 	shape      state.Shape
 	global     bool
 	functions  bool // or otherwise declares nothing
-	odd        bool // an option is not modelled
 	sources    bool // of the functions are printed
 	updates    []update
 	names      []string // declared without a value
@@ -30,17 +30,18 @@ func (in *interp) declClause(c *syntax.DeclClause) state.Worlds {
 	for _, a := range c.Args {
 		switch {
 		case a.Name == nil:
+			in.Rare("this declaration")
 			d.add(in.fields([]*syntax.Word{a.Value}))
-		case a.Naked:
+		case a.Naked && a.Index == nil:
 			d.names = append(d.names, a.Name.Value)
 		default:
-			if a.Value != nil && slices.ContainsFunc(a.Value.Parts, hasBrace) {
-				in.Rare("braces in a declaration")
+			if a.Append || a.Value != nil && slices.ContainsFunc(a.Value.Parts, hasBrace) {
+				in.Rare("this declaration")
 			}
 			d.updates = append(d.updates, in.expandAssign(a, d.shape == state.Assoc))
 		}
 	}
-	if missing := shellsWithout(d.builtin); missing != 0 && in.is(missing) {
+	if missing := shellsWithout(d.builtin); missing != 0 && !in.blind() && in.is(missing) {
 		return in.commandNotFound()
 	}
 	return in.assigned(c.Assigns, d.builtin, func() state.Worlds { return in.done(in.declare(d)) })
@@ -94,7 +95,7 @@ func (d *declaration) option(word string) {
 			d.functions, d.sources = true, d.sources || letter == 'f' && word[0] == '-'
 		case '-':
 		default:
-			a, d.odd = state.Formatted, true
+			a = state.Formatted
 		}
 		if word[0] == '-' {
 			d.give |= a
@@ -105,11 +106,16 @@ func (d *declaration) option(word string) {
 }
 
 func (in *interp) declare(d declaration) status.Code {
-	plain := d.give&^(state.Exported|state.Nameref) == 0 && d.take == 0 && d.shape == state.Scalar && !d.global
-	if d.odd || d.take != 0 || d.give&converting != 0 || !plain && (d.builtin == "export" || d.builtin == "readonly" || in.is(dialect.Dash)) {
+	if len(d.names) > 0 && !call.OneOf(d.builtin, "export local") || d.builtin == "nameref" {
 		in.Rare("this declaration")
 	}
 	switch {
+	case in.blind():
+		for _, u := range d.updates {
+			in.apply(u)
+		}
+		in.blindBuiltin(hole.Words(d.names...))
+		return status.Unknown
 	case len(d.names)+len(d.updates) == 0 && !d.sources:
 		return in.opaque(nil) // it lists variables
 	case d.functions:
@@ -125,25 +131,17 @@ func (in *interp) declare(d declaration) status.Code {
 		in.printFunctions(d.names)
 		return status.Unknown
 	case d.builtin == "export" && d.give&state.Nameref != 0:
-		if !in.is(dialect.Bash) {
-			in.mayFail()
-			return status.Nonzero
-		}
 		d.give, d.take = 0, state.Exported
 	case d.builtin == "export":
 		d.give |= state.Exported
-	case d.give&state.Nameref != 0 && in.is(dialect.Zsh):
-		in.mayFail()
-		return status.Nonzero
 	case d.builtin == "integer":
 		d.give |= state.Integer
 	case d.builtin == "float":
 		d.give |= state.Formatted
 	case d.builtin == "nameref":
 		d.give |= state.Nameref
-	case d.builtin == "local" && in.frame == nil && !in.is(dialect.Zsh):
+	case d.builtin == "local" && in.frame == nil:
 		in.mayFail()
-		return status.Nonzero
 	}
 	if d.builtin == "readonly" {
 		d.give |= state.ReadOnly
@@ -163,10 +161,7 @@ func (in *interp) declare(d declaration) status.Code {
 
 // assignAny follows an assignment to a name that is not known, or not valid.
 func (in *interp) assignAny(target, text string) {
-	if in.Rare("an assignment to this name") && decimal(target).known {
-		in.setParams([]hole.Field{hole.AnyFields}) // as zsh may
-	}
-	if hole.Known(target) {
+	if in.Rare("an assignment to this name") || hole.Known(target) {
 		return
 	}
 	in.taintVariables()
@@ -199,15 +194,9 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 	if old := in.attrsOf(name); old&^(state.Exported|state.MaybeUnset) != 0 || in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc) {
 		in.Rare("declaring a variable again")
 	}
-	if d.builtin == "typeset" && in.attrsOf(name)&state.Exported != 0 {
-		in.rareIn(dialect.Ksh, "declaring an exported variable")
-	}
 	fresh := in.scoped(d) && in.makeLocal(in.keys.Intern(state.Variables, name))
-	if fresh && in.attrsOf(name)&state.Exported != 0 {
-		in.rareIn(dialect.Zsh|dialect.Ksh, "a local variable that hides an exported one")
-	}
-	if u != nil && in.havocRun {
-		u.text = hole.Unknown
+	if d.builtin != "export" && in.attrsOf(name)&state.Exported != 0 || len(in.shadows(name)) > 0 && !fresh {
+		in.Rare("declaring an exported or local variable")
 	}
 	if fresh && (u != nil || !in.is(dialect.Dash)) {
 		in.setVar(name, &state.Variable{Shape: state.Unset, Attrs: in.attrsOf(name) & state.Exported})
@@ -217,9 +206,6 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 	}
 	if d.shape >= state.Array {
 		if v := in.lookup(name); v == nil || v.Shape < state.Array {
-			if v != nil && v.Shape == state.Scalar {
-				in.Rare("a scalar that becomes an array")
-			}
 			array := in.asArray(name)
 			array.Shape = d.shape
 			in.setVar(in.referent(name), array)
@@ -250,15 +236,12 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 
 // declareAlone does what shells other than bash do for a name without a value.
 func (in *interp) declareAlone(d declaration, name string, fresh bool) {
-	if d.builtin == "export" && !in.mayBe(name, state.Unset) || d.shape >= state.Array || in.is(dialect.Bash) && !in.havocRun {
-		return
-	}
 	switch {
-	case fresh && d.give == 0 && in.is(dialect.Zsh):
+	case d.builtin == "export" && !in.mayBe(name, state.Unset) || d.shape >= state.Array:
+	case !fresh:
+		in.Rare("a declaration without a value")
+	case in.is(dialect.Zsh):
 		in.assign(name, "")
-	case fresh && d.give == 0:
-	case in.Rare("a declaration without a value"):
-		in.setVar(name, &state.Variable{Text: hole.Unknown, Attrs: in.attrsOf(name) | state.MaybeUnset})
 	}
 }
 
@@ -269,12 +252,6 @@ func (in *interp) declareReference(name string, u *update) {
 		target = u.text
 	} else if old := in.variable(name); old != nil {
 		target = old.Text
-	}
-	if array, _, _ := strings.Cut(target, "["); !syntax.ValidName(array) || array == name || in.referent(target) == name {
-		in.mayFail()
-	}
-	if in.mayBe(name, state.Array) && in.referent(name) == name {
-		in.mayFail()
 	}
 	in.setVar(name, &state.Variable{Text: target, Attrs: state.Nameref})
 }

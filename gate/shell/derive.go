@@ -23,12 +23,35 @@ func (in *interp) Derive(source string, args []hole.Field) string {
 	}
 	source = hole.KeepOptional(in.holes.WithSources(source))
 	in.spendText(source)
-	if strings.TrimSpace(hole.Strip(source)) == "" {
+	onDisk := func(h string) bool { return in.holes.Origin(h).File != "" }
+	if strings.TrimSpace(hole.Strip(source)) == "" && !slices.ContainsFunc(slices.Collect(hole.All(source)), onDisk) {
 		return hole.Unknown
 	}
 	h := in.holes.For([2]string{source, hole.Join(args, nul)})
 	in.holes.SetOrigin(h, hole.Origin{Source: source})
 	return h
+}
+
+// maxSourceFile is the size of the longest file on disk that counts as a source.
+const maxSourceFile = 1024
+
+// sourceOf returns the text that a hole may come from. A file on disk is read only
+// now, and counts if it is short and matters by some test.
+func (in *interp) sourceOf(h string, matters func(string) bool) string {
+	source := in.holes.Origin(h).Source
+	if in.holes.Origin(h).File != "" {
+		source = h
+	}
+	return hole.Map(source, func(h string) string {
+		file := in.holes.Origin(h).File
+		if file == "" {
+			return h
+		}
+		if text, _ := in.readStart(file, maxSourceFile+1); len(text) <= maxSourceFile && hole.Known(text) && matters(text) {
+			return strings.ReplaceAll(text, nul, "\n")
+		}
+		return hole.Unknown
+	})
 }
 
 // unmodelled returns the hole for what a construct makes of some texts.
@@ -45,7 +68,7 @@ func (in *interp) someOf(construct string, sources ...hole.Field) []hole.Field {
 // appendDerived appends the holes in text that have a source or are optional, unless they are listed.
 func (in *interp) appendDerived(holes []string, text string) []string {
 	for h := range hole.All(text) {
-		if (in.holes.Origin(h).Source != "" || in.holes.Optional(h)) && len(holes) < maxDerivedHoles && !slices.Contains(holes, h) {
+		if (trimSource(in.sourceOf(h, suggestive)) != "" || in.holes.Optional(h)) && len(holes) < maxDerivedHoles && !slices.Contains(holes, h) {
 			holes = append(holes, h)
 		}
 	}
@@ -64,7 +87,7 @@ func (in *interp) recordDerived(argv []hole.Field, holes []string) {
 				if other == h {
 					return part
 				}
-				return cmp.Or(trimSource(in.holes.Origin(other).Source), other)
+				return cmp.Or(trimSource(in.sourceOf(other, suggestive)), other)
 			}))
 		}
 		c := in.describe(argv, fill)
@@ -78,7 +101,7 @@ func (in *interp) recordDerived(argv []hole.Field, holes []string) {
 		if !slices.ContainsFunc(argv[1:], func(f hole.Field) bool { return strings.Contains(f.Text, h) }) {
 			continue
 		}
-		source := in.holes.Origin(h).Source
+		source := in.sourceOf(h, suggestive)
 		in.Spend(len(source))
 		for _, part := range likelyParts(source) {
 			guess(h, part)
@@ -149,11 +172,14 @@ func likelyParts(source string) (parts []string) {
 
 // guessSource follows what a command's name was made from, if that is known.
 func (in *interp) guessSource(argv []hole.Field) {
-	source := in.holes.WithSources(argv[0].Text)
+	source := hole.Map(argv[0].Text, func(h string) string { return cmp.Or(in.sourceOf(h, in.namesWatched), h) })
 	switch {
 	case source == argv[0].Text:
 	case len(argv) == 1 && argv[0].Spread:
 		if in.namesWatched(source) {
+			if in.file != "" { // where a mere guess decides nothing
+				in.unread(source, "a program computes it")
+			}
 			in.guessing(func() state.Worlds { return in.runText(source, state.Worlds{in.w}) })
 		}
 	default:
@@ -190,4 +216,9 @@ func (in *interp) namesWatched(text string) bool {
 		}
 	}
 	return false
+}
+
+// suggestive reports whether text has a word that may be an option or a forced refspec.
+func suggestive(text string) bool {
+	return slices.ContainsFunc(strings.Fields(text), func(word string) bool { return word[0] == '-' || word[0] == '+' })
 }

@@ -21,11 +21,9 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 			stack = slices.Clip(old.Dirs)
 		}
 	}
-	if !opts.Only("LP") || len(args) > 1 || len(args) == 1 && (args[0].Text == "" || builtin == "popd" || strings.Contains(strings.TrimLeft(args[0].Text, "./"), "/..")) {
-		in.Rare("this change of directory")
-	}
-	if in.variable("PWD") != nil {
-		in.Rare("cd after an assignment to PWD")
+	if in.blind() {
+		in.set(state.KeyDir, state.WorkDir(hole.Unknown))
+		return in.opaque(nil)
 	}
 	var to string
 	switch {
@@ -42,38 +40,29 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 	case strings.HasPrefix(args[0].Text, "+") || opts.Has("n"):
 		to = hole.Unknown
 	case args[0].Text == "-":
-		if in.variable("OLDPWD") != nil {
-			in.Rare("cd - after an assignment")
-		}
 		to = in.scalar("OLDPWD")
 		in.write(hole.Unknown)
 	default:
 		to = args[0].Text
 	}
-	if in.w.Shell.Get(in.keys.Find(state.Variables, "CDPATH")) != nil && strings.IndexAny(to, "./") != 0 {
-		switch in.Choose(3) {
-		case 1:
-			to = hole.Unknown + "/" + to
-			in.write(hole.Unknown)
-		case 2:
-			return status.Nonzero // in ksh it can then fail though the directory exists
-		}
+	if in.w.Shell.Get(in.keys.Find(state.Variables, "CDPATH")) != nil && strings.IndexAny(to, "./") != 0 && in.Choose(2) == 1 {
+		to = hole.Unknown + "/" + to
 	}
 	to = in.abs(to)
 	if in.mayBeLink(to) {
 		in.Rare("a link to a directory")
 	}
 	if builtin != "popd" && !in.isDir(to) {
-		blind := !in.isDir(from) && from != string(in.opts.Dir)
-		if blind {
-			in.blindSteps++
+		lost := !in.isDir(from) && from != string(in.opts.Dir)
+		if lost {
+			in.lostSteps++
 		}
-		givenUp := in.blindSteps > maxBlindSteps
-		if givenUp && blind {
+		givenUp := in.lostSteps > maxLostSteps
+		if givenUp && lost {
 			in.set(state.KeyDir, state.WorkDir(in.holes.For(state.KeyDir)))
 			in.set(state.KeyOldDir, state.WorkDir(hole.Unknown))
 		}
-		if in.Choose(2) == 1 {
+		if in.Choose(2) == 0 { // first, since rules take the calls that follow in order
 			in.writeUnknownStderr()
 			return status.Nonzero
 		}
@@ -83,9 +72,6 @@ func (in *interp) changeDir(builtin string, args []hole.Field) status.Code {
 		if givenUp {
 			from = hole.Unknown
 		}
-	}
-	if in.havocRun {
-		to = hole.Unknown
 	}
 	if builtin == "pushd" {
 		stack = append(stack, from)
@@ -116,10 +102,10 @@ func (in *interp) mayBeLink(dir string) bool {
 	return false
 }
 
-// maxBlindSteps is how often one reading follows a cd from one directory that
+// maxLostSteps is how often one reading follows a cd from one directory that
 // does not exist yet to another. Each may fail, and so doubles the paths. From
 // then on all such directories are one unknown one.
-const maxBlindSteps = 100
+const maxLostSteps = 100
 
 // maxMissing is how many levels of directories that do not exist yet are
 // followed, one cd after another. Without it, repeating "cd src" makes a new

@@ -12,6 +12,9 @@ func (in *interp) expandHeredoc(doc *parse.Heredoc) string {
 	if doc.Ambiguous {
 		in.unread(doc.Body, "shells disagree on a here-document that outlasts its parentheses")
 	}
+	if doc.Odd {
+		in.Rare("this here-document")
+	}
 	if doc.Quoted {
 		return doc.Body
 	}
@@ -27,12 +30,23 @@ func (in *interp) document(text string) string {
 	in.enter()
 	in.Spend(20 + len(text)/4)
 	if src, body := parse.Document(text); body == nil || src.Misread != "" {
+		if src.Misread != "" && strings.Contains(text, "$(") {
+			in.unread(text, src.Misread)
+		}
+		blind := in.Rare("a here-document that cannot be parsed")
 		text = in.brokenDocument(text)
+		if blind {
+			in.anything()
+			text = hole.Unknown
+		}
 	} else if src.DiffersInDash() && in.is(dialect.Dash) {
 		text = in.document(src.DashDocument())
 	} else {
 		in.src = src
 		forms := in.rareForms
+		if src.Rare != "" && in.Rare(src.Rare) {
+			in.anything()
+		}
 		text = flatten(in.parts(nil, body.Parts, heredocText))
 		if in.spoiled(forms) {
 			text = hole.Unknown

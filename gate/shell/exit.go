@@ -17,87 +17,31 @@ func (in *interp) exitShows(w state.World) bool {
 	return in.nested || w.Shell.Get(state.KeyExitTrap) != nil
 }
 
-// mayExit goes both ways at an error that may end the given shells. Nothing in
-// the text says that it will, so that path runs traps and puts the status in
-// doubt, and its state is dropped.
+// mayExit notes an error that may end the given shells.
 func (in *interp) mayExit(shells dialect.Set) {
 	in.inexact("an error may end the shell")
-	if in.w.Flow == state.Running && in.exitShows(in.w) && in.is(shells) && in.Choose(2) == 1 {
-		in.Spend(16)
-		in.w.Flow = state.Failing
+	if (in.exitShows(in.w) || in.inEval) && in.is(shells) {
+		in.mayFail()
 	}
-}
-
-// mayAbort is [interp.mayExit] for an error that, inside eval, ends only that.
-func (in *interp) mayAbort(shells dialect.Set) {
-	if in.inEval && in.w.Flow == state.Running && in.is(shells) && in.Choose(2) == 1 {
-		in.w.Flow = state.Aborting
-	}
-	in.mayExit(shells)
 }
 
 // fatal ends the shell with an error that is certain.
 func (in *interp) fatal() {
 	in.writeUnknownStderr()
-	in.w.Flow = state.Exiting
-	if in.inEval && !in.is(dialect.Dash) && in.Choose(2) == 1 {
-		in.w.Flow = state.Aborting
+	if in.inEval || in.exitShows(in.w) || in.is(dialect.Ksh) {
+		in.mayFail()
+	}
+	if !in.blind() {
+		in.w.Flow = state.Exiting
 	}
 }
 
-// resumable runs eval, source or command, after an error in which the shell may go on.
-func (in *interp) resumable(run func() state.Worlds) state.Worlds {
-	resumes, inEval := in.resumes, in.inEval
-	in.resumes, in.inEval = true, true
+// evaluating runs eval or source, after an error in which the shell may go on.
+func (in *interp) evaluating(run func() state.Worlds) state.Worlds {
+	outer := in.inEval
+	in.inEval = true
 	ws := run()
-	in.resumes, in.inEval = resumes, inEval
-	return in.join(ws, resumed(ws))
-}
-
-func aborted(w state.World) bool { return w.Flow == state.Aborting }
-
-// resumed returns a running copy of each world that an error has aborted.
-func resumed(ws state.Worlds) (out state.Worlds) {
-	for _, w := range ws {
-		if aborted(w) {
-			w.Flow, w.Status = state.Running, status.Nonzero
-			out = append(out, w)
-		}
-	}
-	return out
-}
-
-// withoutErrors returns the worlds of a process as its parent sees them. Of a
-// path that an error ended, all that is kept is that status and output are in doubt.
-func (in *interp) withoutErrors(ws state.Worlds) state.Worlds {
-	failing := func(w state.World) bool { return w.Flow >= state.Failing }
-	if !slices.ContainsFunc(ws, failing) {
-		return ws
-	}
-	return in.doubtOutput(ws.WithoutErrors())
-}
-
-// doubtOutput notes that what the worlds have printed may be any other text.
-func (in *interp) doubtOutput(ws state.Worlds) state.Worlds {
-	for i, w := range ws {
-		for _, v := range w.Shell.Get(state.KeyStdout) {
-			target, _ := v.(state.Descriptor)
-			if k := in.keys.Find(state.Paths, string(target)); w.Files.Get(k) != nil {
-				ws[i].Files = ws[i].Files.With(k, w.Files.Get(k).Union(state.Slot{state.UnknownFile}))
-			}
-		}
-	}
-	return ws
-}
-
-// failedBeforeRun ends a command after an error in its redirections or assignments.
-// Some shells meet that in the new process, and go on.
-func (in *interp) failedBeforeRun() state.Worlds {
-	ws := in.done(status.Nonzero)
-	if w := in.w; w.Flow == state.Exiting {
-		w.Flow = state.Running
-		return append(ws, w)
-	}
+	in.inEval = outer
 	return ws
 }
 
@@ -109,6 +53,11 @@ func (in *interp) errexit(ws state.Worlds, sure bool) state.Worlds {
 		option := w.Shell.Get(state.Errexit)
 		switch {
 		case in.tested || w.Flow != state.Running || option == nil || w.Status == status.Success:
+		case sure && w.Status != status.Unknown && len(option) == 1 && w.Mode == state.Exact && (in.frame != nil || in.inEval || in.stage != nil):
+			// Shells differ on where the option applies.
+			blind := in.rareStep(state.Worlds{w}, "set -e in a function or eval")
+			ended = append(ended, slices.DeleteFunc(blind, func(w state.World) bool { return w.Mode != state.Blind })...)
+			ws[i].Flow = state.Exiting
 		case sure && w.Status != status.Unknown && len(option) == 1:
 			ws[i].Flow = state.Exiting
 		default:
@@ -154,29 +103,23 @@ func (in *interp) jump(name string, args []hole.Field) state.Worlds {
 			s = status.Code(n.n)
 		}
 	}
-	if len(args) > 1 || !n.known || n.n < 1 && (name == "break" || name == "continue") {
-		in.mayFail()
+	loops := name == "break" || name == "continue"
+	if loops && (in.loop != ownLoop || n.n > int64(in.loops)) || name == "return" && (in.frame == nil || in.frame.forked) && !in.sourced || n.n > 125 {
+		in.Rare("this jump")
 	}
 	w := in.w
 	switch {
-	case in.havocRun:
 	case name == "exit":
 		w.Flow = state.Exiting
 	case name == "return" && (in.frame != nil || in.sourced):
 		w.Flow = state.Returning
 	case name == "return":
-		s = status.Nonzero
-		if !in.is(dialect.Bash) {
-			w.Flow, s = state.Exiting, status.Unknown
-		}
-	case in.loop == ownLoop || in.loop == outerLoop && in.Choose(2) == 1:
+		w.Flow = state.Exiting
+	case in.loop != noLoop:
 		w.Flow, w.Loops, s = state.Breaking, max(min(int(n.n), in.loops), 1), status.Success
 		if name == "continue" {
 			w.Flow = state.Continuing
 		}
-	default:
-		in.mayFail() // there is no loop
-		s = status.Unknown
 	}
 	w.Status = s
 	return state.Worlds{w}

@@ -27,7 +27,27 @@ func (in *interp) dir() string {
 func (in *interp) abs(file string) string { return hole.Abs(in.dir(), file) }
 
 // toRead resolves the name of a file that is read.
-func (in *interp) toRead(name string) string { return in.readable(in.w.Files, in.dir(), name) }
+// The best guesses are that a hole in a name was empty, and that an unknown
+// directory is the one where the command began.
+func (in *interp) toRead(name string) string {
+	file := in.readable(in.w.Files, in.dir(), name)
+	if in.w.Files.Get(in.keys.Find(state.Paths, file)) != nil {
+		return file
+	}
+	in.Spend(in.keys.Len() / 16)
+	for written, k := range in.keys.In(state.Paths) {
+		if !hole.Known(written) && hole.Strip(written) == file && in.w.Files.Get(k) != nil && !in.Rare("a file written under an unknown name") {
+			return written
+		}
+	}
+	if hole.Known(name) && !hole.Known(file) {
+		here := hole.Abs(hole.FromWord(in.opts.Dir), name)
+		if _, found := in.readStart(here, 1); found && !in.Rare("a file in an unknown directory") {
+			return here
+		}
+	}
+	return file
+}
 
 // readable is [hole.Abs], but takes a name's holes as empty if only then it
 // names a file that the command wrote.
@@ -58,6 +78,9 @@ func (in *interp) written(file string) (string, bool) {
 	}
 	text := state.Content(v)
 	in.spendText(text)
+	if in.blind() {
+		text = in.blurred(text)
+	}
 	return text, true
 }
 
@@ -135,7 +158,9 @@ func (in *interp) readStart(file string, n int) (string, bool) {
 
 // storeFile replaces a file's text.
 func (in *interp) storeFile(file string, v state.Value) {
-	if identified(file) && file != devNull {
+	if in.blind() {
+		in.blurFile(file, state.Content(v))
+	} else if identified(file) && file != devNull {
 		in.Spend(2)
 		in.w.Files = in.w.Files.With(in.keys.Intern(state.Paths, file), state.Slot{v})
 	}
@@ -144,6 +169,10 @@ func (in *interp) storeFile(file string, v state.Value) {
 // appendTo adds to each text that a file may have.
 func (in *interp) appendTo(file, text string) {
 	if !identified(file) || file == devNull || text == "" {
+		return
+	}
+	if in.blind() {
+		in.blurFile(file, text)
 		return
 	}
 	k := in.keys.Intern(state.Paths, file)
@@ -196,7 +225,7 @@ func fileIn(arg string) string { return arg[strings.LastIndexAny(arg, "=@")+1:] 
 // pickFile settles on one text for a written file that an argument names.
 func (in *interp) pickFile(arg string) {
 	if in.w.Files != nil && len(arg) < maxPath {
-		in.pick(&in.w.Files, in.keys.Find(state.Paths, in.toRead(fileIn(arg))))
+		in.pick(&in.w.Files, in.keys.Find(state.Paths, in.readable(in.w.Files, in.dir(), fileIn(arg))))
 	}
 }
 
@@ -207,7 +236,7 @@ func (in *interp) namedFile(arg string) (string, bool) {
 	if in.w.Files == nil || len(arg) >= maxPath {
 		return "", false
 	}
-	if s := in.w.Files.Get(in.keys.Find(state.Paths, in.toRead(fileIn(arg)))); len(s) == 1 && s[0] != nil {
+	if s := in.w.Files.Get(in.keys.Find(state.Paths, in.readable(in.w.Files, in.dir(), fileIn(arg)))); len(s) == 1 && s[0] != nil {
 		return state.Content(s[0]), true
 	}
 	return "", false

@@ -134,7 +134,7 @@ func (in *interp) callFunction(fn *function, args []hole.Field) state.Worlds {
 	}
 	metered := in.bounds.functionWork > 0
 	switch {
-	case active > in.bounds.recursion, active > 1 && in.overSoftBudget(), metered && fn.coarseWork > in.bounds.functionWork:
+	case active > in.bounds.recursion, active > 0 && in.blind(), active > 1 && in.overSoftBudget(), metered && fn.coarseWork > in.bounds.functionWork:
 		in.write(hole.Unknown)
 		return in.done(status.Unknown)
 	case active == maxRecursion:
@@ -148,9 +148,12 @@ func (in *interp) callFunction(fn *function, args []hole.Field) state.Worlds {
 	}
 	in.frame, in.src, in.readAt, in.file, in.loops, in.loop = f, fn.src, fn.readAt, fn.file, 0, in.loop.acrossCall()
 	in.setParams(args)
+	forms := in.rareForms
 	if fn.decl.RsrvWord && in.is(dialect.Ksh) {
+		in.Rare("the scope of a function in ksh")
 		in.localOptions()
 	}
+	in.rareForms = forms // the commands of the body answer for themselves
 	start := in.readingWork
 	ws := in.stmt(fn.decl.Body, state.Worlds{in.w})
 	if metered {
@@ -160,7 +163,7 @@ func (in *interp) callFunction(fn *function, args []hole.Field) state.Worlds {
 	ws = ws.Returned().Restore([]state.Binding{params})
 	for i, w := range ws {
 		// After an exit, their traps still see the function's variables.
-		if len(f.locals) > 0 && (w.Flow < state.Exiting || w.Shell.Get(state.KeyExitTrap) == nil || !in.is(dialect.Bash|dialect.Dash)) {
+		if len(f.locals) > 0 && (w.Flow != state.Exiting || w.Shell.Get(state.KeyExitTrap) == nil || !in.is(dialect.Bash|dialect.Dash)) {
 			ws[i].Shell = w.Shell.WithoutLocals(f.locals)
 		}
 	}

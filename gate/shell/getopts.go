@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/shgate/shgate/gate/shell/internal/hole"
@@ -8,58 +9,65 @@ import (
 )
 
 // getopts yields each option letter that the words hold, in any order, or ends.
-// It does not keep count, so OPTIND is unknown.
+// It does not keep count, so OPTIND is at once what it will be at the end.
 func (in *interp) getopts(args []hole.Field) status.Code {
 	if len(args) < 2 {
-		in.mayFail()
 		return status.Nonzero
 	}
 	spec, name, words := args[0].Text, args[1].Text, args[2:]
 	if len(words) == 0 {
 		words = in.params()
 	}
-	if in.variable("OPTIND") != nil && in.scalar("OPTIND") != "1" && hole.Known(in.scalar("OPTIND")) {
-		in.Rare("setting OPTIND")
-	}
 	var letters strings.Builder
-	for _, w := range words {
-		if !hole.Known(w.Text) || !hole.Known(spec) {
+	next := "1" // after the last option, or its value
+	for i, w := range words {
+		switch {
+		case !hole.Known(w.Text + spec):
 			letters.WriteString(strings.ReplaceAll(hole.Strip(spec), ":", "") + "?")
-		} else if strings.IndexAny(w.Text, "-+") == 0 {
+			next = hole.Unknown
+		case strings.IndexAny(w.Text, "-+") == 0:
 			letters.WriteString(w.Text[1:])
+			if hole.Known(next) {
+				next = strconv.Itoa(i + 2 + strings.Count(spec, w.Text[len(w.Text)-1:]+":"))
+			}
 		}
 	}
 	in.Spend(len(letters.String()))
-	if letters.String() == "" {
-		in.assign("OPTIND", "1")
-	} else {
-		in.assign("OPTIND", hole.Unknown)
-	}
-	in.assign("OPTARG", hole.Unknown)
+	in.assign("OPTIND", next)
+	in.assign("OPTARG", "")
 	i := in.Choose(len(letters.String()) + 1)
 	if i == len(letters.String()) {
-		in.assign(name, hole.Unknown) // "?", except in zsh
+		in.assign(name, "?")
 		return status.Failure
 	}
 	letter := letters.String()[i : i+1]
 	if strings.Contains(spec, letter+":") {
-		arg := in.anyOf(words).text()
-		if _, attached, _ := strings.Cut(arg, letter); attached != "" && arg[0] == '-' && in.Choose(2) == 1 {
-			arg = attached
-		}
-		in.assign("OPTARG", arg)
+		in.assign("OPTARG", in.optionValue(words, letter))
 	}
-	last := words[len(words)-1].Text
-	switch {
-	case !strings.Contains(spec, letter) || letter == ":":
+	if !strings.Contains(spec, letter) {
 		letter = "?"
-		in.writeUnknownStderr()
-	case strings.Contains(spec, letter+":") && strings.HasPrefix(last, "-") && strings.HasSuffix(last, letter) && in.Choose(2) == 1:
-		letter = "?" // its value is missing
-		if spec[0] == ':' {
-			letter = ":"
-		}
 	}
 	in.assign(name, letter)
 	return status.Success
+}
+
+// optionValue returns one of the texts that follow an option's letter.
+func (in *interp) optionValue(words []hole.Field, letter string) string {
+	var values []string
+	for i, w := range words {
+		_, attached, found := strings.Cut(w.Text, letter)
+		switch {
+		case !hole.Known(w.Text):
+			values = append(values, w.Text)
+		case !found || w.Text[0] != '-':
+		case attached != "":
+			values = append(values, attached)
+		case i+1 < len(words):
+			values = append(values, words[i+1].Text)
+		}
+	}
+	if len(values) == 0 {
+		return ""
+	}
+	return values[in.Choose(len(values))]
 }

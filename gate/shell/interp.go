@@ -28,6 +28,7 @@ func Analyse(text string, opts Options) Result {
 	} else {
 		in.read(strings.ReplaceAll(text, "\x00", "")) // as bash does
 	}
+	in.settleBlind()
 	return in.result
 }
 
@@ -42,12 +43,12 @@ type interp struct {
 	step
 	scope
 	readingWork int // the work of this reading alone
-	blindSteps  int // see [maxBlindSteps]
+	lostSteps   int // see [maxLostSteps]
 	line        int // counts the lines read, in any text; an alias works from the next
 
 	calls    []call.Call // of the current reading
-	callIDs  []uint64
-	readings [][]uint64
+	callIDs  []callID
+	readings [][]callID
 	writes   map[call.Write]bool // those in the result
 
 	keys              state.Keys
@@ -64,6 +65,7 @@ type interp struct {
 	readers     map[string]*syntax.ProcSubst   // the command behind each >( ) name
 	patterns    map[string]*regexp.Regexp
 
+	strayed     bool        // a world that is not exact has changed directory
 	jobs        int         // counts those started in the background
 	lastTrusted int         // the latest epoch in which a trusted variable was set
 	substituted status.Code // of the last command substitution
@@ -77,8 +79,6 @@ type step struct {
 	decisions decisions
 	tainted   bool // it has read a value that may have changed; see taint.go
 	rareForms int  // counts those that it has met; see rare.go
-	counted   bool // its arithmetic has set a variable
-	havocRun  bool
 }
 
 // A scope is the part of the state that follows the nesting of the text.
@@ -87,22 +87,23 @@ type scope struct {
 	readAt int // the line on which src was parsed
 	depth  int // of nested statements
 
-	loops   int // around this point, in this function
-	loop    loopScope
-	nested  bool         // in a subshell or a child shell
-	frame   *frame       // of the running function
-	branch  *call.Branch // that the calls made here are in
-	resumes bool         // after an error, a later line or the caller of eval may still run
-	inEval  bool         // or in a sourced file
-	tested  bool         // the status is a condition, so set -e does not apply
-	guess   bool         // see [call.Call.Guess]
+	loops  int // around this point, in this function
+	loop   loopScope
+	nested bool         // in a subshell or a child shell
+	frame  *frame       // of the running function
+	branch *call.Branch // that the calls made here are in
+	inEval bool         // or in a sourced file
+	tested bool         // the status is a condition, so set -e does not apply
+	guess  bool         // see [call.Call.Guess]
 
-	following []string // the script files that are running
-	self      string   // the name by which the last of them was run
-	file      string   // the script on disk that src comes from
-	bounds    *bounds  // within which src is followed
-	sourced   bool     // so that "return" leaves it
-	byLine    bool     // even zsh reads a file a line at a time
+	site      *syntax.CallExpr // the running command
+	inUse     []string         // the files that the commands around this point read
+	following []string         // the script files that are running
+	self      string           // the name by which the last of them was run
+	file      string           // the script on disk that src comes from
+	bounds    *bounds          // within which src is followed
+	sourced   bool             // so that "return" leaves it
+	byLine    bool             // even zsh reads a file a line at a time
 
 	// The running stage of a pipeline, and which of its ends have a pipe.
 	stage                   *syntax.Stmt
@@ -120,12 +121,12 @@ func (in *interp) read(text string) {
 		shells = dialect.Sh
 	}
 	in.inEach(shells, func() {
-		in.calls, in.callIDs, in.blindSteps = nil, nil, 0
+		in.calls, in.callIDs, in.lostSteps = nil, nil, 0
 		if why := in.withinBudget(maxWork, func() { in.finish(in.runText(text, state.Worlds{in.start()})) }); why != "" {
 			in.unread(text, why)
 			in.sameSoFar = dialect.AnyShell
 		}
-		if !slices.ContainsFunc(in.readings, func(ids []uint64) bool { return slices.Equal(ids, in.callIDs) }) {
+		if !slices.ContainsFunc(in.readings, func(ids []callID) bool { return slices.Equal(ids, in.callIDs) }) {
 			in.readings = append(in.readings, in.callIDs)
 			in.result.Readings = append(in.result.Readings, in.calls)
 		}
@@ -162,6 +163,9 @@ func (in *interp) unread(text, why string) {
 	list := &in.result.Unread
 	if in.file != "" {
 		list = &in.result.UnreadOnDisk
+		anyCall := call.Call{Args: []call.Arg{anyWords}, Dir: call.Unknown, Stdin: call.Unknown, Guess: true, Script: in.file, Branch: in.branch}
+		anyCall.File = func(call.Word) call.Word { return call.Unknown }
+		in.calls, in.callIDs = append(in.calls, anyCall), append(in.callIDs, callID{guess: true, blind: true})
 	}
 	u := Unread{Text: hole.Strip(parse.Unmask(in.parser.WithHeredocs(text))), Why: why}
 	in.Spend(len(*list) / 8)

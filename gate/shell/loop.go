@@ -178,7 +178,7 @@ func (in *interp) countedLoop(loop *syntax.CStyleLoop, body []*syntax.Stmt, ws s
 		if x == nil {
 			return ws.WithStatus(status.Success)
 		}
-		return in.each(x, ws, func() state.Worlds { return in.done(in.unlessTainted(in.arith(x).truth())) })
+		return in.each(x, ws, func() state.Worlds { return in.done(in.unlessTainted(in.calculation(x).truth())) })
 	}
 	test := func(ws state.Worlds) state.Worlds { return evaluate(loop.Cond, ws) }
 	return in.repeat(evaluate(loop.Init, ws), test, func(ws state.Worlds) (_, _ state.Worlds) {

@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
@@ -19,9 +21,6 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 	switch p.Exp.Op {
 	case syntax.AlternateUnsetOrNull, syntax.DefaultUnsetOrNull, syntax.ErrorUnsetOrNull, syntax.AssignUnsetOrNull:
 		present = nonEmpty(v.text())
-	}
-	if v.many && strings.Trim(hole.Strip(v.text()), " ") == "" && (anySet(v.fields) == status.Success || !strings.HasPrefix(p.Exp.Op.String(), ":") || p.Exp.Op == syntax.AlternateUnsetOrNull) {
-		in.Rare("a default for an empty list")
 	}
 	operand := func() []piece {
 		if p.Exp.Word == nil {
@@ -62,8 +61,8 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 	}
 	if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
 		text := flatten(operand())
-		if in.havocRun {
-			text = hole.Unknown
+		if text == "" || strings.ContainsAny(text, in.ifs()+"*?[") {
+			in.Rare("assigning this default")
 		}
 		switch {
 		case p.Param == nil:
@@ -93,8 +92,11 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 		return single(count(v.fields), status.Success)
 	case p.Length:
 		change = func(s string) string {
-			if !isASCII(s) {
-				return hole.Unknown // the count depends on the locale
+			switch {
+			case !hole.Known(s):
+				return hole.Unknown
+			case !isASCII(s) && in.Choose(2) == 1: // the count depends on the locale
+				return strconv.Itoa(utf8.RuneCountInString(s))
 			}
 			return strconv.Itoa(len(s))
 		}
@@ -117,7 +119,11 @@ func (in *interp) transform(p *syntax.ParamExp, v parameter) parameter {
 	for i, f := range v.fields {
 		in.Spend(len(f.Text) / 8)
 		if !f.MayVanish() || p.Repl != nil {
-			v.fields[i] = hole.Field{Text: change(f.Text), Spread: f.Spread}
+			text := change(f.Text)
+			if isMixed(f.Text) && in.holes.Origin(text).Source != "" { // its holes may also be empty
+				text = in.Derive(text+"\n"+change(hole.Strip(f.Text)), nil)
+			}
+			v.fields[i] = hole.Field{Text: text, Spread: f.Spread}
 		}
 	}
 	return v
@@ -148,18 +154,17 @@ func (in *interp) slice(p *syntax.ParamExp, v parameter) parameter {
 		to = size + length.n
 	}
 	exact := offset.known && length.known && 0 <= from && from <= to
-	if !exact && offset.known && length.known || length.n < 0 && (v.many || in.is(dialect.Ksh)) {
-		in.mayFail()
-	}
-	if exact && (from == size || from == to || p.Slice.Offset == nil || v.many && offset.n <= 0) {
-		in.rareIn(dialect.Zsh|dialect.Ksh, "a slice at the edge")
+	if offset.n < 0 || length.n < 0 || from == to || v.many && offset.n == 0 || !v.many && strings.Contains(in.src.TextOf(p), ": ") {
+		in.Rare("a slice at the edge")
 	}
 	switch {
 	case !v.many && exact && isASCII(v.text()):
 		return single(v.text()[from:to], v.set)
+	case !v.many && !hole.Known(v.text()) && hole.Strip(v.text()) != "" && in.Choose(2) == 1: // its holes may be empty
+		return single(in.unmodelled("this slice", in.slice(p, single(hole.Strip(v.text()), v.set)).text()), v.set)
 	case !v.many:
 		return single(in.unmodelled("this slice", v.text()), v.set)
-	case !exact || v.sparse:
+	case !exact || in.w.Mode != state.Exact && from == size:
 		v.fields = in.someOf("this slice", v.fields...)
 	case count(v.fields) != hole.Unknown || offset.n >= 0 && p.Slice.Length == nil && count(v.fields[:from]) != hole.Unknown:
 		v.fields = v.fields[from:to]

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
@@ -20,11 +19,9 @@ func (in *interp) setBuiltin(args []hole.Field) {
 	if params := in.setOptions(args); params != nil {
 		in.setParams(params)
 	}
-	if len(args) > 0 && !hole.Known(args[0].Text) {
+	if len(args) > 0 && strings.IndexFunc(args[0].Text, hole.Is) == 0 {
+		in.Rare("an unknown option")
 		in.doubtErrexit()
-	}
-	if slices.ContainsFunc(args, func(f hole.Field) bool { return call.OneOf(f.Text, "pipefail posix") }) {
-		in.mayExit(dialect.Dash)
 	}
 }
 
@@ -34,9 +31,7 @@ func (in *interp) setOptions(args []hole.Field) []hole.Field {
 	for len(args) > 0 {
 		arg := args[0].Text
 		if arg == "-" || arg == "+" || strings.HasPrefix(arg, "--") && arg != "--" {
-			if in.Rare("this option of set") {
-				return []hole.Field{hole.AnyFields}
-			}
+			in.Rare("this option of set")
 		}
 		if arg == "--" || arg == "-" && (len(args) > 1 || in.is(dialect.Zsh)) {
 			return args[1:]
@@ -55,12 +50,8 @@ func (in *interp) setOptions(args []hole.Field) []hole.Field {
 			}
 			if letter == 'A' {
 				in.Rare("set -A")
-			}
-			if letter == 'A' && in.is(dialect.Zsh|dialect.Ksh) {
-				if len(args) > 0 && strings.IndexAny(args[0].Text, "-+") == 0 && in.is(dialect.Ksh) {
-					in.enter()
-					args = in.setOptions(args) // more may follow the name
-					in.depth--
+				if len(args) > 0 && strings.HasPrefix(args[0].Text, "-") && in.is(dialect.Ksh) {
+					args = args[1:] // an option of set
 				}
 				in.setArray(option, state.NewArray(args))
 				return nil
@@ -72,61 +63,41 @@ func (in *interp) setOptions(args []hole.Field) []hole.Field {
 }
 
 func (in *interp) setOption(option string, on bool) {
+	if option == "pipefail" {
+		in.mayExit(dialect.Dash)
+	} else if !call.OneOf(option, "e errexit u nounset") {
+		in.Rare("this option")
+	}
 	if len(option) > 1 {
-		if option != strings.ToLower(option) || option == "err_exit" {
-			in.Rare("zsh's spelling of an option")
-		}
 		option = strings.ToLower(strings.ReplaceAll(option, "_", ""))
 	}
-	switch option {
-	case "e", "errexit":
-		in.setFlag(state.Errexit, on)
-	case "noerrexit":
-		in.setFlag(state.Errexit, !on)
-	case "u", "nounset":
-		in.setFlag(state.Nounset, on)
-	case "pipefail":
-		in.setFlag(state.Pipefail, on)
-	case "f":
-		in.setFlag(state.Noglob, on && !in.is(dialect.Zsh))
-	case "noglob":
-		in.setFlag(state.Noglob, on)
-	case "a", "allexport":
-		in.setFlag(state.Allexport, on)
-	case "posix":
-		in.setFlag(state.Posix, on)
-		in.setFlag(state.ExpandAliases, on)
-		in.mayFail()
-	case "expandaliases":
-		in.setFlag(state.ExpandAliases, on)
-	case "c", "s", "i": // of a shell that is started
-	case "y", "shwordsplit":
-		in.setFlag(state.WordSplit, on)
-	case "lastpipe":
-		in.setFlag(state.Lastpipe, on)
-	case "x", "xtrace":
-		in.setFlag(state.Xtrace, on)
-		in.tracePrompt()
-	case "nocasematch":
-		in.setFlag(state.Nocasematch, on)
-	case "localoptions":
+	if option == "localoptions" {
 		in.localOptions()
-	default:
-		in.mayFail() // the shell may not have it
-		if !isHarmless(option) && (on || strings.HasPrefix(option, "no") || call.OneOf(option, onByDefault)) {
-			in.setFlag(state.OddOption, true)
+	}
+	for _, o := range optionNames {
+		if call.OneOf(option, o.names) {
+			in.setFlag(o.key, on)
+		} else if call.OneOf(strings.TrimPrefix(option, "no"), o.names) {
+			in.setFlag(o.key, !on)
 		}
 	}
 }
 
-// onByDefault holds the options whose absence is odd.
-const onByDefault = "B braceexpand glob exec clobber aliases equals multios patsubreplacement"
-
-// isHarmless reports whether an option changes nothing that the analysis takes as known.
-func isHarmless(option string) bool {
-	return call.OneOf(option, `E T H b h l m v errtrace functrace histexpand history hashall monitor notify verbose login
-		emacs vi ignoreeof extglob nullglob failglob dotglob globdots globstar nocaseglob nomatch nonomatch
-		inheriterrexit checkwinsize histappend huponexit interactivecomments norc noprofile norcs`)
+// optionNames holds the options that the best guess follows.
+var optionNames = [...]struct {
+	key   state.Key
+	names string
+}{
+	{state.Errexit, "e errexit"},
+	{state.Nounset, "u nounset"},
+	{state.Pipefail, "pipefail"},
+	{state.Noglob, "f noglob"},
+	{state.Allexport, "a allexport"},
+	{state.ExpandAliases, "expandaliases posix"},
+	{state.WordSplit, "y shwordsplit"},
+	{state.Noclobber, "C noclobber"},
+	{state.Lastpipe, "lastpipe"},
+	{state.Nocasematch, "nocasematch"},
 }
 
 // shopt is shopt, setopt and unsetopt.
@@ -143,7 +114,7 @@ func (in *interp) shopt(name string, args []hole.Field) status.Code {
 
 // localOptions makes the options last only as long as the running function.
 func (in *interp) localOptions() {
-	for k := state.FirstOption; k <= state.LastOption && in.frame != nil; k++ {
+	for k := state.FirstOption; k <= state.LastOption && in.frame != nil && !in.blind(); k++ {
 		in.makeLocal(k)
 	}
 }
@@ -154,8 +125,7 @@ func (in *interp) emulate(args []hole.Field) state.Worlds {
 	if opts.Has("L") {
 		in.localOptions()
 	}
-	before := []state.Binding{in.save(state.WordSplit), in.save(state.OddOption)}
-	in.setFlag(state.OddOption, len(operands) > 0 && operands[0].Text != "zsh")
+	before := []state.Binding{in.save(state.WordSplit)}
 	in.setFlag(state.WordSplit, len(operands) > 0 && splitsWords(operands[0].Text))
 	if text, ok := opts.Value("c"); ok {
 		return in.runText(text, state.Worlds{in.w}).Restore(before)
@@ -164,11 +134,3 @@ func (in *interp) emulate(args []hole.Field) state.Worlds {
 }
 
 func splitsWords(emulated string) bool { return call.OneOf(emulated, "sh ksh bash") }
-
-// tracePrompt expands PS4, as set -x does before each command.
-func (in *interp) tracePrompt() {
-	if in.w.Shell.Get(in.keys.Find(state.Variables, "PS4")) != nil && in.flag(state.Xtrace) {
-		in.inexact("PS4 is expanded only before a command")
-		in.document(in.scalar("PS4"))
-	}
-}

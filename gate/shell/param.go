@@ -8,7 +8,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -21,7 +20,6 @@ type parameter struct {
 	many   bool        // "$@" and its like: each field is a word
 	star   bool        // "$*": the fields are joined when quoted
 	set    status.Code // whether it is set
-	sparse bool        // the fields' indexes have gaps
 }
 
 func single(text string, set status.Code) parameter {
@@ -38,15 +36,12 @@ func (in *interp) param(out []piece, p *syntax.ParamExp, s quoting) []piece {
 		in.fatal() // "Bad substitution"
 		return out
 	}
-	if bashOnly(p) {
-		in.rareIn(dialect.Ksh, "an expansion of bash's")
-	}
 	// Whether ${x:+word} can be trusted depends on x, not on the words before it.
 	defer func(tainted bool) { in.tainted = in.tainted || tainted }(in.tainted)
 	in.tainted = false
 	v := in.parameter(p)
-	if !in.plainParameter(p, v) {
-		in.Rare("this parameter expansion")
+	if (!plainParameter(p, v) || bashOnly(p) && in.is(dialect.Ksh)) && in.Rare("this parameter expansion") {
+		return append(out, piece{text: in.blindExpansion(p)})
 	}
 	if p.Exp != nil && p.Exp.Op <= syntax.AssignUnsetOrNull {
 		var operand []piece
@@ -145,13 +140,7 @@ func (in *interp) parameter(p *syntax.ParamExp) parameter {
 func (in *interp) indirect(name string, v parameter) parameter {
 	target := v.text()
 	if referent := in.referent(name); referent != name || in.is(dialect.Ksh) {
-		in.Rare("the name behind a reference")
 		return single(referent, status.Success)
-	}
-	array, _, _ := strings.Cut(target, "[")
-	if !syntax.ValidName(array) && !decimal(target).known && !call.OneOf(target, "@ * # ?") {
-		in.mayFail()
-		return single(hole.Unknown, status.Unknown)
 	}
 	return in.named(target)
 }
@@ -196,15 +185,11 @@ func (in *interp) named(name string) parameter {
 		return single(v.Text, status.Success)
 	case v.Shape == state.Unset:
 		return unsetParameter
+	case in.Rare("an array as a scalar"):
+		return single(hole.Join(v.Fields(), " "), status.Unknown)
 	case in.is(dialect.Zsh):
-		if v.Shape == state.Assoc {
-			in.Rare("the order of an associative array")
-		}
 		return parameter{fields: v.Fields(), many: true, star: true, set: status.Success}
 	default:
-		if v.Attrs&state.Compound != 0 {
-			in.rareIn(dialect.Ksh, "an empty array")
-		}
 		return in.element(v, subscript{"0"})
 	}
 }
@@ -239,17 +224,11 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 		return in.items(v, in.subscript(p.Index, v != nil && v.Shape == state.Assoc))
 	}
 	all := in.items(v, subscript{w.Lit()})
-	switch {
-	case v == nil || v.Shape == state.Unset && !in.is(dialect.Zsh):
+	if v == nil {
 		return all
-	case v.Shape < state.Array && (p.Excl || in.is(dialect.Zsh)):
-		in.Rare("a scalar as an array")
-		return all
-	case v.Attrs&state.Compound != 0 && len(v.Items) == 0 && !p.Excl && in.is(dialect.Ksh):
-		all.fields, all.set = hole.Words("(\n)"), status.Success
-		if p.Exp != nil || p.Length || p.Slice != nil || all.star {
-			in.Rare("an empty array")
-		}
+	}
+	if v.Shape < state.Array || v.Attrs&state.Compound != 0 && len(v.Items) == 0 {
+		in.rareIn(dialect.Zsh|dialect.Ksh, "an array that is not yet one")
 	}
 	for i, it := range v.Items {
 		switch {
@@ -259,10 +238,6 @@ func (in *interp) indexed(p *syntax.ParamExp, name string) parameter {
 		case !it.Spread:
 			all.fields[i] = hole.Field{Text: strconv.Itoa(it.Index)}
 		}
-	}
-	all.sparse = v.Shape == state.Array && v.End() != len(v.Items)
-	if v.Shape == state.Assoc && (len(v.Items) > 1 || p.Slice != nil) && !p.Length {
-		in.Rare("the order of an associative array")
 	}
 	return all
 }
@@ -292,12 +267,9 @@ func (in *interp) element(v *state.Variable, at subscript) parameter {
 	switch it, _, found, certain := in.locate(v, at); {
 	case !certain:
 		return in.anyOf(v.Fields())
-	case found && strings.HasPrefix(at.text, "-") && v.End() != len(v.Items):
-		in.Rare("counting back in a sparse array")
-		return single(it.Text, status.Success)
 	case found:
 		return single(it.Text, status.Success)
-	case it.Index < 0:
+	case it.Index < 0 && at.text != "0":
 		in.mayFail()
 	}
 	return unsetParameter

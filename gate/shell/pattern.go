@@ -29,13 +29,13 @@ func (in *interp) pattern(w *syntax.Word) string {
 		if p.origin != fromQuotes && p.origin != fromLiteral && strings.ContainsAny(p.text, `\*?[(|&{~`) {
 			in.Rare("a pattern from a value")
 		}
-		if p.origin == fromQuotes || p.origin != fromLiteral && (pattern.HasMeta(p.text, 0) && in.is(dialect.Zsh) || strings.Contains(p.text, `\`) && in.is(dialect.Zsh|dialect.Ksh)) {
+		if p.origin == fromQuotes || p.origin != fromLiteral && pattern.HasMeta(p.text, 0) && in.is(dialect.Zsh) {
 			p.text = pattern.QuoteMeta(p.text, 0)
 		}
 		b.WriteString(p.text)
 	}
-	if !plainBrackets(b.String()) {
-		in.Rare("this bracket expression")
+	if !plainBrackets(b.String()) || strings.ContainsAny(b.String(), "(|") && pattern.HasMeta(b.String(), 0) || extended(b.String()) {
+		in.Rare("this pattern")
 	}
 	if in.spoiled(forms) {
 		return hole.Unknown
@@ -52,10 +52,7 @@ func (in *interp) compile(before, glob, after string, mode pattern.Mode) *regexp
 	if !hole.Known(glob) || len(glob) > maxPattern {
 		return nil
 	}
-	if strings.Contains(glob, "[^") && in.is(dialect.Dash) {
-		return nil // whether that negates depends on the version
-	}
-	if extended(glob) && !in.is(dialect.Dash) && in.Choose(2) == 0 { // as with extglob
+	if extended(glob) && in.Choose(2) == 0 { // as with extglob
 		mode |= pattern.ExtendedOperators
 	}
 	expr, err := pattern.Regexp(glob, mode)
@@ -80,12 +77,12 @@ func plainBrackets(glob string) bool {
 		case '\\':
 			i++
 		case '[':
-			rest := strings.TrimLeft(glob[i+1:], "!^")
+			rest := strings.TrimPrefix(glob[i+1:], "!")
 			for _, class := range [...]string{"[:alnum:]", "[:alpha:]", "[:blank:]", "[:digit:]", "[:lower:]", "[:space:]", "[:upper:]"} {
 				rest = strings.TrimPrefix(rest, class)
 			}
 			members, after, closed := strings.Cut(rest, "]")
-			if !closed || strings.ContainsAny(members, `[\`) || !isASCII(members) || members == "" && !strings.Contains(glob[i:], ":]]") {
+			if !closed || strings.ContainsAny(members, `[\^`) || !isASCII(members) || members == "" && !strings.Contains(glob[i:], ":]]") {
 				return false
 			}
 			i = len(glob) - len(after) - 1
@@ -199,21 +196,9 @@ func (in *interp) edit(text, result string) string {
 // replacer returns the function of ${x/pattern/text}.
 func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	glob, with := in.pattern(r.Orig), in.text(r.With)
-	if strings.Contains(with, "&") && in.is(dialect.Bash) {
-		with = strings.ReplaceAll(with, "&", hole.Unknown) // the match, since bash 5.2
-	}
-	if strings.ContainsAny(with, `\&`) || strings.IndexAny(glob, "#%") == 0 && (r.All || len(glob) == 1) || strings.ContainsAny(glob, "*?[") {
-		in.Rare("this replacement")
-	}
 	anchored := r.Orig != nil && !r.All && strings.IndexAny(in.src.TextOf(r.Orig), "#%") == 0
 	switch {
-	case glob == "" && with == "":
-		return unchanged
-	case glob == "":
-		in.Rare("an empty pattern")
-		if in.is(dialect.Zsh) {
-			return func(text string) string { return with + text }
-		}
+	case glob == "" && !in.is(dialect.Zsh):
 		return unchanged
 	case in.flag(state.Nocasematch):
 		return func(text string) string { return in.unmodelled("this pattern", text, with) }

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"strings"
+
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -22,13 +24,46 @@ func (p process) MayLeaveInput(text string) {
 	}
 }
 
-func (p process) Dir() string                  { return p.dir() }
-func (p process) IsDir(path string) bool       { return p.isDir(p.abs(path)) }
-func (p process) ReadFile(path string) string  { return p.contents(p.toRead(path)) }
-func (p process) WriteFile(path, text string)  { p.storeFile(p.abs(path), &state.File{Text: text}) }
-func (p process) AppendFile(path, text string) { p.send(p.abs(path), text) }
-func (p process) MakeDir(path string)          { p.storeFile(p.abs(path), state.Directory{}) }
-func (p process) TempName() string             { return p.holes.New() }
+func (p process) Dir() string            { return p.dir() }
+func (p process) IsDir(path string) bool { return p.isDir(p.abs(path)) }
+func (p process) TempName() string       { return p.holes.New() }
+
+func (p process) ReadFile(path string) string {
+	if !plainPath(path) || strings.HasSuffix(path, "/") || p.isDir(p.abs(path)) || p.isOpen(p.abs(path)) {
+		p.Rare("reading this path")
+	}
+	return p.contents(p.toRead(path))
+}
+
+func (p process) WriteFile(path, text string) {
+	p.open(path, false)
+	p.storeFile(p.abs(path), &state.File{Text: text})
+}
+
+func (p process) AppendFile(path, text string) {
+	p.open(path, false)
+	p.send(p.abs(path), text)
+}
+
+func (p process) MakeDir(path string) {
+	dir := p.abs(path)
+	if p.w.Files.Get(p.keys.Find(state.Paths, dir)) != nil || !p.isWritable(hole.Dir(dir)) {
+		p.Rare("making this directory")
+	}
+	p.storeFile(dir, state.Directory{})
+}
+
+// Forget notes that nothing is known of a path, or of those below it.
+func (p process) Forget(path string) {
+	top := p.abs(path)
+	p.storeFile(top, state.UnknownFile)
+	p.Spend(p.keys.Len() / 8)
+	for file, k := range p.keys.In(state.Paths) {
+		if strings.HasPrefix(file, top+"/") && p.w.Files.Get(k) != nil {
+			p.storeFile(file, state.UnknownFile)
+		}
+	}
+}
 
 func (p process) WrittenFile(arg string) (string, bool) {
 	p.pickFile(arg)

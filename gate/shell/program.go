@@ -15,7 +15,6 @@ import (
 
 // program runs an executable file.
 func (in *interp) program(argv []hole.Field) state.Worlds {
-	argv = in.truncateAtNUL(argv)
 	name := argv[0].Text
 	base, args := hole.Base(name), argv[1:]
 	if !hole.Known(base) {
@@ -37,11 +36,16 @@ func (in *interp) program(argv []hole.Field) state.Worlds {
 	switch base {
 	case "test", "[":
 		return in.done(in.testCommand(base, args))
+	case "echo", "printf":
+		if len(args) != 1 || !call.OneOf(args[0].Text, "--help --version") { // GNU's answers
+			return in.done(in.print(dialect.Coreutils.In, base, args))
+		}
 	case "which":
 		return in.done(in.which(args, true))
 	}
-	if (base == "echo" || base == "printf") && !plainPrinting(base, args) {
-		in.Rare("printing this")
+	// A tool's complaints are not modelled, nor where they come among its output.
+	if _, errorsUsed := in.openOn(in.keys.Find(state.Descriptors, "2")); errorsUsed && call.OneOf(base, "cat tee head tail basename dirname realpath readlink mktemp mkdir rm rmdir cp mv ln install") {
+		in.Rare("the errors of a tool")
 	}
 	if s, ok := tool.Run(process{in}, base, args); ok {
 		return in.done(s)
@@ -150,6 +154,9 @@ func (in *interp) unknownProgram(argv []hole.Field) state.Worlds {
 	if ws, ok := in.executable(argv); ok {
 		return ws
 	}
+	if file := in.holes.Origin(argv[0].Text).File; file != "" && argv[0].Spread && len(argv) == 1 {
+		return in.runFile(file)
+	}
 	if argv[0].MayVanish() && in.Choose(2) == 1 {
 		return in.run(argv[1:], anyCommand)
 	}
@@ -159,7 +166,13 @@ func (in *interp) unknownProgram(argv []hole.Field) state.Worlds {
 	case in.inheritedHole("BASH"):
 		return in.childShell(dialect.Bash, argv).MayFail()
 	}
+	if in.Rare("an unknown command") {
+		return in.anything()
+	}
 	in.record(argv)
+	if source := in.holes.Origin(argv[0].Text).Source; len(argv) == 1 && isAssignmentWord(source) && in.Choose(2) == 1 {
+		return in.runText(trimSource(source), state.Worlds{in.w})
+	}
 	in.guessSource(argv)
 	if rest := hole.Strip(argv[0].Text); in.watches(hole.Base(rest), false) {
 		in.record(slices.Concat([]hole.Field{{Text: rest}}, argv[1:]))

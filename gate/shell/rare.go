@@ -8,25 +8,33 @@ import (
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
+	"github.com/shgate/shgate/gate/shell/internal/parse"
 	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
 )
 
-// The analysis is exact only for the common forms of each construct. A command
-// that uses any other form runs twice. The first run takes the model's best guess,
-// so that a forbidden call is still seen. In the second, the havoc run, nothing is
-// known of what the command yields: not the words with such a form, its status,
-// its output or the state that it changes, nor whether an error ended it.
+// The analysis is exact only for a core of forms; see core.go. At the first other
+// form a world divides in two, which stay apart until that process ends.
+//
+// The guessing world goes on with the model's best guess, so that a forbidden call
+// is still seen. The blind world stands for whatever else may happen. It knows no
+// variable, option, status or file, takes every branch, and never ends early. Of a
+// call it knows just the literal words. Of a variable it remembers each option
+// that it has held, as a source.
 
 // Rare notes a form that is not modelled exactly, and reports whether this is the
-// havoc run.
+// blind world.
 func (in *interp) Rare(form string) bool {
-	if in.rareForms == 0 {
-		in.inexact(form + " is not modelled exactly")
-		in.havocRun = in.Choose(2) == 1
-	}
 	in.rareForms++
-	return in.havocRun
+	if in.w.Mode == state.Exact {
+		in.inexact(form + " is not modelled exactly")
+		in.w.Mode = state.Guessing
+		if in.Choose(2) == 1 {
+			in.goBlind()
+		}
+	}
+	in.taintInput()
+	return in.blind()
 }
 
 // rareIn is [interp.Rare] for a form that is rare only in some shells.
@@ -36,90 +44,169 @@ func (in *interp) rareIn(shells dialect.Set, form string) bool { return in.is(sh
 // on errors for any to be modelled.
 func (in *interp) mayFail() { in.Rare("an error") }
 
-// spoiled reports whether this is the havoc run, and a rare form has been met
-// since in.rareForms had some value.
-func (in *interp) spoiled(since int) bool { return in.havocRun && in.rareForms > since }
+func (in *interp) blind() bool { return in.w.Mode == state.Blind }
 
-// afterHavoc returns what may follow a havoc run, given the world before it.
-func (in *interp) afterHavoc(before state.World, ws state.Worlds) state.Worlds {
-	var aborted state.Worlds
+func (in *interp) goBlind() {
+	in.w.Mode, in.w.Flow, in.w.Shell = state.Blind, state.Running, in.joiner().Forget(in.w.Shell, in.optionsIn)
+	input := in.peek("0") // which may be copied to any output
+	for _, k := range append([]state.Key{state.KeyStdin, state.KeyStdout}, in.descriptors...) {
+		for _, v := range in.w.Shell.Get(k) {
+			target, _ := v.(state.Descriptor)
+			for file := range strings.SplitSeq(string(target), nul) {
+				in.blurFile(file, input)
+			}
+		}
+	}
+}
+
+// blurFile makes a file unknown. It remembers the options that it held, and those
+// of some more text.
+func (in *interp) blurFile(file, more string) {
+	if file == "" || !identified(file) || file == devNull {
+		return
+	}
+	k, texts := in.keys.Intern(state.Paths, file), in.blurred(more)
+	for _, v := range in.w.Files.Get(k) {
+		texts += in.blurred(state.Content(v))
+	}
+	in.w.Files = in.w.Files.With(k, state.Slot{&state.File{Text: in.blurred(texts)}})
+}
+
+// optionsIn returns what the blind world remembers of some values of a variable.
+func (in *interp) optionsIn(values state.Slot) state.Slot {
+	var options []string
+	for _, v := range values {
+		v, _ := v.(*state.Variable)
+		for _, f := range v.Fields() {
+			options = in.appendOptions(options, f.Text)
+		}
+	}
+	if options == nil {
+		return nil
+	}
+	slices.Sort(options)
+	options = slices.Compact(options)
+	return state.Slot{&state.Variable{Text: strings.Join(options[:min(len(options), maxParts)], " ")}}
+}
+
+// maxOptions is the length of the longest text that is taken for options.
+const maxOptions = 128
+
+// appendOptions appends the words of a value that starts as an option or a forced
+// refspec does. Prose that merely mentions one does not count.
+func (in *interp) appendOptions(options []string, text string) []string {
+	in.spendText(text)
+	text = strings.TrimSpace(hole.Strip(in.holes.WithSources(text)))
+	if len(text) < 2 || len(text) > maxOptions || strings.IndexAny(text, "-+") != 0 || text[1] == ' ' {
+		return options
+	}
+	return slices.AppendSeq(options, strings.FieldsSeq(text))
+}
+
+// blurred returns the unknown text that the blind world makes of a word. It may be
+// what an expansion remembers, or the literal part alone.
+func (in *interp) blurred(text string) string {
+	options := in.appendOptions(nil, hole.Strip(text))
+	if strings.HasPrefix(hole.Strip(text), "+") {
+		options = append(options, "+"+hole.Unknown)
+	}
+	for h := range hole.All(text) {
+		options = in.appendOptions(options, h)
+	}
+	slices.Sort(options)
+	return in.Derive(strings.Join(slices.Compact(options), " "), nil)
+}
+
+// dependsOnOptions notes a form that is in the core, but of which the blind world
+// cannot know the result.
+func (in *interp) dependsOnOptions() {
+	if in.blind() {
+		in.rareForms++
+	}
+}
+
+// spoiled reports whether the world is blind, and has met something that it cannot
+// know since in.rareForms had some value.
+func (in *interp) spoiled(since int) bool { return in.blind() && in.rareForms > since }
+
+// afterGuess returns what may follow a command with a rare form. Its status is
+// unknown, and if it jumps, it may also fail to.
+func (in *interp) afterGuess(ws state.Worlds) state.Worlds {
+	var stayed state.Worlds
+	for i, w := range ws {
+		ws[i].Status = status.Unknown
+		if w.Flow != state.Running {
+			w.Flow, w.Loops, w.Status = state.Running, 0, status.Unknown
+			stayed = in.join(stayed, state.Worlds{w})
+		}
+	}
+	return in.join(ws, stayed)
+}
+
+// confined runs a program, or a builtin that only prints. What is rare in it
+// leaves the shell as sure as it was.
+func (in *interp) confined(run func() state.Worlds) state.Worlds {
+	before, forms := in.w, in.rareForms
+	ws := run()
 	for i := range ws {
-		ws[i] = in.joiner().Blur(before, ws[i])
-		if w := ws[i]; w.Flow < state.Exiting && (in.resumes || in.exitShows(w)) {
-			w.Flow, w.Status, w.Loops = state.Aborting, status.Nonzero, 0
-			aborted = append(aborted, w)
+		if in.rareForms > forms || ws[i].Mode != before.Mode {
+			ws[i].Shell, ws[i].Mode, ws[i].Status = before.Shell, before.Mode, status.Unknown
 		}
 	}
-	return in.join(in.doubtOutput(ws), aborted)
+	in.w.Shell, in.w.Mode, in.rareForms = before.Shell, before.Mode, forms
+	return ws
 }
 
-// plainParameter reports whether an expansion has one of the forms on which all
-// shells agree that have it, given the value that it starts from.
-func (in *interp) plainParameter(p *syntax.ParamExp, v parameter) bool {
-	operated := p.Exp != nil || p.Slice != nil || p.Repl != nil
-	switch {
-	case p.Param == nil || p.Excl && operated:
-		return false
-	case !operated:
-		return !p.Length || syntax.ValidName(p.Param.Value) || decimal(p.Param.Value).known
-	case strings.Contains("#?$!-", p.Param.Value):
-		return false
-	case v.many: // "${@:2}" and "${a[@]:-}" are common
-		return !v.star && (p.Slice != nil || p.Exp != nil && p.Exp.Op <= syntax.DefaultUnsetOrNull && plainOperand(p.Exp.Word))
-	case p.Repl != nil:
-		return plainOperand(p.Repl.Orig) && plainOperand(p.Repl.With) && v.text() != ""
-	case p.Exp != nil && p.Exp.Op > syntax.RemLargePrefix:
-		return p.Exp.Op != syntax.OtherParamOps && p.Exp.Word == nil && isASCII(hole.Strip(v.text()))
-	}
-	return p.Exp == nil || plainOperand(p.Exp.Word)
+// anything stands for text or a command of which the blind world knows nothing.
+func (in *interp) anything() state.Worlds {
+	in.record([]hole.Field{hole.AnyFields})
+	return in.blindBuiltin(nil)
 }
 
-// plainOperand reports whether the word in ${x:-word} and its like is made of
-// ordinary characters, and of single values that are not quoted on their own.
-func plainOperand(w *syntax.Word) bool {
-	if w == nil {
-		return true
+// blindBuiltin stands for a builtin that runs nothing. It may read, print, and set
+// the variables that it names.
+func (in *interp) blindBuiltin(args []hole.Field) state.Worlds {
+	sources := in.drain("0")
+	for _, f := range args {
+		in.keys.Intern(state.Variables, leadingName(f.Text))
+		sources += strings.Join(slices.Collect(hole.All(f.Text)), "")
 	}
-	for _, part := range w.Parts {
-		switch p := part.(type) {
-		case *syntax.Lit:
-			if strings.ContainsAny(p.Value, `\~'"&{}()<>|`) {
-				return false
-			}
+	in.write(sources)
+	return in.done(in.opaque(nil))
+}
+
+// blindExpansion follows the commands in a part of a word, and returns its unknown value.
+func (in *interp) blindExpansion(part syntax.Node) string {
+	in.rareForms++
+	var sources []string
+	syntax.Walk(part, func(n syntax.Node) bool {
+		in.Spend(1)
+		switch n := n.(type) {
+		case *syntax.CmdSubst:
+			sources = append(sources, in.commandOutput(n, parse.InHeredoc))
+			return false
+		case *syntax.ProcSubst:
+			in.processFile(n)
+			return false
 		case *syntax.ParamExp:
-			if p.Param == nil || p.Index != nil || p.Param.Value == "@" || p.Param.Value == "*" {
-				return false
+			k := state.KeyParams
+			if n.Param != nil && syntax.ValidName(n.Param.Value) {
+				k = in.keys.Find(state.Variables, n.Param.Value)
 			}
-		case *syntax.CmdSubst, *syntax.ArithmExp:
-		default:
-			return false
+			for _, v := range in.optionsIn(in.w.Shell.Get(k)) {
+				sources = append(sources, v.(*state.Variable).Text)
+			}
 		}
-	}
-	return true
+		return true
+	})
+	return in.Derive(strings.Join(sources, " "), nil)
 }
 
-// plainEscapes reports whether each backslash in text stands before one of some characters.
-func plainEscapes(text, before string) bool {
-	for {
-		_, rest, found := strings.Cut(text, `\`)
-		if !found {
-			return true
-		}
-		if rest == "" || !strings.Contains(before, rest[:1]) {
-			return false
-		}
-		text = rest[1:]
-	}
-}
-
-// plainPrinting reports whether the arguments of echo or printf hold only common
-// escapes and conversions.
-func plainPrinting(name string, args []hole.Field) bool {
-	if name == "printf" && len(args) > 0 {
-		format := args[0].Text
-		conversions := 2*strings.Count(format, "%%") + strings.Count(format, "%s") + strings.Count(format, "%d")
-		return strings.Count(format, "%") <= conversions && plainEscapes(format, `nt\"`)
-	}
-	// Before punctuation, echo leaves a backslash alone.
-	return !slices.ContainsFunc(args, func(f hole.Field) bool { return !plainEscapes(f.Text, `nt\"'$.*[]()|/ `+"`") })
+// rareStep is [interp.Rare] for a compound command, whose parts are steps of their own.
+func (in *interp) rareStep(ws state.Worlds, form string) state.Worlds {
+	return in.each(nil, ws, func() state.Worlds {
+		in.Rare(form)
+		in.rareForms = 0 // nothing has run yet
+		return state.Worlds{in.w}
+	})
 }

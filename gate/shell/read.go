@@ -16,18 +16,15 @@ import (
 // readLine is the read builtin.
 func (in *interp) readLine(args []hole.Field) status.Code {
 	opts, names := getopt.Parse(args, "adnNptui", "")
-	if (!opts.Only("rp") || len(names) == 0) && in.is(dialect.Dash) || opts.Has("a") && in.is(dialect.Zsh) || opts.Has("A") && in.is(dialect.Bash) {
-		in.writeUnknownStderr()
-		return status.Nonzero
+	if opts.Has("a") && !in.is(dialect.Bash) {
+		in.mayFail()
 	}
 	fd, ok := opts.Value("u")
 	if !ok {
 		fd = "0"
 	}
-	if !opts.Only("rapu") {
-		in.Rare("this option of read")
-	}
 	line, s := in.limitedLine(fd, opts)
+	line = in.substitutedNUL(line)
 	// Nothing marks the characters that a backslash protected from splitting.
 	escaped := !opts.Has("r") && strings.Contains(line, `\`)
 	if escaped {
@@ -43,7 +40,7 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 		}
 	}
 	exact := !escaped && hole.Known(in.ifs())
-	if !plainSplit(strings.Trim(line, blanks), in.ifs()) && strings.Trim(in.ifs(), blanks) != "" {
+	if !plainSplit(strings.Trim(line, blanks), in.ifs()) && strings.Trim(in.ifs(), blanks) != "" || !exact {
 		in.Rare("splitting this line")
 	}
 	switch {
@@ -65,10 +62,8 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 		}
 	case len(names) > 0:
 		in.assignFields(names, line)
-	case in.trimBlanks(line) == line || in.is(dialect.Bash):
-		in.assign("REPLY", line)
 	default:
-		in.assignFields(hole.Words("REPLY"), line)
+		in.assign("REPLY", line)
 	}
 	return s
 }
@@ -99,9 +94,6 @@ func (in *interp) splitLine(line string) (words []hole.Field) {
 // limitedLine reads a line, or as much of one as -n or -N allow.
 func (in *interp) limitedLine(fd string, opts getopt.Options) (string, status.Code) {
 	count, limited := opts.Value("n", "N")
-	if opts.Has("k") || (limited || opts.Has("p")) && in.is(dialect.Zsh) || opts.Has("p") && in.is(dialect.Ksh) {
-		return in.unmodelled("this read", in.peek(fd)), status.Unknown // these mean other things there
-	}
 	if limited {
 		text, n := in.peek(fd), decimal(count)
 		head := text[:max(min(n.n, int64(len(text))), 0)]
@@ -130,6 +122,9 @@ func delimiter(opts getopt.Options) string {
 func (in *interp) nextLine(fd, end string, raw bool) (string, status.Code) {
 	text := in.peek(fd)
 	line, rest, ended := strings.Cut(text, end)
+	if isMixed(line) || !hole.Known(line) && rest != "" || !raw && strings.Contains(line, `\`) {
+		in.Rare("reading this text")
+	}
 	if !hole.Known(line) {
 		in.spendText(text)
 		text = hole.KeepOptional(text)
@@ -143,10 +138,10 @@ func (in *interp) nextLine(fd, end string, raw bool) (string, status.Code) {
 	// A program's output, or a file on disk, is any number of lines.
 	if lines := in.anyLines(line); lines != "" {
 		if text == lines || in.Choose(2) == 0 {
-			if in.holes.Origin(lines).Source != "" {
-				return lines, status.Unknown
+			if text == lines {
+				in.unreadInput(fd, in.Derive(lines, nil))
 			}
-			return hole.Unknown, status.Unknown
+			return in.Derive(lines, nil), status.Unknown
 		}
 		in.unreadInput(fd, strings.Replace(text, lines, "", 1))
 		return in.nextLine(fd, end, raw)
@@ -215,7 +210,11 @@ func (in *interp) mapfile(args []hole.Field) {
 	}
 	var lines []hole.Field
 	fd, _ := opts.Value("u")
-	for line := range strings.SplitAfterSeq(in.drain(cmp.Or(fd, "0")), end) {
+	text := in.drain(cmp.Or(fd, "0"))
+	if isMixed(text) {
+		in.Rare("reading this text")
+	}
+	for line := range strings.SplitAfterSeq(text, end) {
 		if line == "" {
 			continue
 		}

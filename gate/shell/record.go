@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/state"
@@ -47,12 +49,15 @@ func (in *interp) record(argv []hole.Field) {
 	}
 }
 
+// anyWords stands for any list of arguments.
+var anyWords = call.Arg{Word: call.Unknown, Spread: true}
+
 func unchanged(text string) string { return text }
 
 // describe returns the call that argv makes now. Each text passes through fill.
 func (in *interp) describe(argv []hole.Field, fill func(string) string) call.Call {
 	in.Spend(28 + len(argv))
-	c := call.Call{Args: in.args(argv, fill), Env: in.environment(fill), Guess: in.guess, Script: in.file, Branch: in.branch}
+	c := call.Call{Args: in.args(argv, fill), Env: in.environment(fill), Guess: in.guess || in.blind(), Script: in.file, Branch: in.branch}
 	for _, f := range argv {
 		in.pickFile(f.Text)
 		if text, ok := in.namedFile(f.Text); ok {
@@ -90,7 +95,10 @@ func (in *interp) args(argv []hole.Field, fill func(string) string) []call.Arg {
 			args = append(args, call.Arg{Word: hole.ToWord(word), Spread: !hole.Known(word)})
 		}
 	}
-	return args
+	if in.w.Mode == state.Exact {
+		return args
+	}
+	return slices.CompactFunc(args, func(a, b call.Arg) bool { return a == anyWords && b == anyWords })
 }
 
 // environment returns the changes that the command has made to it.
@@ -120,10 +128,17 @@ func (in *interp) environment(fill func(string) string) (env []call.Var) {
 
 // resolve asks what a watched program prints, if anything reads it.
 func (in *interp) resolve(argv []hole.Field) (string, bool) {
-	if in.opts.Resolver == nil || len(argv) == 0 || !in.wanted(argv) || in.w.Shell.Get(state.KeyStdout) == nil {
+	if in.opts.Resolver == nil || len(argv) == 0 || in.blind() || !in.wanted(argv) || in.w.Shell.Get(state.KeyStdout) == nil {
 		return "", false
 	}
 	return in.opts.Resolver.Output(in.describe(argv, unchanged), in.calls[:max(len(in.calls)-1, 0)])
+}
+
+// A callID is the same for calls that are the same.
+type callID struct {
+	sum          uint64
+	guess, blind bool
+	site         *syntax.CallExpr // the command that makes it
 }
 
 var callSeed = sync.OnceValue(maphash.MakeSeed)
@@ -156,9 +171,9 @@ func (in *interp) add(c call.Call) {
 	for _, v := range c.Env {
 		write(v.Name+"="+string(v.Value), v.Unset)
 	}
-	write(string(c.Dir), c.Guess)
+	write(string(c.Dir), false)
 	write(string(c.Stdin), c.Script != "")
-	in.calls, in.callIDs = append(in.calls, c), append(in.callIDs, h.Sum64())
+	in.calls, in.callIDs = append(in.calls, c), append(in.callIDs, callID{h.Sum64(), c.Guess, in.blind(), in.site})
 }
 
 // repeatCalls notes the calls since an index once more. A loop that changes no
@@ -174,7 +189,7 @@ func (in *interp) repeatCalls(from int) {
 type alternatives struct {
 	in           *interp
 	counted, end int // calls before counted are in seen; those before end are of earlier runs
-	seen         map[uint64]bool
+	seen         map[callID]bool
 }
 
 func (in *interp) alternativeCalls() alternatives {

@@ -56,13 +56,11 @@ func (in *interp) feed(fd, text string) []state.Binding {
 // peek returns what is left to read from a descriptor.
 func (in *interp) peek(fd string) string {
 	in.tainted = true
-	if in.havocRun {
-		return hole.Unknown
-	}
 	if target, ok := in.openOn(in.descriptor(fd)); ok {
 		if v := in.pick(&in.w.Files, in.keys.Find(state.Paths, target)); v != nil {
-			if in.inStageWords && in.rareIn(dialect.Zsh, "reading a pipe in a word") { // it may expand them before it connects the pipe
-				return hole.Unknown
+			// zsh may expand the words of a stage before it connects the pipe.
+			if in.blind() || in.inStageWords && in.rareIn(dialect.Zsh, "reading a pipe in a word") {
+				return in.blurred(state.Content(v))
 			}
 			return state.Content(v)
 		}
@@ -80,10 +78,7 @@ func (in *interp) unreadInput(fd, rest string) {
 // drain reads all that is left.
 func (in *interp) drain(fd string) string {
 	text := in.peek(fd)
-	switch {
-	case in.havocRun:
-		in.unreadInput(fd, hole.Unknown)
-	case text != hole.Unknown:
+	if text != hole.Unknown {
 		in.unreadInput(fd, "")
 	}
 	return text
@@ -92,9 +87,6 @@ func (in *interp) drain(fd string) string {
 // write sends text to standard output.
 func (in *interp) write(text string) {
 	if target, ok := in.openOn(state.KeyStdout); ok {
-		if in.flag(state.OddOption) {
-			in.Rare("an option that is set")
-		}
 		in.send(target, text)
 	}
 }
@@ -117,9 +109,7 @@ func (in *interp) send(file, text string) {
 	if several {
 		in.send(others, text)
 	}
-	if pipe, ok := in.openOn(state.KeyCoprocess); ok && pipe == file && in.Choose(2) == 1 {
-		in.w.Flow = state.Exiting // by SIGPIPE
-	} else if reader := in.readers[file]; reader != nil {
+	if reader := in.readers[file]; reader != nil {
 		in.readProcess(reader, text)
 	} else {
 		in.appendTo(file, text)
@@ -131,10 +121,16 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() state.Worlds
 	if len(redirs) == 0 {
 		return body()
 	}
+	defer func(outer []string) { in.inUse = outer }(in.inUse)
 	saved, opened := in.redirect(redirs)
 	if in.w.Flow != state.Running {
+		in.mayFail() // some shells meet the error in the new process, and go on
+		in.w.Flow = state.Running
 		in.recordWrites(opened, nil, nil)
-		return in.failedBeforeRun().Restore(saved)
+		return in.done(status.Nonzero).Restore(saved)
+	}
+	if in.w.Mode == state.Guessing && slices.ContainsFunc(opened, func(o opening) bool { return o.doubtful }) && in.Choose(2) == 1 {
+		return in.done(status.Nonzero).Restore(saved)
 	}
 	before := in.w
 	ws := body()
@@ -144,43 +140,54 @@ func (in *interp) redirected(redirs []*syntax.Redirect, body func() state.Worlds
 		for i := range ws {
 			ws[i].Status = ws[i].Status.Or(status.Nonzero)
 		}
-		changed := slices.ContainsFunc(ws, func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(before.Shell, in) })
-		in.w = before
-		if changed && slices.ContainsFunc(opened, in.mayBeMissing) {
-			in.w.Files = ws[0].Files
-			ws = in.join(ws, in.done(status.Nonzero)) // the body did not run
-		}
-		if (process{in}).OutputUsed() && slices.ContainsFunc(opened, func(o opening) bool { return o.reads && in.mayBeMissing(o) }) {
-			ws = in.doubtOutput(ws)
-		}
 	}
 	return ws.Restore(saved)
 }
 
 // An opening is a redirection that may fail.
 type opening struct {
-	file    string // "" for a descriptor
-	closed  bool   // the command has not opened that descriptor
-	reads   bool
-	appends bool
-	pattern string // if the target is a glob
+	file     string
+	doubtful bool // there is reason to think that it fails
+	reads    bool
+	appends  bool
+	pattern  string // if the target is a glob
 }
 
-// mayBeMissing reports whether there is reason to think that an opening fails.
-func (in *interp) mayBeMissing(o opening) bool {
+// open notes that a file is about to be opened. That is in the core only where
+// there is no reason to think that it fails.
+func (in *interp) open(name string, reads bool) (mayFail bool) {
+	file := in.abs(name)
+	ok := plainPath(name) && !strings.HasSuffix(name, "/") && !in.isDir(file)
 	switch {
-	case o.file == "":
-		return o.closed
-	case strings.HasPrefix(o.file, "/dev/"):
+	case file == devNull || call.OneOf(file, "/dev/stdin /dev/stdout /dev/stderr") || hole.Strip(name) == "" && name != "":
 		return false
-	case !o.reads:
-		dir := hole.Dir(o.file)
-		return hole.Known(hole.Base(o.file)+hole.Base(dir)) && !in.isDir(dir)
-	case in.w.Files.Get(in.keys.Find(state.Paths, o.file)) != nil:
-		return false
+	case !reads:
+		ok = ok && in.isWritable(hole.Dir(file)) && !in.isOpen(file)
+	case in.isOpen(file):
+		ok = false
+	case in.w.Files.Get(in.keys.Find(state.Paths, file)) == nil:
+		_, found := in.readStart(file, 1)
+		ok = found || !hole.Known(file)
 	}
-	_, found := in.readDisk(o.file)
-	return !found
+	if !ok {
+		in.Rare("a redirection that may fail")
+	}
+	return !ok
+}
+
+// isOpen reports whether a file is being read or written already. What comes of two
+// uses at once depends on their offsets and their timing.
+func (in *interp) isOpen(file string) bool {
+	writes := func(k state.Key) bool { return slices.Contains(in.w.Shell.Get(k), state.Value(state.Descriptor(file))) }
+	return slices.Contains(in.inUse, file) || writes(state.KeyStdout) || writes(in.keys.Find(state.Descriptors, "2"))
+}
+
+// isWritable reports whether a directory exists, and is one in which the user is
+// likely to be allowed to write.
+func (in *interp) isWritable(dir string) bool {
+	within := func(top string) bool { return top != "" && strings.HasPrefix(dir+"/", top+"/") }
+	exists := dir == "/tmp" || dir == in.dir() || !hole.Known(hole.Base(dir)) || in.isDir(dir)
+	return exists && (!hole.Known(dir) || within(string(in.opts.Dir)) || within(in.opts.Inherited["HOME"]) || within("/tmp"))
 }
 
 // redirect opens descriptors.
@@ -197,7 +204,7 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []state.Binding, op
 		if r.N != nil {
 			fd = r.N.Value
 		}
-		if r.Op == syntax.RdrInOut || r.Word.Lit() == "-" && (fd == "0" || fd == "1") {
+		if !plainRedirect(r, fd) {
 			in.Rare("this redirection")
 		}
 		if name, ok := strings.CutPrefix(fd, "{"); ok {
@@ -206,13 +213,16 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []state.Binding, op
 		}
 		switch r.Op {
 		case syntax.RdrIn, syntax.RdrInOut, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+			forms := in.rareForms
 			text, file := in.input(r)
 			if fd == "0" && reads && in.is(dialect.Zsh) {
+				in.Rare("several inputs")
 				text = in.peek(fd) + text
 			}
 			saved, reads = append(saved, in.feed(fd, text)...), reads || fd == "0"
 			if file != "" && r.Op == syntax.RdrIn {
-				opened = append(opened, opening{file: file, reads: true})
+				in.inUse = append(slices.Clip(in.inUse), file)
+				opened = append(opened, opening{file: file, reads: true, doubtful: in.rareForms > forms})
 			} else if file != "" {
 				in.recordWrites([]opening{{file: file, appends: true}}, nil, nil)
 			}
@@ -220,10 +230,15 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []state.Binding, op
 			target, o := in.target(r)
 			opened = append(opened, o...)
 			if old, ok := in.openOn(state.KeyStdout); fd == "1" && writes && ok && in.is(dialect.Zsh) {
+				in.Rare("several outputs")
 				added, _ := target.(state.Descriptor)
 				target = state.Descriptor(old + "\x00" + cmp.Or(string(added), devNull))
 			}
 			writes = writes || fd == "1"
+			if r.Op == syntax.RdrAll || r.Op == syntax.AppAll {
+				saved = append(saved, in.save(in.descriptor("2")))
+				in.set(in.descriptor("2"), target)
+			}
 			if k := in.descriptor(fd); !in.w.Shell.Get(k).Values().Equal(state.Slot{target}) {
 				saved = append(saved, in.save(k))
 				in.set(k, target)
@@ -244,7 +259,9 @@ func (in *interp) input(r *syntax.Redirect) (text, file string) {
 	if doc := in.parser.Lifted(r.Word.Lit()); doc != nil {
 		return in.expandHeredoc(doc), ""
 	}
-	file = in.toRead(in.text(r.Word))
+	name := in.text(r.Word)
+	in.open(name, true)
+	file = in.toRead(name)
 	return in.contents(file), file
 }
 
@@ -266,11 +283,16 @@ func (in *interp) parsedHeredoc(r *syntax.Redirect) string {
 // target returns what an output or a duplicate leads to, and what may fail on
 // the way. Nil is nowhere of interest.
 func (in *interp) target(r *syntax.Redirect) (state.Value, []opening) {
+	forms := in.rareForms
 	pieces := in.word(r.Word.Parts, unquoted)
 	word := flatten(pieces)
 	in.spendText(word)
+	several := func(p piece) bool { return p.origin != fromQuotes && strings.ContainsAny(p.text, "*?[{"+blanks) }
+	if slices.ContainsFunc(pieces, several) && in.Rare("a target of several words") || in.spoiled(forms) {
+		word = hole.Unknown
+	}
 	fd, duplicate := word, r.Op == syntax.DplIn || r.Op == syntax.DplOut
-	if duplicate && strings.Trim(hole.Strip(word), "0123456789-") != "" {
+	if duplicate && (strings.Trim(hole.Strip(word), "0123456789-") != "" || in.spoiled(forms)) {
 		duplicate = false // >&file
 	}
 	file := in.abs(word)
@@ -278,20 +300,23 @@ func (in *interp) target(r *syntax.Redirect) (state.Value, []opening) {
 		fd, duplicate = descriptorNamed(file)
 	}
 	switch {
-	case duplicate && call.OneOf(fd, "0 1 2"):
+	case duplicate:
+		if !call.OneOf(fd, "1 2") {
+			in.Rare("this descriptor")
+		}
 		return in.get(in.descriptor(fd)), nil
-	case duplicate: // which may be closed
-		return in.get(in.descriptor(fd)), []opening{{closed: fd != "-" && in.w.Shell.Get(in.descriptor(fd)) == nil}}
 	case file == devNull:
 		return nil, nil
 	}
-	o := opening{file: file, pattern: in.targetPattern(pieces)}
+	o := opening{file: file, doubtful: in.open(word, false)}
+	if !in.blind() {
+		o.pattern = in.targetPattern(pieces)
+	}
 	o.appends = r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.AppClob || r.Op == syntax.AppAllClob
-	switch {
-	case o.appends:
-	case in.flag(state.OddOption) && in.havocRun: // as with noclobber
+	if !o.appends && r.Op != syntax.RdrClob && in.flag(state.Noclobber) && in.w.Files.Get(in.keys.Find(state.Paths, file)) != nil {
 		return nil, []opening{o}
-	default:
+	}
+	if !o.appends {
 		in.storeFile(file, state.EmptyFile)
 	}
 	return state.Descriptor(file), []opening{o}

@@ -16,17 +16,22 @@ import (
 
 // runText runs text in the current shell, as eval does.
 func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
+	text = strings.ReplaceAll(text, nul, "")
 	in.hasLastWord = in.hasLastWord || strings.Contains(text, "$_") || strings.Contains(text, "${_")
 	if hole.Known(text) {
 		return in.runScript(in.parse(text), ws)
 	}
 	if file := in.holes.Origin(strings.TrimSpace(text)).File; file != "" {
-		return in.each(nil, ws, func() state.Worlds {
-			return in.follow(file, func(text string) state.Worlds { return in.runText(text, state.Worlds{in.w}) })
-		})
+		return in.each(nil, ws, func() state.Worlds { return in.runFile(file) })
 	}
 	// What is not known of the text may set any variable.
+	var blind state.Worlds
 	ws = in.each(nil, ws, func() state.Worlds {
+		if in.Rare("unknown text that runs") {
+			blind = in.join(blind, in.anything())
+			return nil
+		}
+		in.rareForms = 0
 		in.taintVariables()
 		in.doubtErrexit()
 		return state.Worlds{in.w}
@@ -35,14 +40,22 @@ func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
 	// substitution has made it the first word.
 	var b strings.Builder
 	for line := range strings.Lines(hole.KeepOptional(text)) {
-		first := line[:min(len(line), len(hole.Unknown))]
-		if rest := line[len(first):]; first == hole.Unknown || in.holes.Origin(first).Source != "" && !strings.HasPrefix(rest, " ") {
+		for first := range hole.All(line) {
+			rest, leads := strings.CutPrefix(line, first)
+			if o := in.holes.Origin(first); !leads || first != hole.Unknown && o.File == "" && (o.Source == "" || strings.HasPrefix(rest, " ")) {
+				break
+			}
 			b.WriteString(first + "\n")
 			line = rest
 		}
 		b.WriteString(line)
 	}
-	return in.runScript(in.parse(b.String()), ws)
+	return in.join(in.runScript(in.parse(b.String()), ws), blind)
+}
+
+// runFile runs a file in the current shell.
+func (in *interp) runFile(file string) state.Worlds {
+	return in.follow(file, func(text string) state.Worlds { return in.runText(text, state.Worlds{in.w}) })
 }
 
 // parse returns text as the shell being followed reads it.
@@ -60,22 +73,19 @@ func (in *interp) runScript(src *parse.Script, ws state.Worlds) state.Worlds {
 	in.src = src
 	in.line++
 	in.readAt = in.line
+	if src.Rare != "" {
+		ws = in.each(nil, in.rareStep(ws, src.Rare), func() state.Worlds {
+			if in.blind() { // not even the literal words can be trusted
+				in.anything()
+			}
+			return state.Worlds{in.w}
+		})
+	}
 	var gone state.Worlds
 	for i, s := range src.Stmts {
 		ws, gone = in.separateJumps(ws, gone)
-		newLine := i > 0 && (in.hasAliases || len(gone) > 0) && strings.Contains(src.Between(src.Stmts[i-1].End(), s.Pos()), "\n")
-		if newLine && slices.ContainsFunc(gone, aborted) && in.is(dialect.Bash|dialect.Ksh) { // an error may end only its line
-			ws = in.join(ws, resumed(gone))
-			for j := range gone {
-				gone[j].Flow = min(gone[j].Flow, state.Failing)
-			}
-		}
-		if len(ws) == 0 && !slices.ContainsFunc(gone, aborted) {
-			break
-		}
-		in.resumes = outer.resumes || s.Pos().Line() != src.Stmts[len(src.Stmts)-1].Pos().Line()
 		// zsh reads all of a command before it runs any.
-		if in.hasAliases && newLine && (in.byLine || !in.is(dialect.Zsh)) {
+		if in.hasAliases && i > 0 && strings.Contains(src.Between(src.Stmts[i-1].End(), s.Pos()), "\n") && (in.byLine || !in.is(dialect.Zsh)) {
 			in.line++
 			in.readAt = in.line
 		}
@@ -98,10 +108,11 @@ func (in *interp) runScript(src *parse.Script, ws state.Worlds) state.Worlds {
 
 // havoc stands for shell text that ran but could not be read.
 func (in *interp) havoc() state.Worlds {
-	in.inexact("text ran unread")
+	if in.Rare("text that is unread") {
+		return in.blindBuiltin(nil)
+	}
 	in.taintVariables()
 	in.write(hole.Unknown)
-	in.mayExit(dialect.AnyShell)
 	return in.done(status.Unknown)
 }
 
@@ -133,6 +144,9 @@ func (in *interp) follow(file string, run func(text string) state.Worlds) (ws st
 		text, _ = in.readStart(file, MaxText)
 	}
 	if !whole && text == "" {
+		if in.Rare("a script that is not found") {
+			return in.anything()
+		}
 		return in.havoc()
 	}
 	in.file = file
@@ -167,7 +181,7 @@ func (in *interp) source(args []hole.Field) state.Worlds {
 	if len(args) == 0 {
 		return in.done(status.Nonzero)
 	}
-	outer, replaces := in.w.Shell.Get(state.KeyParams), len(args) > 1 && !in.is(dialect.Dash)
+	outer, replaces := in.w.Shell.Get(state.KeyParams), len(args) > 1 && !in.blind() && !in.is(dialect.Dash)
 	if replaces {
 		in.setParams(args[1:])
 	}

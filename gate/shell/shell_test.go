@@ -88,7 +88,7 @@ func TestWords(t *testing.T) {
 		{`git push origin "$(./branch)" "v$n"`, `git push origin … v…`},
 		{`git log $(echo --help) $(/bin/echo --help) $(/bin/echo --all)`, `git log --help … --all`},
 		{`git log "$(make 2>&1 >/dev/null)" "$(make >/dev/null)"`, `git log … ''`},
-		{`git log "$(cd missing 2>&1)"`, `git log ''; git log …`},
+		{`git log "$(cd missing 2>&1)"`, `git log …; git log ''`},
 		{`git push ${flag:--u}`, `git push …; git push -u`},
 		{`IFS=,; set -- $(echo a,,b); git log "$@"`, `git log a '' b; git log …`},
 		{`git add *.go +refs/*:refs/*`, `git add '*.go' '+refs/*:refs/*'; git add ….go '+refs/*:refs/*'`},
@@ -101,16 +101,16 @@ func TestWords(t *testing.T) {
 func TestDialects(t *testing.T) {
 	check(t, call.Call.String, [][2]string{
 		{`x='log -1'; git $x`, `git log -1; git 'log -1'`},
-		{`x=1; git log ${x:+''} a`, `git log '' a; git log … a`},
-		{`git log "$(printf 'a\0')"`, `git log a; git log …`},
-		{`{ git log $(echo a >&2; echo b); } 2>&1 |& cat`, `git log b; git log`},
+		{`x=1; git log ${x:+''} a`, `git log '' a; git log a; git log … a`},
+		{`git log "$(printf 'a\0')"`, `git log a; git log 'a '; git log …`},
+		{`{ git log $(echo a >&2; echo b); } 2>&1 |& cat`, `…; git log b; git log …`},
 		{`x=; y='a '; git log "${x:-"$y"}"`, `git log 'a '; git log …; git log a ''`},
 		{`git log {a,b}`, `git log a b; git log '{a,b}'`},
 		{`a=(x y); git log ${a[1]}`, `git log y; git log x`},
 		{`x=a; echo b | read x; git log $x`, `git log a; git log b`},
 		{`git log &>/dev/null git diff`, `git log git diff; git log; git diff`},
 		{`x=a; f() { local x=b; git log $x; }; f`, `git log b; git log a`},
-		{"alias git='git -p'\ngit log", `git log; git -p log`},
+		{"alias git='git -p'\ngit log", `…; git log; git -p log`},
 		{`bash -c 'git log {a,b}'`, `git log a b`},
 	})
 }
@@ -125,7 +125,7 @@ func TestPaths(t *testing.T) {
 		{`i=0; while [ $i -lt 2 ]; do i=$((i+1)); git log -$i; done`, `git log -1; git log -2`},
 		{"while read a b; do git $a $b; done <<E\nlog -1\ndiff\nE", `git log -1; git diff`},
 		{`x=; eval "$(a)"; [ -n "$x" ] && git log`, `…; git log`},
-		{`eval "$(a)"; x=; [ -n "$x" ] && git log; git diff`, `…; git diff`},
+		{`eval "$(a)"; x=; [ -n "$x" ] && git log; git diff`, `…; git log; git diff`},
 		{`eval "$(a)"; x=; eval "$(a)"; y=$x; [ -n "$y" ] && git log`, `…; git log`},
 		{`echo 0 >f; ./edit; case $(cat f) in 1) git log;; esac`, `git log`},
 		{`x=; echo 0 >f; y=$(cat f); git log ${x:+-p}`, `git log`},
@@ -133,7 +133,7 @@ func TestPaths(t *testing.T) {
 		{`while :; do sleep 1; done; git log`, `git log`},
 		{`trap 'git log $x' EXIT; x=last`, `git log last`},
 		{`f() { a && f; git log; }; f`, `git log`},
-		{`f=$(mktemp); g=$(mktemp); echo git log >$f; echo git diff >$g; sh $f`, `git log`},
+		{`f=$(mktemp); g=$(mktemp); echo git log >$f; echo git diff >$g; sh $f`, `git log; …`},
 		{`cd "$(a)" && echo git log >x && sh x`, `git log`},
 	})
 }
@@ -157,7 +157,7 @@ func TestScriptsOnDisk(t *testing.T) {
 		{`bash ship.sh`, `git status from /repo/ship.sh`},
 		{`cat lib.sh | sh; ./tool.py`, ``},
 		{`eval "$(cat lib.sh)"; ship`, `git push -f from /repo/lib.sh`},
-		{`bash broken.sh`, `git log from /repo/broken.sh`},
+		{`bash broken.sh`, `… from /repo/broken.sh; git log from /repo/broken.sh`},
 		{`./huge.sh`, `git push -f from /repo/huge.sh`},
 		{`bash loop.sh; git log`, `git log from `},
 	})
@@ -166,7 +166,7 @@ func TestScriptsOnDisk(t *testing.T) {
 func TestSurroundings(t *testing.T) {
 	check(t, func(c call.Call) string { return c.Dir.String() }, [][2]string{
 		{`cd web; git log; cd ..; git log`, `/repo/web; /repo`},
-		{`cd gone; git log`, `/repo/gone; /repo`},
+		{`cd gone; git log`, `/repo; /repo/gone`},
 		{`cd gone && git log`, `/repo/gone`},
 		{`mkdir new; cd new; git log`, `/repo/new`},
 		{`(cd web); git log`, `/repo`},
@@ -187,8 +187,8 @@ func TestSurroundings(t *testing.T) {
 		{`gh <(printf c)`, `…|c`},
 	})
 	check(t, func(c call.Call) string { return c.String() + map[bool]string{true: "?"}[c.Guess] }, [][2]string{
-		{`"$runner" git log`, `… git log; git log?`},
-		{`$sudo git log`, `… git log; git log?; git log`},
+		{`"$runner" git log`, `… git log; git log?; …?`},
+		{`$sudo git log`, `… git log; git log?; …?; git log`},
 	})
 }
 
@@ -207,9 +207,22 @@ func TestZshSyntax(t *testing.T) {
 
 func TestUnendedHeredoc(t *testing.T) {
 	check(t, call.Call.String, [][2]string{
-		{"sh <<E\ngit log", `git log`},
-		{"sh <<'E' # \\\ngit log\nE\ngit diff", `git log; git diff`},
+		{"sh <<E\ngit log", `git log; …`},
+		{"sh <<'E' # \\\ngit log\nE\ngit diff", `git log; …; git diff`},
 		{"x=$(git diff) export y; git log", `git diff; git log`},
+	})
+}
+
+// After a rare form, the calls that only the blind world makes are guesses. A
+// process of its own keeps the doubt to itself.
+func TestRareForms(t *testing.T) {
+	check(t, func(c call.Call) string { return c.String() + map[bool]string{true: "?"}[c.Guess] }, [][2]string{
+		{`x=a; umask; git log $x`, `git log a`},
+		{`x=a; shopt -s b; git log $x; git diff`, `git log a; git log …?; git diff`},
+		{`x=a; (shopt -s b); git log $x`, `git log a`},
+		{`x=a; y=$(set -o b; echo c); git log "$x$y"`, `git log ac; git log a…`},
+		{`x=a; set -o b; [ $x = a ] || git log; git diff`, `git log?; git diff`},
+		{`x=-a; read -n 2 x <<< -b; git log $x`, `git log -b; git log …?; git log -a …?`},
 	})
 }
 

@@ -64,11 +64,8 @@ func (s *splitter) expansion(p piece) {
 		s.add(s.in.unmodelled("an unknown IFS", p.text), fromQuotes)
 		return
 	}
-	if !plainSplit(p.text, ifs) {
+	if !plainSplit(p.text, ifs) || isMixed(p.text) && strings.ContainsAny(hole.KeepOptional(p.text), ifs) {
 		s.in.Rare("splitting this value")
-	}
-	if ifs == blanks && strings.Contains(p.text, nul) && s.in.is(dialect.Zsh) {
-		ifs += nul
 	}
 	if (strings.ContainsAny(p.text, ifs) || strings.ContainsAny(p.text, "*?[")) && s.in.is(dialect.Zsh) {
 		r = fromQuotes
@@ -76,11 +73,11 @@ func (s *splitter) expansion(p piece) {
 			ifs = ""
 		}
 	}
+	if strings.Contains(p.text, ",") && strings.Contains(p.text, "{") && s.in.is(dialect.Ksh) && s.in.Choose(2) == 1 {
+		p.text = strings.NewReplacer("{", "", "}", "", ",", " ").Replace(p.text) // ksh expands the braces
+	}
 	if ifs != blanks && ifs != "" {
 		p.text = strings.ReplaceAll(p.text, hole.BinDir, hole.Unknown)
-	}
-	if !hole.Known(p.text) && !strings.ContainsAny(s.in.ifs(), blanks) {
-		p.text = strings.NewReplacer(hole.OptionalSpace, hole.Unknown, hole.OptionalNewline, hole.Unknown).Replace(p.text)
 	}
 	for text := hole.KeepOptional(p.text); ; {
 		i := strings.IndexAny(text, ifs)
@@ -102,7 +99,7 @@ func (s *splitter) expansion(p piece) {
 // plainSplit reports whether the shells agree on the fields of an unquoted value.
 // They differ on empty fields, and ksh also expands braces and extended patterns.
 func plainSplit(text, ifs string) bool {
-	if strings.ContainsAny(text, `{(`) && strings.ContainsAny(text, ",.|") || strings.Contains(text, `\`) && strings.ContainsAny(text, "*?[") {
+	if strings.ContainsAny(text, `{(`) && strings.ContainsAny(text, ",.|") || strings.ContainsAny(text, `\(`) && strings.ContainsAny(text, "*?[") {
 		return false
 	}
 	if strings.Trim(ifs, blanks) == "" || !strings.ContainsAny(text, ifs) {
@@ -121,7 +118,8 @@ func (s *splitter) end() {
 	s.in.Spend(1 + len(f.Text)/8)
 	if isGlob(s.parts) && !s.in.flag(state.Noglob) {
 		f = s.in.glob(f, s.parts)
-		s.in.mayAbort(dialect.Zsh) // if no file matches
+		s.in.dependsOnOptions()
+		s.in.mayExit(dialect.Zsh) // if no file matches
 	}
 	s.out, s.parts, s.spread = append(s.out, f), s.parts[:0], false
 }
@@ -186,3 +184,6 @@ func (in *interp) patternOf(word string) string {
 	}
 	return ""
 }
+
+// isMixed reports whether text is neither known nor one hole.
+func isMixed(text string) bool { return !hole.Known(text) && len(text) > len(hole.Unknown) }

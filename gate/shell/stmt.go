@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/state"
 	"github.com/shgate/shgate/gate/shell/internal/status"
 )
@@ -25,7 +26,7 @@ func (in *interp) list(stmts []*syntax.Stmt, ws state.Worlds) state.Worlds {
 // separateJumps moves the worlds that are jumping elsewhere to gone.
 func (in *interp) separateJumps(ws, gone state.Worlds) (_, _ state.Worlds) {
 	ws = slices.DeleteFunc(ws, func(w state.World) bool {
-		if w.Flow >= state.Exiting && w.Flow != state.Aborting && !in.hasTraps {
+		if w.Flow == state.Exiting && !in.hasTraps {
 			w.Shell = nil // nothing will read it, and so such worlds are one
 		}
 		if w.Flow != state.Running {
@@ -61,17 +62,27 @@ func (in *interp) stmt(s *syntax.Stmt, ws state.Worlds) state.Worlds {
 
 func (in *interp) command(s *syntax.Stmt, ws state.Worlds) state.Worlds {
 	if c, ok := s.Cmd.(*syntax.CallExpr); ok {
-		return in.errexit(in.each(c, ws, func() state.Worlds { return in.simple(c, s.Redirs) }), true)
+		outer := in.site
+		in.site = c
+		ws = in.each(c, ws, func() state.Worlds { return in.simple(c, s.Redirs) })
+		in.site = outer
+		return in.errexit(ws, true)
 	}
 	if len(s.Redirs) == 0 {
 		return in.compound(s.Cmd, ws)
 	}
 	return in.errexit(in.each(s, ws, func() state.Worlds {
+		if s.Cmd == nil && (in.w.Shell.Get(state.KeyStdin) != nil || in.w.Shell.Get(state.KeyStdout) != nil || s.Redirs[0].Op != syntax.RdrOut) {
+			in.rareIn(dialect.Zsh, "a redirection without a command") // which copies its input
+		}
 		return in.redirected(s.Redirs, func() state.Worlds { return in.compound(s.Cmd, state.Worlds{in.w}) })
 	}), false)
 }
 
 func (in *interp) compound(cmd syntax.Command, ws state.Worlds) state.Worlds {
+	if !plainCommand(cmd) {
+		ws = in.rareStep(ws, "this command")
+	}
 	switch c := cmd.(type) {
 	case *syntax.Block:
 		return in.list(c.Stmts, ws)
@@ -110,7 +121,7 @@ func (in *interp) clause(cmd syntax.Command) state.Worlds {
 	case *syntax.TestClause:
 		return in.done(in.unlessTainted(in.testExpr(c.X)))
 	case *syntax.ArithmCmd:
-		return in.done(in.unlessTainted(in.arith(c.X).truth()))
+		return in.done(in.unlessTainted(in.calculation(c.X).truth()))
 	}
 	return in.let(cmd.(*syntax.LetClause).Exprs)
 }

@@ -20,7 +20,7 @@ func (in *interp) subshell(node syntax.Node, ws state.Worlds, body func() state.
 // inSubprocess runs body as another process does: only its status and what it does to
 // files come back.
 func (in *interp) inSubprocess(body func() state.Worlds) state.Worlds {
-	before, outer := in.w.Shell, in.scope
+	before, mode, outer := in.w.Shell, in.w.Mode, in.scope
 	for _, trap := range [...]state.Key{state.KeyExitTrap, state.KeyOtherTraps} {
 		if before.Get(trap) != nil {
 			in.set(trap, nil)
@@ -29,19 +29,20 @@ func (in *interp) inSubprocess(body func() state.Worlds) state.Worlds {
 	if in.frame != nil {
 		in.frame = &frame{fn: in.frame.fn, caller: in.frame.caller, depth: in.frame.depth, locals: slices.Clip(in.frame.locals), forked: true}
 	}
-	in.nested, in.loop, in.resumes, in.inEval = true, in.loop.acrossCall(), false, false
-	ws := in.withoutErrors(in.finish(body()))
+	in.nested, in.loop, in.inEval = true, in.loop.acrossCall(), false
+	ws := in.finish(body())
 	in.scope = outer
 	for i := range ws {
-		ws[i].Shell, ws[i].Flow, ws[i].Loops = before, state.Running, 0
+		ws[i].Shell, ws[i].Mode, ws[i].Flow, ws[i].Loops = before, mode, state.Running, 0
 	}
+	in.w.Shell, in.w.Mode = before, mode
 	return in.joiner().Distinct(ws)
 }
 
 // background runs a job that the shell does not wait for.
 func (in *interp) background(node syntax.Node, ws state.Worlds, job func(state.Worlds) state.Worlds) state.Worlds {
 	in.jobs++
-	return in.subshell(node, ws, func() state.Worlds { return job(state.Worlds{in.w}) }).WithStatus(status.Success)
+	return in.subshell(node, ws, func() state.Worlds { return job(in.rareStep(state.Worlds{in.w}, "a job in the background")) }).WithStatus(status.Success)
 }
 
 // An outcome is one way that a substitution or a stage of a pipeline can end.
@@ -153,6 +154,7 @@ func (in *interp) backquoted(source, special string) string {
 func (in *interp) processFile(p *syntax.ProcSubst) string {
 	path, code := in.holes.For(p), in.substituted
 	if p.Op == syntax.CmdOut {
+		in.Rare(">( )")
 		put(&in.readers, path, p)
 		in.readProcess(p, hole.Unknown)
 		return path
@@ -203,12 +205,8 @@ func (o outcome) mayFail() bool { return o.status != status.Success }
 
 // pipeErrors sends standard error down the pipe too, if that is a "|&".
 func (in *interp) pipeErrors(pipe *syntax.BinaryCmd) {
-	if pipe.Op != syntax.PipeAll {
-		return
-	}
-	in.set(in.descriptor("2"), in.get(state.KeyStdout))
-	if in.is(dialect.Ksh) {
-		in.set(state.KeyCoprocess, in.get(state.KeyStdout))
+	if pipe.Op == syntax.PipeAll {
+		in.set(in.descriptor("2"), in.get(state.KeyStdout))
 	}
 }
 
@@ -247,14 +245,16 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out state.Wor
 	for _, input := range inputs {
 		in.w = start
 		in.w.Files = input.files
-		ws := in.withoutErrors(in.runStage(input.output, stage, false))
-		changed := slices.ContainsFunc(ws, func(w state.World) bool { return w.Flow != state.Running || !w.Shell.Equal(start.Shell, in) })
-		if !changed || !in.is(dialect.Zsh|dialect.Ksh) && start.Shell.Get(state.Lastpipe) == nil {
+		ws := in.runStage(input.output, stage, false)
+		changed := slices.ContainsFunc(ws, func(w state.World) bool {
+			return w.Flow != state.Running || w.Mode != start.Mode || !w.Shell.Equal(start.Shell, in)
+		})
+		if !changed || start.Mode != state.Blind && !in.is(dialect.Zsh|dialect.Ksh) && start.Shell.Get(state.Lastpipe) == nil {
 			for i := range ws {
 				if changed && !ws[i].Shell.Get(state.KeyExitTrap).Equal(start.Shell.Get(state.KeyExitTrap)) {
 					in.finish(state.Worlds{ws[i]})
 				}
-				ws[i].Shell, ws[i].Flow, ws[i].Loops = start.Shell, state.Running, 0
+				ws[i].Shell, ws[i].Mode, ws[i].Flow, ws[i].Loops = start.Shell, start.Mode, state.Running, 0
 			}
 		}
 		out = in.join(out, in.joiner().Distinct(ws))

@@ -55,7 +55,7 @@ func (in *interp) noteRead(v *state.Variable) *state.Variable {
 // unlessTainted returns the result of a test, unless what the running command has read
 // may have changed.
 func (in *interp) unlessTainted(s status.Code) status.Code {
-	if in.tainted && in.w.Files.Get(state.KeyEpoch) != nil || in.havocRun || in.w.Shell.Get(state.OddOption) != nil {
+	if in.tainted && in.w.Files.Get(state.KeyEpoch) != nil {
 		return status.Unknown
 	}
 	return s

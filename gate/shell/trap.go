@@ -15,20 +15,19 @@ func (in *interp) trap(args []hole.Field) state.Worlds {
 	if len(args) > 0 && args[0].Text == "--" {
 		args = args[1:]
 	}
-	if len(args) == 1 && !in.is(dialect.Ksh) {
+	if len(args) == 1 {
 		args = []hole.Field{{Text: "-"}, args[0]}
 	}
 	if len(args) == 0 || args[0].Text != "-" && strings.HasPrefix(args[0].Text, "-") {
 		return in.done(in.opaque(nil))
 	}
+	if in.frame != nil || in.stage != nil {
+		in.Rare("a trap in a function or pipeline")
+	}
 	in.hasTraps = true
 	action, s := args[0], status.Success
 	for _, signal := range args[1:] {
-		name := signal.Text
-		if upper := strings.ToUpper(name); upper != name && !in.is(dialect.Zsh) {
-			name = upper
-		}
-		if call.OneOf(name, "EXIT SIGEXIT 0") {
+		if call.OneOf(strings.ToUpper(signal.Text), "EXIT SIGEXIT 0") && !in.blind() {
 			in.trapExit(action.Text)
 			continue
 		}
@@ -58,7 +57,7 @@ func (in *interp) returnTrap(f *frame) state.Key { return in.shadow(f, state.Key
 
 // runAnytime follows text that may run at any time, as on a signal: now and at the end.
 func (in *interp) runAnytime(action hole.Field) {
-	in.inexact("a trap may run at any time")
+	in.Rare("a trap that may run at any time")
 	in.hasTraps = true
 	in.subshell(nil, state.Worlds{in.w}, func() state.Worlds { return in.runText(action.Text, state.Worlds{in.w}) })
 	in.set(state.KeyOtherTraps, &state.Traps{Actions: append(in.trapActions(state.KeyOtherTraps), action.Text)})
@@ -68,9 +67,6 @@ func (in *interp) runAnytime(action hole.Field) {
 func (in *interp) finish(ws state.Worlds) state.Worlds {
 	if !in.hasTraps {
 		return ws
-	}
-	if slices.ContainsFunc(ws, func(w state.World) bool { return w.Shell.Get(state.KeyOtherTraps) != nil }) {
-		ws = in.doubtOutput(ws) // the trap may print at any point
 	}
 	ws = in.join(slices.Clone(ws), in.runTraps(state.KeyOtherTraps, ws)) // the signal may never come
 	return in.runTraps(state.KeyExitTrap, ws)
@@ -89,7 +85,7 @@ func (in *interp) runTraps(k state.Key, ws state.Worlds) state.Worlds {
 			}
 			ws = in.runText(action, ws)
 			for i, w := range ws {
-				if w.Flow < state.Exiting {
+				if w.Flow != state.Exiting {
 					ws[i].Flow, ws[i].Status, ws[i].Loops = before.Flow, before.Status, before.Loops
 				}
 			}

@@ -3,8 +3,6 @@ package shell
 import (
 	"slices"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
@@ -13,9 +11,6 @@ import (
 
 func (in *interp) unset(args []hole.Field) {
 	opts, names := getopt.Parse(args, "", "")
-	if !opts.Only("fv") || len(opts) > 1 || len(names) == 0 {
-		in.mayFail()
-	}
 	for _, arg := range typedFields(names) {
 		name := arg.Text
 		if !opts.Has("n") {
@@ -32,8 +27,6 @@ func (in *interp) unset(args []hole.Field) {
 			in.set(in.keys.Intern(state.Functions, arg.Text), nil)
 		case indexed:
 			in.unsetItem(array, at)
-		case !syntax.ValidName(name):
-			in.mayFail()
 		case !in.rejectsAssignment(name):
 			in.unsetName(name, !opts.Has("v"))
 		}
@@ -41,11 +34,13 @@ func (in *interp) unset(args []hole.Field) {
 }
 
 func (in *interp) unsetName(name string, orFunction bool) {
+	if len(in.shadows(name)) > 0 {
+		in.Rare("unsetting a local variable")
+	}
 	// Where there is no such variable, bash removes a function of that name.
-	if k := in.keys.Find(state.Functions, name); in.w.Shell.Get(k) != nil && orFunction && in.is(dialect.Bash) {
-		if v := in.lookup(name); v == nil || v.Shape == state.Unset {
-			in.set(k, nil)
-		}
+	if k := in.keys.Find(state.Functions, name); in.w.Shell.Get(k) != nil && orFunction {
+		in.Rare("unset without -f")
+		in.w.Shell = in.w.Shell.With(k, in.w.Shell.Get(k).Union(nil))
 	}
 	if !in.isCallersLocal(name) && (in.frame == nil || len(in.shadows(name)) == 0 || !in.is(dialect.Ksh)) {
 		in.unsetVar(name)
@@ -65,11 +60,9 @@ func (in *interp) unsetItem(name string, at subscript) {
 	it, pos, found, certain := in.locate(v, at)
 	switch {
 	case old == nil || old.Shape < state.Array:
-		in.mayFail()
 		in.assign(name, in.unmodelled("a subscript of a scalar", in.scalar(name)))
 		return
 	case !certain || at.text == "@" || at.text == "*" || it.Index < 0 || v.Shape == state.Array && in.is(dialect.Zsh):
-		in.mayFail()
 		in.scramble(v, "unsetting this element")
 	case found:
 		v.Items = slices.Delete(v.Items, pos, pos+1)

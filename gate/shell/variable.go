@@ -13,6 +13,9 @@ import (
 
 // variable returns what is stored under a variable's own name, or nil.
 func (in *interp) variable(name string) *state.Variable {
+	if in.blind() {
+		return nil
+	}
 	v, _ := in.get(in.keys.Find(state.Variables, name)).(*state.Variable)
 	return v
 }
@@ -24,7 +27,7 @@ func (in *interp) referent(name string) string {
 			break
 		}
 		v := in.variable(name)
-		if v == nil || v.Attrs&state.Nameref == 0 || v.Text == "" || v.Text == name {
+		if v == nil || v.Attrs&state.Nameref == 0 || leadingName(v.Text) == "" || v.Text == name {
 			break
 		}
 		name = v.Text
@@ -85,6 +88,15 @@ func (in *interp) scalar(name string) string {
 
 func (in *interp) setVar(name string, v *state.Variable) {
 	k := in.keys.Intern(state.Variables, name)
+	if !plainVariable(name) && !in.blind() {
+		in.Rare("setting a special variable")
+		if name == "PS4" && strings.ContainsAny(v.Text, "`(") { // set -x expands it
+			in.guessing(func() state.Worlds {
+				in.document(v.Text)
+				return nil
+			})
+		}
+	}
 	if state.InEnv(v) && !in.inEnv[k] {
 		put(&in.inEnv, k, true)
 		in.envNames = append(in.envNames, name)
@@ -132,7 +144,7 @@ func (in *interp) assign(name, text string) {
 		in.assignAny(name, text)
 		return
 	}
-	if (in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc)) && !in.is(dialect.Zsh) {
+	if (in.mayBe(name, state.Array) || in.mayBe(name, state.Assoc)) && !in.Rare("a scalar for an array") && !in.is(dialect.Zsh) {
 		in.assignItem(name, subscript{text: "0"}, text, false)
 		return
 	}
@@ -152,15 +164,16 @@ func (in *interp) assign(name, text string) {
 	case a&state.Uppercase != 0:
 		text = strings.ToUpper(text)
 	}
+	in.keys.Intern(state.Variables, name) // for [interp.settleBlind]
 	if in.flag(state.Allexport) {
 		a |= state.Exported
 	}
 	switch _, located := in.opts.Inherited[name]; {
 	case text != hole.Unknown && !in.holes.Origin(text).Output:
 		in.setVar(name, &state.Variable{Text: text, Attrs: a})
-	case a != 0 || located || name == "PWD" || name == "IFS" || in.w.Shell.Get(state.Nounset) != nil:
+	case a != 0 || located || !plainVariable(name) || name == "IFS" || in.w.Shell.Get(state.Nounset) != nil:
 		in.setVar(name, &state.Variable{Text: in.inheritedHole(name), Attrs: a})
-	case in.w.Shell.Get(in.keys.Find(state.Variables, name)) != nil:
+	case in.w.Shell.Get(in.keys.Find(state.Variables, name)) != nil && !in.blind():
 		// As little is known of it as of a variable never touched. Treating the
 		// two alike keeps the rounds of a loop from multiplying worlds.
 		in.set(in.keys.Intern(state.Variables, name), nil)
@@ -169,10 +182,6 @@ func (in *interp) assign(name, text string) {
 
 // rejectsAssignment reports whether a variable is read-only, so that it keeps its value.
 func (in *interp) rejectsAssignment(name string) bool {
-	switch name {
-	case "UID", "EUID", "PPID", "status": // some shells guard these
-		in.mayExit(dialect.AnyShell)
-	}
 	name = in.referent(name)
 	if in.attrsOf(name)&state.ReadOnly == 0 {
 		return false
@@ -212,6 +221,7 @@ func (in *interp) expandAssign(a *syntax.Assign, keyed bool) update {
 		if x == nil {
 			return nil
 		}
+		in.Rare("an assignment to an element")
 		s := in.subscript(x, keyed || in.mayBe(u.name, state.Assoc))
 		return &s
 	}
@@ -253,6 +263,7 @@ func (in *interp) apply(u update) {
 		in.assign(u.name, in.scalar(u.name)+"+"+u.text)
 	case u.adds:
 		if v := in.lookup(u.name); v != nil && v.Shape == state.Array && in.is(dialect.Zsh) {
+			in.Rare("a scalar for an array")
 			in.assignArray(update{name: u.name, adds: true, elems: []element{{Text: u.text}}})
 			return
 		}
@@ -264,6 +275,9 @@ func (in *interp) apply(u update) {
 
 // params returns the positional parameters.
 func (in *interp) params() []hole.Field {
+	if in.blind() {
+		return []hole.Field{hole.AnyFields}
+	}
 	v, _ := in.get(state.KeyParams).(*state.Variable)
 	params := in.noteRead(v).Fields()
 	in.Spend(len(params))

@@ -8,7 +8,6 @@ import (
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/parse"
-	"github.com/shgate/shgate/gate/shell/internal/state"
 )
 
 // A piece is a stretch of a word after expansion and before splitting.
@@ -73,7 +72,7 @@ func (in *interp) text(w *syntax.Word) string {
 	text := flatten(in.word(w.Parts, unquoted))
 	in.spendText(text)
 	if in.spoiled(forms) {
-		return hole.Unknown
+		return in.blurred(text)
 	}
 	return text
 }
@@ -115,7 +114,8 @@ func (in *interp) fields(words []*syntax.Word) []hole.Field {
 			out = in.split(out, in.word(parts, unquoted))
 		}
 		if in.spoiled(forms) {
-			out = append(out[:first], hole.AnyFields)
+			text := in.blurred(hole.Join(out[first:], ""))
+			out = append(out[:first], hole.Field{Text: text, Spread: true}, hole.AnyFields)
 		}
 	}
 	return out
@@ -137,9 +137,6 @@ func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 	if len(parts) == 0 {
 		return nil
 	}
-	if in.flag(state.OddOption) {
-		in.Rare("an option that is set")
-	}
 	lit, ok := parts[0].(*syntax.Lit)
 	if ok && s == unquoted && strings.HasPrefix(lit.Value, "=") && len(lit.Value)+len(parts) > 2 && in.is(dialect.Zsh) {
 		in.Rare("=command")
@@ -151,25 +148,27 @@ func (in *interp) word(parts []syntax.WordPart, s quoting) []piece {
 	user, rest, slash := strings.Cut(after, "/")
 	// bash also expands it in an argument that looks like an assignment.
 	name, assigns := strings.CutSuffix(before, "=")
-	if strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":") && strings.Contains(before, "=") || before == "" && user != "" || strings.Contains(after, ":~") {
+	if strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":") || before == "" && user != "" || strings.Contains(after, "=~") || strings.Contains(after, ":~") {
 		in.Rare("this tilde")
 	}
 	if before != "" && (!assigns || !syntax.ValidName(name) || !in.is(dialect.Bash)) {
 		return in.parts(nil, parts, s)
 	}
 	if !slash && len(parts) > 1 || strings.Contains(user, `\`) {
-		in.rareIn(dialect.Zsh|dialect.Ksh, "a tilde before quotes")
+		in.Rare("a tilde before quotes")
 		return in.parts(nil, parts, s)
 	}
 	home := hole.Unknown
-	switch user {
-	case "":
+	switch {
+	case in.blind():
+		in.dependsOnOptions()
+	case user == "":
 		home = in.scalar("HOME")
-	case "+":
-		home = "~+"
-		if !in.is(dialect.Dash) {
-			home = in.dir()
-		}
+	case user == "+":
+		home = in.dir()
+	}
+	if home == "" || strings.HasSuffix(home, "/") {
+		in.Rare("this home directory")
 	}
 	if slash {
 		rest = "/" + rest
@@ -182,6 +181,10 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 	in.enter()
 	for i := 0; i < len(parts); i++ {
 		in.Spend(1)
+		if in.blind() && expands(parts[i:]) {
+			out = append(out, piece{text: in.blindExpansion(parts[i])})
+			continue
+		}
 		if v, rest, ok := in.zshParameter(parts[i:]); ok {
 			out = literal(in.appendParameter(out, v, s.origin(fromParameter)), rest, s)
 			i++
@@ -189,6 +192,12 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 		}
 		switch p := parts[i].(type) {
 		case *syntax.Lit:
+			if !plainDollars(p.Value, in.src, parts[:i], parts[i+1:]) {
+				in.Rare("this dollar sign")
+			}
+			if i > 0 && s == unquoted && strings.HasPrefix(p.Value, "=") && hole.Strip(flatten(out)) == "" {
+				in.rareIn(dialect.Zsh, "=command")
+			}
 			out = literal(out, p.Value, s)
 		case *syntax.SglQuoted:
 			out = append(out, piece{text: in.singleQuoted(p, s)})
@@ -196,12 +205,12 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 			if len(p.Parts) == 0 {
 				out = append(out, piece{})
 			}
-			if p.Dollar && in.is(dialect.Zsh) {
-				out = append(out, piece{text: "$"})
+			if p.Dollar {
+				in.Rare("a translated string")
 			}
 			first := len(out)
 			out = in.parts(out, p.Parts, doubleQuoted)
-			if len(p.Parts) > 1 && s == unquoted && flatten(out[first:]) == "" && strings.Contains(in.src.TextOf(p), "@") {
+			if len(p.Parts) > 1 && s == unquoted && hole.Strip(flatten(out[first:])) == "" && strings.Contains(in.src.TextOf(p), "@") {
 				in.Rare("an empty list beside other text")
 			}
 		case *syntax.ParamExp:
@@ -212,10 +221,11 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 		case *syntax.CmdSubst:
 			out = append(out, piece{in.commandOutput(p, s.special()), s.origin(fromCommand)})
 		case *syntax.ArithmExp:
-			out = append(out, piece{text: in.arith(p.X).String()})
+			out = append(out, piece{in.calculation(p.X).String(), s.origin(fromParameter)})
 		case *syntax.ProcSubst:
 			out = append(out, piece{text: in.processFile(p)})
 		case *syntax.ExtGlob:
+			in.Rare("an extended pattern")
 			// The parser leaves the pattern as it is; it may hold substitutions.
 			in.document(p.Pattern.Value)
 			out = append(out, piece{hole.Unknown, fromParameter})
@@ -223,6 +233,19 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 	}
 	in.depth--
 	return out
+}
+
+// expands reports whether the first of some parts of a word may depend on a
+// variable, an option or a command.
+func expands(parts []syntax.WordPart) bool {
+	switch p := parts[0].(type) {
+	case *syntax.Lit, *syntax.DblQuoted, *syntax.ExtGlob:
+		return false
+	case *syntax.SglQuoted:
+		_, doubled := parts[min(1, len(parts)-1)].(*syntax.SglQuoted) // as with zsh's rcquotes
+		return p.Dollar || doubled && len(parts) > 1
+	}
+	return true
 }
 
 func (in *interp) singleQuoted(q *syntax.SglQuoted, s quoting) string {

@@ -15,10 +15,10 @@ import (
 // what they gained between the files before it and the worlds after it.
 func (in *interp) recordWrites(opened []opening, before *state.Store, after state.Worlds) {
 	for _, o := range opened {
-		if o.file == "" || o.reads || isDevice(o.file) || in.readers[o.file] != nil {
+		if o.reads || isDevice(o.file) || in.readers[o.file] != nil {
 			continue
 		}
-		w := call.Write{Path: hole.ToWord(o.file), Pattern: hole.ToWord(o.pattern), Append: o.appends, Text: call.Unknown, Guess: in.guess, Script: in.file}
+		w := call.Write{Path: hole.ToWord(o.file), Pattern: hole.ToWord(o.pattern), Append: o.appends, Text: call.Unknown, Guess: in.guess || in.blind(), Script: in.file}
 		k := in.keys.Find(state.Paths, o.file)
 		if len(after) == 1 && len(after[0].Files.Get(k)) == 1 {
 			w.Text = hole.ToWord(appended(after[0].Files.Get(k)[0], before.Get(k)))

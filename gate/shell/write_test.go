@@ -11,14 +11,14 @@ import (
 
 func TestWrites(t *testing.T) {
 	for text, want := range map[string]string{
-		`make >/dev/null 2>&1 </etc/x > >(cat)`: ``,
-		`echo a >x; echo b >>x`:                 `>/repo/x "a\n"; >>/repo/x "b\n"`,
-		`echo a >>body.json`:                    `>>/repo/body.json "a\n"`,
-		`cd web; make >../log; make >>../log`:   `>/repo/log "…"; >>/repo/log "…"`,
-		`: >"$f"; exec 3>~/y 4<>z`:              `>… ""; >>/repo/z "…"; >/home/me/y "…"`,
-		"cat >x <<E\na $v\nE":                   `>/repo/x "a …\n"`,
-		`: >.sh*'*'; : >'a*'`:                   `>/repo/.sh** "" /repo/.sh*\*; >/repo/a* ""`,
-		`"$run" sh -c ': >x'`:                   `>/repo/x "" guess`,
+		`make >/dev/null 2>&1 </etc/x `:       ``,
+		`echo a >x; echo b >>x`:               `>/repo/x "a\n"; >>/repo/x "b\n"`,
+		`echo a >>body.json`:                  `>>/repo/body.json "a\n"`,
+		`cd web; make >../log; make >>../log`: `>/repo/log "…"; >>/repo/log "…"`,
+		`: >"$f"; exec 3>~/y`:                 `>… ""; >/home/me/y "…"; >… "…" guess`,
+		"cat >x <<E\na $v\nE":                 `>/repo/x "a …\n"`,
+		`: >'a*'; : >.sh*'*'`:                 `>/repo/a* ""; >/repo/.sh** "" /repo/.sh*\*; >… "…" guess`,
+		`"$run" sh -c ': >x'`:                 `>/repo/x "" guess`,
 	} {
 		var got []string
 		for _, w := range shell.Analyse(text, options()).Writes {

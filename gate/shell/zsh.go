@@ -22,7 +22,7 @@ func (in *interp) zshParameter(parts []syntax.WordPart) (v parameter, rest strin
 		return v, "", false
 	}
 	lit, ok := parts[1].(*syntax.Lit)
-	if !ok || lit.Value == "" {
+	if !ok || lit.Value == "" || in.blind() {
 		return v, "", false
 	}
 	switch p := parts[0].(type) {
@@ -34,6 +34,7 @@ func (in *interp) zshParameter(parts []syntax.WordPart) (v parameter, rest strin
 		rest = strings.TrimLeft(lit.Value, "=~^+")
 		name := leadingName(rest)
 		if p.Value == "$" && rest != lit.Value && name != "" && in.is(dialect.Zsh) {
+			in.Rare("a flag of zsh")
 			return parameter{fields: in.someOf("a flag of zsh", in.named(name).fields...), many: true}, rest[len(name):], true
 		}
 	}
@@ -51,12 +52,11 @@ func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bo
 		in.Rare("$#name")
 		return single(hole.Unknown, status.Success), "", true
 	case startsModifier(after) && in.is(dialect.Zsh):
+		in.Rare("a modifier")
 		text := in.named(name).text()
 		for ; startsModifier(after); after = after[2:] {
 			text = in.modified(text, after[1])
 			if after[1] == 's' || after[1] == 'g' {
-				in.mayFail()
-				in.Rare("this modifier")
 				return single(text, status.Success), "", true
 			}
 		}
@@ -64,13 +64,12 @@ func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bo
 	case after[0] != '[' || !in.is(dialect.Zsh):
 		return v, "", false
 	}
+	in.Rare("a subscript without braces")
 	index, rest, closed := strings.Cut(after[1:], "]")
 	if old := in.lookup(name); closed && old != nil && old.Shape >= state.Array && !strings.ContainsAny(index, ",([") {
 		_, at, _ := in.indexedName(name + "[" + index + "]")
 		return in.items(old, at), rest, true
 	}
-	in.mayFail()
-	in.Rare("a subscript without braces")
 	return in.named(name), rest, true
 }
 
@@ -131,4 +130,11 @@ func zshWords(argv []hole.Field) []hole.Field {
 func equalsSigns(w *syntax.Word) bool {
 	lit, ok := w.Parts[0].(*syntax.Lit)
 	return ok && strings.HasPrefix(lit.Value, "==")
+}
+
+// namesDescriptor reports whether a word is {name}, which zsh joins to a
+// redirection even across a blank.
+func namesDescriptor(w *syntax.Word) bool {
+	name, ok := strings.CutPrefix(w.Lit(), "{")
+	return ok && syntax.ValidName(strings.TrimSuffix(name, "}"))
 }

@@ -7,7 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
-	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/printer"
 )
 
@@ -17,6 +16,8 @@ type Heredoc struct {
 	Quoted bool
 	// Ambiguous marks a body on whose extent the shells disagree.
 	Ambiguous bool
+	// Odd marks a body that has no proper last line, or has a continued one.
+	Odd bool
 }
 
 // An opener is what looks like a here-document's operator and delimiter.
@@ -25,6 +26,7 @@ type opener struct {
 	delimiter string
 	quoted    bool
 	stripTabs bool
+	cutShort  bool // a parenthesis closes on the body's last line
 	enclosed  bool // a parenthesis closes after it on the line
 }
 
@@ -118,9 +120,7 @@ func UnquoteDelimiter(word string) (text string, quoted bool) {
 // The operator becomes a redirection from a marked name.
 func (p *Parser) lift(o opener, body string, from, next int) repair {
 	doc := &Heredoc{Body: body, Quoted: o.quoted, Ambiguous: o.enclosed}
-	if body != "" && !strings.HasSuffix(body, "\n") { // the text ends in it, and only some shells add the newline
-		doc.Body += hole.OptionalNewline
-	}
+	doc.Odd = o.cutShort || from+len(body) == next || !o.quoted && strings.Contains(body, "\\\n") && (o.stripTabs || strings.HasSuffix(body, "\\\n"))
 	if o.stripTabs {
 		doc.Body = StripTabs(doc.Body)
 	}

@@ -11,6 +11,7 @@ type findings struct {
 	marks     map[string]bool // the repairs that landed where they were meant to
 	Misread   string          // why the tree cannot be trusted
 	endless   bool            // the text ends inside a here-document
+	Rare      string          // a form that some shell parses otherwise
 	dashEdits []edit          // turn the text into what it means to dash
 	dashStop  int             // the offset of the first thing dash rejects, or -1
 }
@@ -46,6 +47,7 @@ func (s *Script) inspect(root syntax.Node) bool {
 		for {
 			if chain.Op == syntax.PipeAll {
 				s.dashRejects(chain.OpPos)
+				s.Rare = "|&" // which in ksh ends all of a list
 			}
 			syntax.Walk(chain.Y, visit)
 			next, ok := chain.X.Cmd.(*syntax.BinaryCmd)
@@ -116,6 +118,11 @@ func (s *Script) note(n syntax.Node) {
 		if strings.HasSuffix(n.Value, "$") && strings.Contains(s.Between(n.Pos(), n.End())+s.after(n.End(), 2), "$\\\n") {
 			s.Misread = "the parser misreads a line continued after $"
 		}
+	case *syntax.ParamExp:
+		// ksh counts the braces in a pattern.
+		if n.Repl != nil && n.Repl.Orig != nil && strings.Count(s.TextOf(n), "{") > strings.Count(s.TextOf(n), "}") {
+			s.Misread = "shells disagree on where ${ } ends"
+		}
 	case *syntax.Stmt:
 		mendFunction(n)
 		mendZsh(n)
@@ -124,6 +131,10 @@ func (s *Script) note(n syntax.Node) {
 	case *syntax.Redirect:
 		s.noteRedirect(n)
 	case *syntax.CmdSubst:
+		// Shells parse this text at different times, and unquote it in different ways.
+		if strings.ContainsAny(s.backquoted(n), "\\(<#\n"+repairMark) {
+			s.Rare = "this text between backquotes"
+		}
 		if text := s.backquoted(n); strings.HasPrefix(text, "`<"+repairMark) {
 			s.noteMark("`", text)
 		}
@@ -156,6 +167,9 @@ func (s *Script) noteMark(operator, text string) {
 }
 
 func (s *Script) noteRedirect(r *syntax.Redirect) {
+	if r.N != nil && len(r.N.Value) > 1 { // to dash it is a word
+		s.dashReads(r.OpPos, " ")
+	}
 	switch r.Op {
 	case syntax.RdrIn:
 		s.noteMark("<", r.Word.Lit())

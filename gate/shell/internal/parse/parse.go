@@ -107,6 +107,9 @@ func (p *Parser) parseAs(lang syntax.LangVariant, text string) *Script {
 	parser := syntax.NewParser(syntax.Variant(lang), syntax.KeepComments(strings.Contains(text, repairMark)))
 	file, err := parser.Parse(newSource(text), "")
 	s := &Script{Text: text, Stmts: file.Stmts, Err: err, dashStop: -1}
+	if OddBackslashes(text) {
+		s.Rare = "a backslash at the end"
+	}
 	if errors.Is(err, errTooBig) || !s.inspect(file) {
 		s.Stmts, s.Err = nil, errTooBig
 	}

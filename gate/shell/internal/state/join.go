@@ -61,11 +61,13 @@ func (j Joiner) Distinct(ws Worlds) (out Worlds) {
 	return out
 }
 
-func (w World) goesWith(o World) bool { return w.Flow == o.Flow && w.Loops == o.Loops }
+func (w World) goesWith(o World) bool {
+	return w.Flow == o.Flow && w.Loops == o.Loops && w.Mode == o.Mode
+}
 
-// Same reports whether the stores of two worlds hold the same.
+// Same reports whether two worlds have the same mode and stores.
 func (j Joiner) Same(a, b World) bool {
-	return a.Shell.Equal(b.Shell, j.Meter) && a.Files.Equal(b.Files, j.Meter)
+	return a.Mode == b.Mode && a.Shell.Equal(b.Shell, j.Meter) && a.Files.Equal(b.Files, j.Meter)
 }
 
 // Equal reports whether two stores hold the same.
@@ -101,7 +103,7 @@ func (j Joiner) Widen(previous, ws Worlds) Worlds {
 	ws = j.Merge(ws.WithStatus(status.Unknown), settled)
 	for i := range ws {
 		for _, p := range previous {
-			if !settled || p.InSameDir(ws[i]) {
+			if (!settled || p.InSameDir(ws[i])) && (p.Mode == Blind) == (ws[i].Mode == Blind) {
 				ws[i] = j.combine(ws[i], p, Slot.Widened)
 			}
 		}
@@ -132,21 +134,17 @@ func (j Joiner) combineStores(a, b *Store, slots func(a, b Slot) Slot) *Store {
 	return &x
 }
 
-// Blur returns the world after a command whose effects are only a guess. Whatever
-// it has changed may have any other value, and its status is unknown.
-func (j Joiner) Blur(before, after World) World {
-	after.Status = status.Unknown
-	return j.combine(after, before, func(now, old Slot) Slot {
-		for _, v := range slices.Backward(slices.Concat(old, now)) {
-			if v == nil || v.widened() == nil {
-				continue
+// Forget returns a store without its options, and with what keep leaves of each variable.
+func (j Joiner) Forget(s *Store, keep func(Slot) Slot) *Store {
+	return j.combineStores(s, nil, func(now, _ Slot) Slot {
+		for _, v := range now {
+			switch v.(type) {
+			case *Variable:
+				return keep(now)
+			case Flag:
+				return nil
 			}
-			unknown := v.widened()
-			if variable, ok := unknown.(*Variable); ok {
-				variable.Attrs |= MaybeUnset
-			}
-			return now.Union(Slot{unknown})
 		}
-		return now.Union(old)
+		return now
 	})
 }

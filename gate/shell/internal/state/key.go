@@ -22,13 +22,11 @@ const (
 	KeyExitTrap                  // [*Traps]
 	KeyOtherTraps                // [*Traps]
 	KeyDirStack                  // [*DirStack]
-	KeyCoprocess                 // [Descriptor]: the pipe of ksh's "|&", whose reader may be gone
 	CleanEnv                     // [Flag]: env -i has emptied the environment
 
 	// The options of set and shopt, from [FirstOption] to [LastOption], are each a [Flag].
 	Errexit
 	Nounset
-	Posix
 	Pipefail
 	Noglob
 	Allexport
@@ -36,8 +34,7 @@ const (
 	WordSplit
 	Lastpipe
 	Nocasematch
-	Xtrace
-	OddOption // any that is not modelled, and may change what words or tests yield
+	Noclobber
 
 	firstNamed
 	FirstOption, LastOption = Errexit, firstNamed - 1

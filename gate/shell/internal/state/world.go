@@ -9,15 +9,24 @@ import (
 // A Flow says where control is going.
 type Flow uint8
 
-// The flows. With those from Exiting on, the shell ends.
+// The flows.
 const (
 	Running Flow = iota
 	Breaking
 	Continuing
 	Returning
 	Exiting
-	Failing  // by an error that nothing in the text makes likely
-	Aborting // by an error that may end only the line, or the text of eval
+)
+
+// A Mode says how far a world can be trusted.
+type Mode uint8
+
+// The modes. A form that is not modelled exactly turns an exact world into one
+// of each other mode.
+const (
+	Exact    Mode = iota
+	Guessing      // it holds the model's best guess
+	Blind         // it knows only the literal text, and takes every branch
 )
 
 // A World is the state at one point on some paths through a command.
@@ -26,6 +35,7 @@ type World struct {
 	Files  *Store // what outlives it: files and pipes
 	Status status.Code
 	Flow   Flow
+	Mode   Mode
 	Loops  int // how many loops a break or continue has yet to leave
 }
 
@@ -107,18 +117,6 @@ func (ws Worlds) Returned() Worlds {
 		if ws[i].Flow == Returning {
 			ws[i].Flow = Running
 		}
-	}
-	return ws
-}
-
-// WithoutErrors returns the worlds of a process as its parent sees them.
-func (ws Worlds) WithoutErrors() Worlds {
-	erred := func(w World) bool { return w.Flow >= Failing }
-	if !slices.ContainsFunc(ws, erred) {
-		return ws
-	}
-	if rest := slices.DeleteFunc(slices.Clone(ws), erred); len(rest) > 0 {
-		return rest.MayFail()
 	}
 	return ws
 }

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"path"
+	"slices"
 
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
@@ -15,7 +16,11 @@ func makeDirs(p Process, args []hole.Field) {
 		if !parents && !p.IsDir(path.Dir(dir)) {
 			continue
 		}
+		var missing []string
 		for ; hole.Known(hole.Base(dir)) && !p.IsDir(dir) && dir != "/"; dir = path.Dir(dir) {
+			missing = append(missing, dir)
+		}
+		for _, dir := range slices.Backward(missing) {
 			p.MakeDir(dir)
 		}
 	}
@@ -24,20 +29,25 @@ func makeDirs(p Process, args []hole.Field) {
 func removeFiles(p Process, args []hole.Field) {
 	_, files := getopt.ParseAnywhere(args, "", "")
 	for _, f := range files {
-		p.WriteFile(abs(p, f.Text), hole.Unknown)
+		p.Forget(f.Text)
 	}
 }
 
 // copyFiles is cp and the programs that take their arguments as it does.
 func copyFiles(p Process, name string, args []hole.Field) {
 	opts, files := getopt.ParseAnywhere(args, "mtogS", "mode target-directory owner group suffix")
+	if slices.ContainsFunc(files, hole.Field.MayVanish) && !p.Rare("an unknown operand") && p.Choose(2) == 1 {
+		files = slices.DeleteFunc(files, hole.Field.MayVanish)
+	}
 	target, isDir := opts.Value("t", "target-directory")
 	if last := len(files) - 1; !isDir && last > 0 {
 		target, files, isDir = files[last].Text, files[:last], last > 1 || p.IsDir(abs(p, files[last].Text))
 	} else if !isDir {
 		return
 	}
-	odd := name == "ln" || !opts.Only("fpavni")
+	if name == "ln" || !opts.Only("fpav") || isDir && !p.IsDir(target) {
+		p.Rare("this copy")
+	}
 	relative := name == "ln" && opts.Has("s", "symbolic")
 	mayKeep := name != "ln" && opts.Has("n", "no-clobber", "i", "interactive", "u", "update")
 	for _, f := range files {
@@ -49,7 +59,7 @@ func copyFiles(p Process, name string, args []hole.Field) {
 			from = hole.Abs(path.Dir(to), f.Text)
 		}
 		text := p.ReadFile(from)
-		if _, overwrites := p.WrittenFile(to); overwrites && (odd || !hole.Known(text) || p.IsDir(from) || from == to) {
+		if _, overwrites := p.WrittenFile(to); overwrites && !hole.Known(text) || from == to || f.Text != path.Clean(f.Text) || target != path.Clean(target) && !isDir {
 			p.Rare("a copy that may fail")
 		}
 		if mayKeep && p.Choose(2) == 1 {
@@ -61,7 +71,7 @@ func copyFiles(p Process, name string, args []hole.Field) {
 			p.MayChange(to)
 		}
 		if name == "mv" {
-			p.WriteFile(from, hole.Unknown)
+			p.Forget(from)
 		}
 	}
 }

@@ -119,12 +119,14 @@ func cat(p Process, args []hole.Field) status.Code {
 func tee(p Process, args []hole.Field) {
 	opts, files := getopt.ParseAnywhere(args, "", "")
 	text, appends := p.ReadInput(), opts.Has("a", "append")
+	if !opts.Only("a") || len(files) > 1 {
+		p.Rare("this use of tee")
+	}
 	for _, f := range files {
-		file := abs(p, f.Text)
 		if !appends {
-			p.WriteFile(file, "")
+			p.WriteFile(f.Text, "")
 		}
-		p.AppendFile(file, text)
+		p.AppendFile(f.Text, text)
 	}
 	p.Print(text)
 }

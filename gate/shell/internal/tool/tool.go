@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/shgate/shgate/gate/call"
-	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/printer"
@@ -50,6 +49,8 @@ type Files interface {
 	AppendFile(path, text string)
 	// MayChange notes that a file may have its old text, or any other.
 	MayChange(path string)
+	// Forget notes that nothing is known of a path, or of those below it.
+	Forget(path string)
 	MakeDir(path string)
 	// TempName returns a path that is unknown, and unlike any other.
 	TempName() string
@@ -57,22 +58,11 @@ type Files interface {
 
 // Run runs a program, and reports whether it is one of those modelled.
 func Run(p Process, name string, args []hole.Field) (status.Code, bool) {
-	coreutils := printer.Printer(dialect.Coreutils.In)
 	switch name {
 	case "true":
 		return status.Success, true
 	case "false":
 		return status.Failure, true
-	case "echo":
-		if len(args) == 1 && call.OneOf(args[0].Text, "--help --version") { // GNU's answers
-			return status.Unknown, false
-		}
-		p.Print(coreutils.Echo(args))
-		return status.Success, true
-	case "printf":
-		text, s := coreutils.Printf(p, args)
-		p.Print(text)
-		return s, true
 	case "pwd":
 		if len(args) > 1 || len(args) == 1 && !call.OneOf(args[0].Text, "-L -P") {
 			p.Print(p.Derive(p.Dir(), args))
@@ -140,6 +130,9 @@ func pathTool(p Process, name string, args []hole.Field) string {
 	}
 	switch name {
 	case "realpath":
+		if !p.IsDir(file) {
+			p.Rare("a path that may be missing or a link")
+		}
 		return abs(p, file) + "\n"
 	case "basename":
 		return cmp.Or(strings.TrimSuffix(hole.Base(file), suffix), hole.Base(file), "/") + "\n"

@@ -144,6 +144,11 @@ func (r *reading) takesValue(option, value string) bool {
 func (w *row) read(h Host, args []hole.Field) (Plan, bool) {
 	r := reading{host: h, flags: w.flags + " " + w.idle + " help version"}
 	opts, rest, ok := w.divide(&r, args)
+	// An unknown word before the command may be any part of the wrapper's arguments.
+	own := args[:min(len(args)-len(rest)+1, len(args))]
+	if (w.verbs == "" || ok) && (slices.ContainsFunc(own, isSpread) || w.names == "env" && opts.Has("S", "split-string")) && h.Rare("this use of a wrapper") {
+		return anything(), true
+	}
 	if !ok {
 		return Plan{}, false
 	}
@@ -254,3 +259,8 @@ func (c *Command) envOptions(h Host, opts getopt.Options) {
 		}
 	}
 }
+
+func isSpread(f hole.Field) bool { return f.Spread }
+
+// anything is the plan of a wrapper whose command is unknown.
+func anything() Plan { return Plan{Commands: []Command{{Args: []hole.Field{hole.AnyFields}}}} }

@@ -62,10 +62,18 @@ func xargs(h Host, args []hole.Field) Plan {
 	h.Spend(len(input) / 4)
 	mark, replaces := opts.Value("I", "i", "replace", "J")
 	plan := Plan{Repeats: !hole.Known(input), TakesInput: !fromFile}
-	counts := slices.ContainsFunc(opts, func(o getopt.Option) bool { return call.OneOf(o.Name, "L l E e s x max-lines eof max-chars") })
-	odd := !opts.Has("0", "d") && strings.ContainsAny(input, `'"\`+"\x00") || opts.Has("0") && !strings.Contains(input, "\x00") && hole.Known(input)
-	if (counts || odd || replaces && opts.Has("n")) && h.Rare("this use of xargs") {
+	mixed := !hole.Known(input) && len(input) > len(hole.Unknown)
+	quotes := strings.ContainsAny(input, `'"\`+"\x00")
+	if opts.Has("0") {
+		quotes = hole.Known(input) && !strings.HasSuffix(input, "\x00")
+	}
+	own := args[:len(args)-min(len(command), len(args))]
+	if (!opts.Only("0nrIPt") || mixed || quotes || replaces && len(opts) > 1 || slices.ContainsFunc(own, isSpread)) && h.Rare("this use of xargs") {
+		if slices.ContainsFunc(own, isSpread) {
+			return anything()
+		}
 		input, plan.Repeats = hole.Unknown, true
+		command = append(slices.Clip(command), hole.AnyFields)
 	}
 	for _, batch := range batches(opts, input, replaces) {
 		var c Command
@@ -107,15 +115,9 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 				out = append(out, words)
 			}
 		}
-		if lines, _ := opts.Value("L", "l", "max-lines"); perLine || lines == "" || lines == "1" {
-			return out
-		}
-		return append(out, []hole.Field{hole.AnyFields})
+		return out
 	default:
 		words = quotedWords(input, blanks)
-		if last, ok := opts.Value("E", "e", "eof"); ok && slices.Contains(words, hole.Field{Text: last}) {
-			words = words[:slices.Index(words, hole.Field{Text: last})]
-		}
 	}
 	if len(words) == 0 && (perLine || opts.Has("r", "no-run-if-empty")) {
 		return nil
@@ -170,6 +172,9 @@ func parallel(h Host, args []hole.Field) Plan {
 
 // find returns the commands of find's -exec and its like.
 func find(h Host, args []hole.Field) Plan {
+	if slices.ContainsFunc(args, func(f hole.Field) bool { return f.MayVanish() }) && slices.ContainsFunc(args, func(f hole.Field) bool { return strings.HasPrefix(f.Text, "-exec") }) && h.Rare("an unknown argument of find") {
+		return anything()
+	}
 	plan, found := Plan{Repeats: true, Output: hole.Unknown}, foundPath(args)
 	if i := slices.Index(args, hole.Field{Text: "-printf"}); i >= 0 && i+1 < len(args) {
 		plan.Output = h.Derive(printer.Template(args[i+1].Text), nil)
