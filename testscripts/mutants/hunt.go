@@ -60,7 +60,7 @@ func (h *hunter) control(ctx context.Context) error {
 			return errors.Join(err, fmt.Errorf("the scenarios fail with no fault on:\n%s", output))
 		}
 	}
-	status, output, err := h.run(ctx, nil, "--seed", strconv.FormatUint(h.seed, 10), "--time", (2 * h.time).String(), "--out", out)
+	status, output, err := h.run(ctx, nil, "--seed", strconv.FormatUint(h.seed, 10), "--time", h.time.String(), "--out", out)
 	if err != nil || status == 0 {
 		return err
 	}
@@ -80,8 +80,11 @@ func (h *hunter) hunt(ctx context.Context, s site) (o outcome, err error) {
 	}
 	env := []string{probe.FaultVariable + "=" + strconv.Itoa(s.number), probe.ReachedVariable + "=" + dir + "/reached"}
 	start := time.Now()
-	for attempt := 0; o.by == "" && err == nil && time.Since(start) < h.time*9/10; attempt++ {
-		o.by, err = h.campaign(ctx, dir, env, h.seed+uint64(attempt), h.time-time.Since(start))
+	o.by, err = h.campaign(ctx, dir, env, h.seed, h.time, "--fail-fast")
+	// A finding that is not the fault's has ended the campaign. Each new start would
+	// spend time on the first pass, so the second campaign goes on to the end.
+	if left := h.time - time.Since(start); o.by == "" && err == nil && left > h.time/10 {
+		o.by, err = h.campaign(ctx, dir, env, h.seed+1, left)
 	}
 	if o.by == "" && err == nil && h.scenarios {
 		o.by, err = h.scenario(ctx, dir, env)
@@ -91,8 +94,8 @@ func (h *hunter) hunt(ctx context.Context, s site) (o outcome, err error) {
 	return o, err
 }
 
-// campaign runs up to the first finding, and describes it if the fault is its cause.
-func (h *hunter) campaign(ctx context.Context, dir string, env []string, seed uint64, left time.Duration) (by string, err error) {
+// campaign runs one, and describes the first finding of which the fault is the cause.
+func (h *hunter) campaign(ctx context.Context, dir string, env []string, seed uint64, left time.Duration, flags ...string) (by string, err error) {
 	known, err := fuzz.KnownDifferences()
 	if err != nil {
 		return "", err
@@ -104,8 +107,8 @@ func (h *hunter) campaign(ctx context.Context, dir string, env []string, seed ui
 		return "", err
 	}
 	out := dir + "/" + strconv.FormatUint(seed, 10)
-	status, output, err := h.run(ctx, env, "--fail-fast", "--known", dir+"/known.txt", "--seed", strconv.FormatUint(seed, 10),
-		"--time", left.String(), "--workers", strconv.Itoa(h.workers), "--out", out)
+	status, output, err := h.run(ctx, env, append(flags, "--known", dir+"/known.txt", "--seed", strconv.FormatUint(seed, 10),
+		"--time", left.String(), "--workers", strconv.Itoa(h.workers), "--out", out)...)
 	if err != nil || status == 0 {
 		return "", err
 	}
@@ -150,13 +153,24 @@ func (h *hunter) blame(ctx context.Context, out string, output []byte) (by strin
 		case err != nil:
 			return "", nil, err
 		case status == 0:
-			return string(f.Kind) + ": " + f.Command, unplanted, nil
+			return check(f) + ": " + f.Command, unplanted, nil
 		case status != 1:
 			return "", nil, fmt.Errorf("the rerun failed:\n%s", output)
 		}
 		unplanted = append(unplanted, f.Forms()...)
 	}
 	return "", unplanted, nil
+}
+
+// check names the check that made a finding.
+func check(f result.Finding) string {
+	switch {
+	case f.MaxWork > 0:
+		return "recorded work"
+	case f.Claim != "" || f.NoClaim != "":
+		return "recorded answer"
+	}
+	return string(f.Kind)
 }
 
 // run runs the planted shgate-fuzz, and returns its exit status.

@@ -9,18 +9,20 @@
 // A fault is an if statement whose condition never holds. One build holds them
 // all, by way of an overlay, and a variable of the environment chooses one. The
 // same means let "make inputs" search for inputs by the branches that they
-// take. The build tag keeps this program out of "go install ./...".
+// take, and --census try every fault in one process. The build tag keeps this program out of "go install ./...".
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/signal"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -115,6 +117,7 @@ func measure(ctx context.Context, opts options) (share float64, err error) {
 	}
 	var mu sync.Mutex
 	var survivors []site
+	byCheck := map[string]int{}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(opts.jobs)
 	for _, s := range drawn {
@@ -126,7 +129,10 @@ func measure(ctx context.Context, opts options) (share float64, err error) {
 			mu.Lock()
 			defer mu.Unlock()
 			fmt.Printf("%3d %-44s %s\n", s.number, s.place(), outcome)
-			if !outcome.caught {
+			if outcome.caught {
+				check, _, _ := strings.Cut(outcome.by, ":")
+				byCheck[check]++
+			} else {
 				survivors = append(survivors, s)
 			}
 			return nil
@@ -140,6 +146,10 @@ func measure(ctx context.Context, opts options) (share float64, err error) {
 	fmt.Println("\nSurvivors:")
 	for _, s := range survivors {
 		fmt.Printf("%3d %s\n", s.number, s)
+	}
+	fmt.Println("\nFirst caught by:")
+	for _, check := range slices.Sorted(maps.Keys(byCheck)) {
+		fmt.Printf("%3d %s\n", byCheck[check], check)
 	}
 	caught := len(drawn) - len(survivors)
 	share = 100 * float64(caught) / float64(len(drawn))
