@@ -230,7 +230,7 @@ func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 		case next.Guess || next.Program() == "":
 			f = f.Doubted("What runs cannot be known beforehand.")
 		}
-		if (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
+		if !next.Vague && (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
 			c.worst, c.culprit = f, next
 		}
 	}
@@ -257,6 +257,7 @@ func (c *check) follow(judge *rules.Judge, parent call.Call, text action.Shell, 
 	for _, calls := range result.Readings {
 		for _, next := range calls {
 			next.Guess = next.Guess || parent.Guess || parent.Program() == ""
+			next.Vague = next.Vague || parent.Vague
 			next.Script = cmp.Or(next.Script, parent.Script)
 			c.call(judge, next, depth)
 		}

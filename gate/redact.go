@@ -127,7 +127,7 @@ func (r Redactor) Word(w call.Word) call.Word {
 
 // Call returns a call as it may be shown.
 func (r Redactor) Call(c call.Call) call.Call {
-	shown := call.Call{Args: slices.Clone(c.Args), Dir: c.Dir, Env: slices.Clone(c.Env), Guess: c.Guess, Derived: c.Derived, Script: c.Script}
+	shown := call.Call{Args: slices.Clone(c.Args), Dir: c.Dir, Env: slices.Clone(c.Env), Guess: c.Guess, Derived: c.Derived, Vague: c.Vague, Script: c.Script}
 	for i, arg := range c.Args {
 		if !namesCommand(c, i) {
 			shown.Args[i].Word = r.Word(arg.Word)

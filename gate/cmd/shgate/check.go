@@ -178,7 +178,7 @@ func explainStep(step gate.Step, redactor gate.Redactor) string {
 	if step.Derived {
 		line("only if", "an unknown word is the text that it may come from")
 	} else if step.Guess {
-		line("only if", "an unknown program runs its arguments")
+		line("only if", "an unknown program runs its arguments, or a rare form does other than expected")
 	}
 	for _, a := range step.Actions {
 		line("action", redactor.Text(describe(a)))
