@@ -36,11 +36,7 @@ func readStdin(limit int, whole func(string) bool) (string, error) {
 			break
 		}
 	}
-	if len(data) > long/4 {
-		// The tree of a megabyte of one-letter commands takes 150 MB, and the
-		// collector would let the heap grow to twice that.
-		debug.SetMemoryLimit(200 << 20)
-	}
+	tuneCollector(len(data))
 	return text(), nil
 }
 
@@ -48,4 +44,18 @@ func readStdin(limit int, whole func(string) bool) (string, error) {
 func paused() bool {
 	ready, err := unix.Poll([]unix.PollFd{{Fd: 0, Events: unix.POLLIN}}, 0)
 	return ready == 0 || err != nil
+}
+
+// tuneCollector fits the garbage collector to a command's size in bytes.
+func tuneCollector(size int) {
+	const medium, large = 32 << 10, 384 << 10
+	if size <= medium {
+		return // it never runs
+	}
+	// The tree of a megabyte of one-letter commands takes 150 MB, and the
+	// collector would let the heap grow to twice that.
+	debug.SetMemoryLimit(200 << 20)
+	if size <= large {
+		debug.SetGCPercent(1600) // the process ends before a heap under 64 MB matters
+	}
 }
