@@ -250,7 +250,7 @@ func (in *interp) which(args []hole.Field, paths bool) status.Code {
 
 // print is echo and printf, whether a shell's or a program.
 func (in *interp) print(p printer.Printer, name string, args []hole.Field) status.Code {
-	_, errorsUsed := in.openOn(in.keys.Find(state.Descriptors, "2"))
+	_, errorsUsed := in.openOn(state.KeyStderr)
 	if (process{in}).OutputUsed() && !plainPrinting(name, args) || name == "printf" && errorsUsed {
 		in.Rare("printing this")
 	}

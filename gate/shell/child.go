@@ -137,7 +137,7 @@ func (in *interp) inherit() {
 			in.w.Shell = in.w.Shell.With(k, s)
 		}
 	}
-	for _, k := range [...]state.Key{state.KeyDir, state.KeyStdin, state.KeyStdout, state.CleanEnv} {
+	for _, k := range [...]state.Key{state.KeyDir, state.KeyStdin, state.KeyStdout, state.KeyStderr, state.CleanEnv} {
 		keep(k, parent.Get(k))
 	}
 	for _, fd := range in.descriptors {

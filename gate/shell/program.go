@@ -44,7 +44,7 @@ func (in *interp) program(argv []hole.Field) state.Worlds {
 		return in.done(in.which(args, true))
 	}
 	// A tool's complaints are not modelled, nor where they come among its output.
-	if _, errorsUsed := in.openOn(in.keys.Find(state.Descriptors, "2")); errorsUsed && call.OneOf(base, "cat tee head tail basename dirname realpath readlink mktemp mkdir rm rmdir cp mv ln install") {
+	if _, errorsUsed := in.openOn(state.KeyStderr); errorsUsed && call.OneOf(base, "cat tee head tail basename dirname realpath readlink mktemp mkdir rm rmdir cp mv ln install") {
 		in.Rare("the errors of a tool")
 	}
 	if s, ok := tool.Run(process{in}, base, args); ok {

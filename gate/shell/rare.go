@@ -49,7 +49,7 @@ func (in *interp) blind() bool { return in.w.Mode == state.Blind }
 func (in *interp) goBlind() {
 	in.w.Mode, in.w.Flow, in.w.Shell = state.Blind, state.Running, in.joiner().Forget(in.w.Shell, in.optionsIn)
 	input := in.peek("0") // which may be copied to any output
-	for _, k := range append([]state.Key{state.KeyStdin, state.KeyStdout}, in.descriptors...) {
+	for _, k := range append([]state.Key{state.KeyStdin, state.KeyStdout, state.KeyStderr}, in.descriptors...) {
 		for _, v := range in.w.Shell.Get(k) {
 			target, _ := v.(state.Descriptor)
 			for file := range strings.SplitSeq(string(target), nul) {

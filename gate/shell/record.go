@@ -173,6 +173,9 @@ func (in *interp) add(c call.Call) {
 	}
 	write(string(c.Dir), false)
 	write(string(c.Stdin), c.Script != "")
+	if len(in.calls) == cap(in.calls) { // append would grow a long list by only a quarter
+		in.calls = slices.Grow(in.calls, len(in.calls))
+	}
 	in.calls, in.callIDs = append(in.calls, c), append(in.callIDs, callID{h.Sum64(), c.Guess, in.blind(), in.site})
 }
 

@@ -25,6 +25,8 @@ func (in *interp) descriptor(fd string) state.Key {
 		return state.KeyStdin
 	case "1":
 		return state.KeyStdout
+	case "2":
+		return state.KeyStderr
 	}
 	k := in.keys.Intern(state.Descriptors, fd)
 	if !slices.Contains(in.descriptors, k) {
@@ -93,7 +95,7 @@ func (in *interp) write(text string) {
 
 // writeUnknownStderr stands for whatever a command may print on standard error.
 func (in *interp) writeUnknownStderr() {
-	if target, ok := in.openOn(in.keys.Find(state.Descriptors, "2")); ok {
+	if target, ok := in.openOn(state.KeyStderr); ok {
 		in.send(target, hole.Unknown)
 	}
 }
@@ -179,7 +181,7 @@ func (in *interp) open(name string, reads bool) (mayFail bool) {
 // uses at once depends on their offsets and their timing.
 func (in *interp) isOpen(file string) bool {
 	writes := func(k state.Key) bool { return slices.Contains(in.w.Shell.Get(k), state.Value(state.Descriptor(file))) }
-	return slices.Contains(in.inUse, file) || writes(state.KeyStdout) || writes(in.keys.Find(state.Descriptors, "2"))
+	return slices.Contains(in.inUse, file) || writes(state.KeyStdout) || writes(state.KeyStderr)
 }
 
 // isWritable reports whether a directory exists, and is one in which the user is
@@ -236,8 +238,8 @@ func (in *interp) redirect(redirs []*syntax.Redirect) (saved []state.Binding, op
 			}
 			writes = writes || fd == "1"
 			if r.Op == syntax.RdrAll || r.Op == syntax.AppAll {
-				saved = append(saved, in.save(in.descriptor("2")))
-				in.set(in.descriptor("2"), target)
+				saved = append(saved, in.save(state.KeyStderr))
+				in.set(state.KeyStderr, target)
 			}
 			if k := in.descriptor(fd); !in.w.Shell.Get(k).Values().Equal(state.Slot{target}) {
 				saved = append(saved, in.save(k))

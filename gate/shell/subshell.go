@@ -206,7 +206,7 @@ func (o outcome) mayFail() bool { return o.status != status.Success }
 // pipeErrors sends standard error down the pipe too, if that is a "|&".
 func (in *interp) pipeErrors(pipe *syntax.BinaryCmd) {
 	if pipe.Op == syntax.PipeAll {
-		in.set(in.descriptor("2"), in.get(state.KeyStdout))
+		in.set(state.KeyStderr, in.get(state.KeyStdout))
 	}
 }
 

@@ -1,6 +1,10 @@
 package parse
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // DiffersInDash reports whether dash reads some of the text otherwise.
 func (s *Script) DiffersInDash() bool { return len(s.dashEdits) > 0 }
@@ -12,7 +16,7 @@ func (s *Script) DashDocument() string { return applyEdits(s.Text, s.dashEdits) 
 // the parser rejects it.
 func Document(text string) (*Script, *syntax.Word) {
 	src := &Script{Text: mask(text)}
-	body, err := syntax.NewParser().Document(newSource(src.Text))
+	body, err := syntax.NewParser().Document(strings.NewReader(src.Text))
 	if err != nil || body == nil || !src.inspect(body) {
 		return src, nil
 	}

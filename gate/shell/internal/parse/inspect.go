@@ -103,7 +103,7 @@ func (s *Script) whole(last *syntax.Stmt) bool {
 		return false
 	}
 	to = from + strings.LastIndexByte(s.Text[from:to], '\n') + 1
-	for stmt, err := range syntax.NewParser().StmtsSeq(newSource(s.Text[from:to])) {
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(s.Text[from:to])) {
 		return stmt != nil && err == nil
 	}
 	return false

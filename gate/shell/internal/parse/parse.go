@@ -1,11 +1,10 @@
 // Package parse wraps the mvdan/sh parser so that it reads text as the shells do.
 // It repairs what the parser misreads, says where the tree cannot be trusted, and
-// refuses text that would overflow the stack.
+// refuses a tree that is too deep to follow.
 package parse
 
 import (
 	"errors"
-	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -81,7 +80,7 @@ func (p *Parser) Parse(text string, is func(dialect.Set) bool) (s *Script, probl
 // Arithmetic parses an expression. Its tree is nil if the parser rejects it.
 func Arithmetic(text string) (*Script, syntax.ArithmExpr) {
 	s := &Script{Text: mask(text)}
-	x, err := syntax.NewParser().Arithmetic(newSource(s.Text))
+	x, err := syntax.NewParser().Arithmetic(strings.NewReader(s.Text))
 	if err != nil || x == nil || !s.inspect(x) || s.Misread != "" {
 		return s, nil
 	}
@@ -105,12 +104,12 @@ func (p *Parser) parseAs(lang syntax.LangVariant, text string) *Script {
 	// Of all syntax, pipes and backquotes take the most memory for their length.
 	p.Spend(20 + len(text) + 16*strings.Count(text, "|") + 4*strings.Count(text, "`"))
 	parser := syntax.NewParser(syntax.Variant(lang), syntax.KeepComments(strings.Contains(text, repairMark)))
-	file, err := parser.Parse(newSource(text), "")
+	file, err := parser.Parse(strings.NewReader(text), "")
 	s := &Script{Text: text, Stmts: file.Stmts, Err: err, dashStop: -1}
 	if OddBackslashes(text) {
 		s.Rare = "a backslash at the end"
 	}
-	if errors.Is(err, errTooBig) || !s.inspect(file) {
+	if !s.inspect(file) {
 		s.Stmts, s.Err = nil, errTooBig
 	}
 	return s
@@ -140,28 +139,3 @@ func (p *Parser) asDash(s *Script) *Script {
 
 // ErrDashRejects is the error of a script that dash stops reading.
 var ErrDashRejects = errors.New("dash rejects it")
-
-// A source feeds the parser and stops it before it overflows the stack, which
-// would end the process.
-type source struct{ strings.Reader }
-
-// maxFrames is well above what [MaxNesting] levels of any construct take, in
-// the interpreter and the parser together.
-const maxFrames = 100 * MaxNesting
-
-func newSource(text string) *source {
-	s := new(source)
-	s.Reset(text)
-	return s
-}
-
-func (s *source) Read(p []byte) (int, error) {
-	// The first chunk is too short to nest far.
-	if s.Len() > 0 && int64(s.Len()) < s.Size() {
-		var pc [1]uintptr
-		if runtime.Callers(maxFrames, pc[:]) > 0 {
-			return 0, errTooBig
-		}
-	}
-	return s.Reader.Read(p)
-}

@@ -17,8 +17,8 @@ const (
 	KeyStdout                    // [Descriptor]
 	KeyStdin                     // [Descriptor]
 	KeyOldDir                    // [WorkDir]: the one before the last cd
+	KeyStderr                    // [Descriptor]
 	KeyParams                    // [*Variable], an array
-	KeyEpoch                     // [Epoch]; it is kept with the files, since it outlives a subshell
 	KeyExitTrap                  // [*Traps]
 	KeyOtherTraps                // [*Traps]
 	KeyDirStack                  // [*DirStack]
@@ -38,6 +38,12 @@ const (
 
 	firstNamed
 	FirstOption, LastOption = Errexit, firstNamed - 1
+)
+
+// The keys of [World.Files] are counted apart, which keeps both trees shallow.
+const (
+	KeyEpoch Key = iota + 1 // [Epoch]; it is kept with the files, since it outlives a subshell
+	firstPath
 )
 
 // A Space is a kind of named state.
@@ -61,8 +67,8 @@ type Name struct {
 
 // Keys gives each name a key. The zero value is ready to use.
 type Keys struct {
-	keys  map[Name]Key
-	names []Name
+	keys         map[Name]Key
+	names, paths []Name
 }
 
 // Intern returns the key for a name, giving it one if need be.
@@ -73,23 +79,33 @@ func (t *Keys) Intern(s Space, text string) Key {
 		if t.keys == nil {
 			t.keys = map[Name]Key{}
 		}
-		k = firstNamed + Key(len(t.names))
-		t.keys[name], t.names = k, append(t.names, name)
+		list, first := t.list(s)
+		k = first + Key(len(*list))
+		t.keys[name], *list = k, append(*list, name)
 	}
 	return k
+}
+
+// list returns the names that are counted with a space, and the key of the first.
+func (t *Keys) list(s Space) (*[]Name, Key) {
+	if s == Paths {
+		return &t.paths, firstPath
+	}
+	return &t.names, firstNamed
 }
 
 // Find returns the key for a name, or 0, under which nothing is stored.
 func (t *Keys) Find(s Space, text string) Key { return t.keys[Name{s, text}] }
 
 // Len returns the number of names.
-func (t *Keys) Len() int { return len(t.names) }
+func (t *Keys) Len() int { return len(t.keys) }
 
 // In yields the names of a space with their keys, oldest first.
 func (t *Keys) In(s Space) iter.Seq2[string, Key] {
 	return func(yield func(string, Key) bool) {
-		for i, name := range t.names {
-			if name.Space == s && !yield(name.Text, firstNamed+Key(i)) {
+		list, first := t.list(s)
+		for i, name := range *list {
+			if name.Space == s && !yield(name.Text, first+Key(i)) {
 				return
 			}
 		}
