@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"math"
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -99,7 +99,7 @@ func (in *interp) arithText(text string) number {
 	if !isNumber(text) && !unknown && (in.indirection > 0 || !syntax.ValidName(text)) {
 		in.Rare("an operand that is no number")
 	}
-	if n := constant(text); n.known || unknown || in.indirection >= maxIndirection {
+	if n := decimal(cmp.Or(text, "0")); n.known || unknown || in.indirection >= maxIndirection {
 		return n
 	}
 	outer := in.scope
@@ -115,27 +115,6 @@ func (in *interp) arithText(text string) number {
 	}
 	in.src = src
 	return in.arith(x)
-}
-
-// constant reads a number on which the shells agree; they do not on 010.
-func constant(text string) number {
-	if rest, negative := strings.CutPrefix(text, "-"); negative && rest != "" && rest[0] != '-' {
-		n := constant(rest)
-		return number{-n.n, n.known}
-	}
-	base, digits := int64(10), text
-	if prefix, rest, ok := strings.Cut(text, "#"); ok {
-		base, digits = decimal(prefix).n, rest
-	} else if rest, ok := strings.CutPrefix(text, "0x"); ok {
-		base, digits = 16, rest
-	} else if text == "" || len(text) > 2 && text[0] == '0' || text[0] == '+' {
-		return number{known: text == ""}
-	}
-	if syntax.ValidName(text) {
-		return number{}
-	}
-	n, err := strconv.ParseInt(digits, int(min(max(base, 1), 37)), 64)
-	return number{n, err == nil}
 }
 
 // setNumber assigns to the variable that an operand names.
@@ -170,7 +149,7 @@ func (in *interp) unary(x *syntax.UnaryArithm) number {
 	case syntax.Not:
 		v.n = boolean(v.n == 0).n
 	case syntax.BitNegation:
-		v.n = ^v.n
+		return number{}
 	case syntax.Minus:
 		v.n = -v.n
 	}
@@ -187,21 +166,9 @@ func (in *interp) binary(x *syntax.BinaryArithm) number {
 		}
 		right := in.arith(x.Y)
 		return number{boolean(right.n != 0).n, right.known}
-	case syntax.TernQuest:
-		branches, ok := x.Y.(*syntax.BinaryArithm)
-		if !ok {
-			return number{}
-		}
-		if in.holds(in.arith(x.X).truth()) {
-			return in.arith(branches.X)
-		}
-		return in.arith(branches.Y)
 	}
 	left, right := in.arith(x.X), in.arith(x.Y)
 	op := x.Op.String()
-	if x.Op == syntax.Comma {
-		return right
-	}
 	if call.OneOf(op, "/ %") && right.known && right.n == 0 || max(left.n, -left.n, right.n, -right.n) >= 1<<31 {
 		in.mayFail()
 	}
@@ -230,20 +197,6 @@ func calculate(left number, op string, right number) number {
 		if b != 0 {
 			return number{a % b, true}
 		}
-	case "&":
-		return number{a & b, true}
-	case "|":
-		return number{a | b, true}
-	case "^":
-		return number{a ^ b, true}
-	case "**":
-		if power := math.Pow(float64(a), float64(b)); b >= 0 && math.Abs(power) < 1<<53 {
-			return number{int64(power), true}
-		}
-	case "<<":
-		return number{a << (b & 63), true}
-	case ">>":
-		return number{a >> (b & 63), true}
 	case "==", "-eq":
 		return boolean(a == b)
 	case "!=", "-ne":

@@ -134,10 +134,6 @@ func (in *interp) sequence(b *syntax.BraceExp) (words [][]syntax.WordPart) {
 		format = "%0" + strconv.Itoa(max(len(first), len(last))) + "d"
 	}
 	step := int64(1)
-	if len(b.Elems) > 2 {
-		n, _ := strconv.ParseInt(b.Elems[2].Lit(), 10, 32)
-		step = max(n, -n, 1)
-	}
 	if from > to {
 		step = -step
 	}

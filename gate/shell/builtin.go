@@ -265,8 +265,12 @@ func (in *interp) print(p printer.Printer, name string, args []hole.Field) statu
 
 // printToVariable is printf -v.
 func (in *interp) printToVariable(name string, args []hole.Field) status.Code {
-	if !plainPrinting("printf", args) || len(args) > 2 || in.is(dialect.Dash) {
+	if !plainPrinting("printf", args) || len(args) > 2 {
 		in.Rare("printing this")
+	}
+	if in.is(dialect.Dash) {
+		in.writeUnknownStderr()
+		return status.Nonzero
 	}
 	text, s := in.printer().Printf(in, args)
 	in.assign(name, text)

@@ -153,6 +153,14 @@ func (in *interp) inherit() {
 			keep(k, inherited(parent.Get(k)))
 		}
 	}
+	if in.blind() { // any function may have been exported
+		in.Spend(in.keys.Len() / 8)
+		for _, k := range in.keys.In(state.Functions) {
+			if parent.Get(k) != nil {
+				keep(k, parent.Get(k).Union(nil))
+			}
+		}
+	}
 	in.scope = scope{src: in.src, depth: in.depth, file: in.file, following: in.following, inUse: in.inUse, site: in.site, guess: in.guess, branch: in.branch, bounds: in.bounds, nested: true}
 	in.w.Status = status.Success
 }

@@ -217,7 +217,11 @@ func plainPrinting(name string, args []hole.Field) bool {
 	if name == "printf" && len(args) > 0 {
 		format := args[0].Text
 		conversions := 2*strings.Count(format, "%%") + strings.Count(format, "%s") + strings.Count(format, "%d")
-		return strings.Count(format, "%") <= conversions && plainEscapes(format, `nt\`) && hole.Known(format) && !strings.HasPrefix(format, "-")
+		return strings.Count(format, "%") <= conversions && plainEscapes(format, `nt\`) && hole.Known(format) && !strings.HasPrefix(format, "-") &&
+			(!strings.Contains(format, "%d") || len(args) > 1 && !slices.ContainsFunc(args[1:], func(f hole.Field) bool { return !isNumber(f.Text) }))
+	}
+	if len(args) > 0 && strings.HasPrefix(args[0].Text, "-") && (!call.OneOf(args[0].Text, "-n -e") && strings.Trim(args[0].Text, "-neE") == "" || len(args) > 1 && strings.Trim(args[1].Text, "-neE") == "") {
+		return false
 	}
 	// Before punctuation, echo leaves a backslash alone.
 	return !slices.ContainsFunc(args, func(f hole.Field) bool { return !plainEscapes(f.Text, `nt\"'$.*[]()|/ `+"`") })

@@ -93,9 +93,6 @@ func (d *declaration) option(word string) {
 			d.global = true
 		case 'f', 'F', 'p':
 			d.functions, d.sources = true, d.sources || letter == 'f' && word[0] == '-'
-		case '-':
-		default:
-			a = state.Formatted
 		}
 		if word[0] == '-' {
 			d.give |= a
@@ -136,8 +133,6 @@ func (in *interp) declare(d declaration) status.Code {
 		d.give |= state.Exported
 	case d.builtin == "integer":
 		d.give |= state.Integer
-	case d.builtin == "float":
-		d.give |= state.Formatted
 	case d.builtin == "nameref":
 		d.give |= state.Nameref
 	case d.builtin == "local" && in.frame == nil:
@@ -210,9 +205,6 @@ func (in *interp) declareName(d declaration, name string, u *update) {
 			array.Shape = d.shape
 			in.setVar(in.referent(name), array)
 		}
-	}
-	if d.take&state.Nameref != 0 && in.referent(name) != name {
-		in.setVar(name, &state.Variable{Text: in.variable(name).Text})
 	}
 	if a := d.give &^ (state.Nameref | state.ReadOnly); a != 0 || d.take != 0 {
 		in.setAttrs(name, a, d.take&^state.ReadOnly)

@@ -200,8 +200,6 @@ func (in *interp) replacer(r *syntax.Replace) func(string) string {
 	switch {
 	case glob == "" && !in.is(dialect.Zsh):
 		return unchanged
-	case in.flag(state.Nocasematch):
-		return func(text string) string { return in.unmodelled("this pattern", text, with) }
 	case anchored && glob[0] == '#':
 		return in.remover("^", glob[1:], "", 0, with)
 	case anchored:

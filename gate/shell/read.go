@@ -25,10 +25,15 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 	}
 	line, s := in.limitedLine(fd, opts)
 	line = in.substitutedNUL(line)
-	// Nothing marks the characters that a backslash protected from splitting.
-	escaped := !opts.Has("r") && strings.Contains(line, `\`)
-	if escaped {
-		line, escaped = parse.Unescape(line, ""), protectsSeparator(line, in.ifs())
+	if !opts.Has("r") && strings.Contains(line, `\`) {
+		line = parse.Unescape(line, "")
+		// Nothing marks the characters that a backslash protected from splitting.
+		if len(names) > 1 && in.Choose(2) == 1 {
+			for _, name := range names {
+				in.assign(name.Text, in.Derive(line, nil))
+			}
+			return s
+		}
 	}
 	arrayName, isArray := opts.Value("a")
 	if opts.Has("A") && len(names) > 0 {
@@ -39,26 +44,13 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 			names = slices.Concat(hole.Words(name), names[1:])
 		}
 	}
-	exact := !escaped && hole.Known(in.ifs())
-	if !plainSplit(strings.Trim(line, blanks), in.ifs()) && strings.Trim(in.ifs(), blanks) != "" || !exact {
+	if !plainSplit(strings.Trim(line, blanks), in.ifs()) && strings.Trim(in.ifs(), blanks) != "" || !hole.Known(in.ifs()) {
 		in.Rare("splitting this line")
 	}
 	switch {
 	case isArray:
-		words := in.splitLine(line)
-		if !exact {
-			words = in.someOf("this read", words...)
-		}
 		if !in.rejectsAssignment(arrayName) {
-			in.setArray(arrayName, state.NewArray(words))
-		}
-	case !exact:
-		text := in.unmodelled("this read", line)
-		for _, name := range names {
-			in.assign(name.Text, text)
-		}
-		if len(names) == 0 {
-			in.assign("REPLY", text)
+			in.setArray(arrayName, state.NewArray(in.splitLine(line)))
 		}
 	case len(names) > 0:
 		in.assignFields(names, line)
@@ -66,20 +58,6 @@ func (in *interp) readLine(args []hole.Field) status.Code {
 		in.assign("REPLY", line)
 	}
 	return s
-}
-
-// protectsSeparator reports whether a backslash in a line stands before a separator, or last.
-func protectsSeparator(line, ifs string) bool {
-	for i := 0; i < len(line); i++ {
-		if line[i] != '\\' {
-			continue
-		}
-		i++
-		if i == len(line) || strings.IndexByte(ifs, line[i]) >= 0 {
-			return true
-		}
-	}
-	return strings.Contains(ifs, `\`)
 }
 
 func (in *interp) splitLine(line string) (words []hole.Field) {
@@ -93,19 +71,11 @@ func (in *interp) splitLine(line string) (words []hole.Field) {
 
 // limitedLine reads a line, or as much of one as -n or -N allow.
 func (in *interp) limitedLine(fd string, opts getopt.Options) (string, status.Code) {
-	count, limited := opts.Value("n", "N")
-	if limited {
-		text, n := in.peek(fd), decimal(count)
-		head := text[:max(min(n.n, int64(len(text))), 0)]
-		if n.n <= 0 || !isASCII(head) || strings.Contains(head, `\`) {
-			text = in.unmodelled("this read", text)
-			in.unreadInput(fd, text)
-			return text, status.Unknown
-		}
-		if int64(len(head)) == n.n && (opts.Has("N") || !strings.Contains(head, delimiter(opts))) {
-			in.unreadInput(fd, text[len(head):])
-			return head, status.Success
-		}
+	count, _ := opts.Value("n", "N")
+	text, n := in.peek(fd), decimal(count).n
+	if n > 0 && n <= int64(len(text)) && isASCII(text[:n]) && !strings.Contains(text[:n], delimiter(opts)) {
+		in.unreadInput(fd, text[n:])
+		return text[:n], status.Success
 	}
 	return in.nextLine(fd, delimiter(opts), opts.Has("r"))
 }
@@ -199,7 +169,7 @@ func (in *interp) assignFields(names []hole.Field, line string) {
 	if word, rest := in.cutField(line); rest == "" && word != line && !in.is(dialect.Zsh) {
 		line = word
 	}
-	in.assign(names[len(names)-1].Text, hole.SoftenEnds(line))
+	in.assign(names[len(names)-1].Text, line)
 }
 
 func (in *interp) mapfile(args []hole.Field) {

@@ -98,7 +98,7 @@ func (in *interp) dropBetween(open []call.Call) {
 			start := o.Args[:len(o.Args)-1]
 			return len(start) > 0 && len(start) <= n && slices.Equal(start, c.Args[:len(start)]) && o.Dir.Covers(string(c.Dir)) && !slices.Equal(o.Args, c.Args)
 		}
-		if n == len(c.Args) || !c.Guess && c.Env != nil || !slices.ContainsFunc(open, covers) {
+		if n == len(c.Args) || c.Derived || !c.Guess && c.Env != nil || !slices.ContainsFunc(open, covers) {
 			return false
 		}
 		for other, sure := range texts {

@@ -64,7 +64,7 @@ func (s *splitter) expansion(p piece) {
 		s.add(s.in.unmodelled("an unknown IFS", p.text), fromQuotes)
 		return
 	}
-	if !plainSplit(p.text, ifs) || isMixed(p.text) && strings.ContainsAny(hole.KeepOptional(p.text), ifs) {
+	if !plainSplit(p.text, ifs) || isMixed(p.text) && strings.ContainsAny(hole.KeepOptional(p.text), ifs+blanks) {
 		s.in.Rare("splitting this value")
 	}
 	if (strings.ContainsAny(p.text, ifs) || strings.ContainsAny(p.text, "*?[")) && s.in.is(dialect.Zsh) {

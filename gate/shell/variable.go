@@ -155,8 +155,6 @@ func (in *interp) assign(name, text string) {
 	}
 	switch {
 	case a&state.Nameref != 0:
-	case a&state.Formatted != 0:
-		text = in.unmodelled("this attribute", text)
 	case a&state.Integer != 0:
 		text = in.arithText(text).String()
 	case a&state.Lowercase != 0:

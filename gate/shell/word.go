@@ -214,8 +214,8 @@ func (in *interp) parts(out []piece, parts []syntax.WordPart, s quoting) []piece
 				in.Rare("an empty list beside other text")
 			}
 		case *syntax.ParamExp:
-			if p.Short && p.Param != nil && p.Param.Value == "#" && i+1 < len(parts) && strings.HasPrefix(in.src.TextOf(parts[i+1]), "$") && in.is(dialect.Zsh) {
-				in.Rare("$#name")
+			if in.src.TextOf(p) == "$#" && i+1 < len(parts) {
+				in.rareIn(dialect.Zsh, "$#name")
 			}
 			out = in.param(out, p, s)
 		case *syntax.CmdSubst:

@@ -41,17 +41,14 @@ func (in *interp) zshParameter(parts []syntax.WordPart) (v parameter, rest strin
 	return v, "", false
 }
 
-// zshSuffix reads the digits of $10, the name of $#x, the modifiers of $x:h and
+// zshSuffix reads the digits of $10, the modifiers of $x:h and
 // the subscript of $a[1].
 func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bool) {
 	switch {
 	case strings.Contains(digits, name) && strings.Contains(digits, after[:1]) && in.is(dialect.Zsh):
 		rest = strings.TrimLeft(after, digits)
 		return in.named(name + strings.TrimSuffix(after, rest)), rest, true
-	case name == "#" && (leadingName(after) != "" || strings.Contains("@*$?#-!{", after[:1])) && in.is(dialect.Zsh):
-		in.Rare("$#name")
-		return single(hole.Unknown, status.Success), "", true
-	case startsModifier(after) && in.is(dialect.Zsh):
+	case name != "#" && startsModifier(after) && in.is(dialect.Zsh):
 		in.Rare("a modifier")
 		text := in.named(name).text()
 		for ; startsModifier(after); after = after[2:] {
@@ -61,7 +58,7 @@ func (in *interp) zshSuffix(name, after string) (v parameter, rest string, ok bo
 			}
 		}
 		return single(text, status.Success), after, true
-	case after[0] != '[' || !in.is(dialect.Zsh):
+	case after[0] != '[' || name == "#" || !in.is(dialect.Zsh):
 		return v, "", false
 	}
 	in.Rare("a subscript without braces")
@@ -95,22 +92,15 @@ func (in *interp) zshModifies(s *syntax.Slice) bool {
 
 // modified applies one of zsh's history modifiers.
 func (in *interp) modified(text string, modifier byte) string {
-	if !hole.Known(text) || strings.HasSuffix(text, "/") {
-		return in.unmodelled("this modifier", text)
-	}
 	switch modifier {
 	case 'l':
 		return strings.ToLower(text)
-	case 'u':
-		return strings.ToUpper(text)
-	case 'r':
-		return strings.TrimSuffix(text, path.Ext(text))
-	case 'e':
-		return strings.TrimPrefix(path.Ext(text), ".")
 	case 't':
 		return hole.Base(text)
 	case 'h':
 		return hole.Dir(text)
+	case 'r':
+		return strings.TrimSuffix(text, path.Ext(text))
 	}
 	return in.unmodelled("this modifier", text)
 }

@@ -87,16 +87,3 @@ func ToWord(s string) call.Word {
 
 // FromWord is the inverse of [ToWord].
 func FromWord(w call.Word) string { return strings.ReplaceAll(string(w), call.Hole, Unknown) }
-
-// SoftenEnds makes the blanks optional that only holes part from an end of s.
-// It is for text whose blanks at the ends are trimmed.
-func SoftenEnds(s string) string {
-	if Known(s) {
-		return s
-	}
-	outer := func(r rune) bool { return Is(r) || r == ' ' || r == '\t' }
-	soften := strings.NewReplacer(" ", OptionalSpace, "\t", OptionalSpace).Replace
-	rest := strings.TrimLeftFunc(s, outer)
-	middle := strings.TrimRightFunc(rest, outer)
-	return soften(s[:len(s)-len(rest)]) + middle + soften(rest[len(middle):])
-}

@@ -131,6 +131,10 @@ func (s *Script) note(n syntax.Node) {
 	case *syntax.Redirect:
 		s.noteRedirect(n)
 	case *syntax.CmdSubst:
+		// bash 5.2 garbles the commands that follow a here-document here.
+		if len(n.Stmts) > 0 && (len(n.Stmts) > 1 || !isSimple(n.Stmts[0])) && strings.Contains(s.TextOf(n), "<"+repairMark) {
+			s.Rare = "a here-document among other commands in a substitution"
+		}
 		// Shells parse this text at different times, and unquote it in different ways.
 		if strings.ContainsAny(s.backquoted(n), "\\(<#\n"+repairMark) {
 			s.Rare = "this text between backquotes"
@@ -247,4 +251,9 @@ func ClosingBackquote(s string) int {
 		}
 	}
 	return len(s)
+}
+
+func isSimple(s *syntax.Stmt) bool {
+	_, ok := s.Cmd.(*syntax.CallExpr)
+	return ok
 }

@@ -1,10 +1,8 @@
 package printer
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/getopt"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
@@ -26,21 +24,10 @@ func (is Printer) Echo(args []hole.Field) string {
 			args = args[1:]
 		}
 		return is.echoed(args, newline, true)
-	case !call.OneOf(flags, "-e -ne -en") && is(dialect.Ksh):
-		for operands = args; len(operands) > 0 && call.OneOf(operands[0].Text, "-n -e -ne -en"); {
-			operands = operands[1:]
-		}
-		_, newline, mode = echoOptions(args[:len(args)-len(operands)])
-	case strings.Contains(flags, "e") && mode != 'e' && is(dialect.Zsh):
-		mode = 'e'
 	}
 	escapes := mode == 'e'
 	if mode == 0 && strings.Contains(hole.Join(operands, ""), `\`) {
 		escapes = is(dialect.Dash | dialect.Zsh)
-	}
-	cut := slices.IndexFunc(operands, func(f hole.Field) bool { return strings.Contains(f.Text, `\c`) })
-	if escapes && cut >= 0 && cut < len(operands)-1 && is(dialect.Ksh) {
-		return is.echoed(operands, newline, escapes) + " " // it still prints the blank before the next word
 	}
 	return is.echoed(operands, newline, escapes)
 }

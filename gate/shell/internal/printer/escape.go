@@ -4,7 +4,6 @@ package printer
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
@@ -21,8 +20,6 @@ const (
 )
 
 const everyone = dialect.AnyShell | dialect.Coreutils
-
-const nul = "\x00"
 
 // decoders returns, for each style, who gives an escape its meaning in C. The
 // others leave it as it is.
@@ -79,12 +76,8 @@ func (is Printer) decode(text string, style escapeStyle) (_ string, cut bool) {
 			decoded, text = is.escaped(after, style)
 		case style >= operandEscapes || style == formatEscapes && !is(dialect.Ksh):
 			return b.String(), true
-		case is(dialect.Zsh):
-			decoded, text = "c", after[1:]
-		case len(after) == 1 || after[1]|0x20 < 'a' || after[1]|0x20 > 'z':
-			return b.String() + hole.Unknown, false
 		default:
-			decoded, text = string(rune(after[1]&0x1F)), after[2:]
+			decoded, text = hole.Unknown, after[min(2, len(after)):] // a control character
 		}
 		b.WriteString(decoded)
 	}
@@ -109,12 +102,9 @@ func (is Printer) escaped(s string, style escapeStyle) (decoded, rest string) {
 		return s[:1], s[1:]
 	}
 	n, rest := leadingNumber(s[1:], 16, 2<<i)
-	_, further := leadingNumber(rest, 16, 1)
 	switch {
-	case rest == s[1:] && is(dialect.Bash):
+	case rest == s[1:]:
 		return `\`, s
-	case rest == s[1:], (letter != 'x' || further != rest || n >= utf8.RuneSelf) && is(dialect.Ksh), letter != 'x' && (n < 0xA0 || !utf8.ValidRune(rune(n))) && is(dialect.Coreutils):
-		return hole.Unknown, ""
 	case letter == 'x':
 		return string([]byte{byte(n)}), rest
 	}

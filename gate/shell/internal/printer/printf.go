@@ -1,6 +1,7 @@
 package printer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/shgate/shgate/gate/quote"
-	"github.com/shgate/shgate/gate/shell/internal/dialect"
 	"github.com/shgate/shgate/gate/shell/internal/hole"
 	"github.com/shgate/shgate/gate/shell/internal/status"
 )
@@ -73,9 +73,6 @@ func (f *formatter) round(format string) bool {
 	}
 	for {
 		text, spec, more := strings.Cut(format, "%")
-		if more && strings.HasSuffix(strings.ReplaceAll(text, `\\`, ""), `\`) && f.is(dialect.Ksh|dialect.Coreutils) {
-			return f.giveUp(format)
-		}
 		if cut := f.decoded(text, formatEscapes); cut || !more {
 			return !cut
 		}
@@ -90,11 +87,6 @@ func (f *formatter) round(format string) bool {
 		}
 		f.a.Spend(len(arg)/8 + 64*len(flags))
 		switch {
-		case verb == '%' && flags != "":
-			return f.giveUp(format)
-		case verb == 'q' && f.is(dialect.Dash):
-			f.status = status.Nonzero
-			return false
 		case verb == 'b' && flags == "":
 			if f.decoded(arg, operandEscapes) {
 				return false
@@ -150,6 +142,7 @@ func (f *formatter) formatted(flags string, verb byte, arg string) string {
 		if verb == 'i' || verb == 'u' {
 			verb = 'd'
 		}
+		arg = cmp.Or(arg, "0")
 		n, err := strconv.ParseInt(arg, 10, 64)
 		if err == nil && (arg[0] != '0' || n == 0) && (signed || n >= 0 && !strings.ContainsAny(flags, "+ ")) && !strings.ContainsAny(flags, "#.") {
 			return fmt.Sprintf("%"+flags+string(verb), n)
@@ -161,24 +154,13 @@ func (f *formatter) formatted(flags string, verb byte, arg string) string {
 
 // quoted is printf's %q. Shells spell it differently, but read it alike.
 func (f *formatter) quoted(arg string) string {
-	arg, _, _ = strings.Cut(arg, nul) // where a program's argument would end
 	special := func(r rune) bool {
 		return r < utf8.RuneSelf && !strings.ContainsRune("-_./:@+0123456789", r) && (r|0x20 < 'a' || r|0x20 > 'z')
 	}
 	if arg != "" && !strings.ContainsFunc(arg, special) {
 		return arg
 	}
-	if arg == "" || strings.Contains(arg, "\n") || f.is(dialect.Ksh) {
-		return quote.Single(arg)
-	}
-	var b strings.Builder
-	for _, r := range arg {
-		if special(r) && r != '=' {
-			b.WriteByte('\\')
-		}
-		b.WriteRune(r)
-	}
-	return b.String()
+	return quote.Single(arg)
 }
 
 // Template returns a format as lines of shell text.

@@ -37,7 +37,6 @@ const (
 	Nameref
 	Lowercase
 	Uppercase
-	Formatted // by any other attribute, such as a width
 	ReadOnly
 	MaybeUnset // its text is unknown, and so is whether it has a value
 	Compound   // made by name=(), which to ksh is no array until it gets an element

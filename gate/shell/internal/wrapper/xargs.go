@@ -109,7 +109,7 @@ func batches(opts getopt.Options, input string, perLine bool) (out [][]hole.Fiel
 		for line := range strings.Lines(strings.ReplaceAll(input, hole.OptionalNewline, "\n")) {
 			separators := blanks
 			if perLine {
-				line, separators = hole.SoftenEnds(strings.TrimLeft(line, blanks)), "\n"
+				line, separators = strings.TrimLeft(line, blanks), "\n"
 			}
 			if words := quotedWords(line, separators); len(words) > 0 {
 				out = append(out, words)
