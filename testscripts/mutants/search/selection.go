@@ -45,6 +45,7 @@ const (
 	definite                // it is not, but they have no holes
 	vague
 	guessed // it has guessed what a hole or a program stands for
+	blind   // it has met a rare form, after which nothing is sure
 )
 
 // examples returns how many inputs are kept for the feature.
@@ -59,6 +60,8 @@ func outcomeOf(v *gate.Verdict, claims []string) outcome {
 	switch {
 	case v.Inexact == "":
 		return exact
+	case slices.ContainsFunc(v.Calls, func(s gate.Step) bool { return s.Vague }):
+		return blind
 	case slices.ContainsFunc(v.Calls, func(s gate.Step) bool { return s.Guess }):
 		return guessed
 	case slices.ContainsFunc(claims, judge.HasHole):
@@ -144,7 +147,7 @@ func trim(ctx context.Context, e entry) entry {
 }
 
 // counts holds a number for each feature. A map would cost as much as the gate.
-type counts [probe.MaxBranches][guessed + 1]int32
+type counts [probe.MaxBranches][blind + 1]int32
 
 func (c *counts) of(f feature) int { return int(c[f.branch][f.outcome]) }
 func (c *counts) raise(f feature)  { c[f.branch][f.outcome]++ }
