@@ -85,14 +85,7 @@ func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expir
 		if err := c.checkShortcuts(ctx, tc, a); err != nil {
 			return err
 		}
-		t := trial{Case: tc, answer: a}
-		// Half of the turns go to a screened case that is new, where this one is not.
-		if !c.guide(t) && n%2 == 1 && n/4 >= len(c.Corpus) {
-			others := screened[i*c.Screen:][:c.Screen]
-			if j := slices.IndexFunc(others, func(t trial) bool { return !t.suspect && c.guide(t) }); j >= 0 {
-				t = others[j]
-			}
-		}
+		t := c.choose(n, trial{Case: tc, answer: a}, screened[i*c.Screen:][:c.Screen])
 		t.counted, t.fresh = true, n%freshEvery == freshEvery-1
 		if !t.fresh && needsFewShells(t) {
 			t.half = 1 + n/4%2
@@ -107,6 +100,25 @@ func (c *campaign) runBatch(ctx context.Context, w *worker, numbers []int, expir
 		}
 	}
 	return err
+}
+
+// choose returns the trial that gets turn n: its own, or one that was screened beside it.
+func (c *campaign) choose(n int, own trial, screened []trial) trial {
+	var better func(trial) bool
+	switch {
+	case c.source.isNear(n):
+		if judge.Blind(own.answer.Verdict) {
+			better = func(t trial) bool { return !judge.Blind(t.answer.Verdict) }
+		}
+	case !c.guide(own) && n%2 == 1 && n/4 >= len(c.Corpus):
+		better = c.guide // half of the turns go to a case that is new, where their own is not
+	}
+	for _, t := range screened {
+		if better != nil && !t.suspect && own.answer.Fault == "" && better(t) {
+			return t
+		}
+	}
+	return own
 }
 
 var startsProgram = regexp.MustCompile(`\b(cat|env|xargs|find|(ba|da|z|k)?sh|head|tail|tee|sort|sed|cp|mv|ln|mkdir|nice|timeout|sudo|basename|dirname|GIT_\w+)\b`)

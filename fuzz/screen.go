@@ -56,7 +56,7 @@ func (c *campaign) screen(ctx context.Context, cases []*gen.Case) ([]trial, erro
 	for i, t := range trials {
 		trials[i].suspect = c.judge.Failure(t.answer).Kind != "" || suspect(t.Case, t.answer.Verdict)
 		if t.Record != nil && !t.Costly() && c.guided() && (trials[i].suspect || t.answer.Verdict.Work != t.Record.Work) {
-			c.source.noteChange(t.Case, trials[i].suspect)
+			c.source.noteChange(t.Case, trials[i].suspect && !judge.Blind(t.answer.Verdict))
 		}
 	}
 	c.tally.update(func(r *result.Report) { r.Screened += len(cases) })

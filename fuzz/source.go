@@ -43,8 +43,8 @@ type source struct {
 
 	mu   sync.RWMutex
 	kept []*gen.Case
-	// changed holds the inputs whose answer has changed, and touched those on
-	// which only the work has.
+	// changed holds the inputs with a new answer that shells may show wrong. Those
+	// with a new answer that is blind, or with only other work, are touched.
 	changed, touched []*gen.Case
 	signals          map[uint64]bool
 	hash             maphash.Seed
@@ -130,10 +130,10 @@ func (s *source) snapshot(pool *[]*gen.Case) []*gen.Case {
 
 // noteChange has later cases search around an input that the gate reads otherwise
 // than on record. The input itself may show no fault though the change has one.
-func (s *source) noteChange(tc *gen.Case, departs bool) {
+func (s *source) noteChange(tc *gen.Case, promising bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if departs {
+	if promising {
 		s.changed = append(s.changed, tc)
 	} else {
 		s.touched = append(s.touched, tc)

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -26,6 +27,7 @@ import (
 //	reads TEXT WORD...        the file that the call is given with -F holds this
 //	write PATH                a redirection opens the file
 //	text PATH TEXT            and writes this
+//	glob PATH                 it opens a file that matches a pattern
 //	stopped, forbidden        the command does not pass; for a rule other than unclear
 //	inexact, unread, open-shell
 //
@@ -68,7 +70,7 @@ func Claims(v *gate.Verdict) []string {
 	}
 	for _, w := range v.Writes {
 		claims = appendWrite(claims, w.Path, w.Text)
-		add(w.Pattern != "", "write "+claimPath(matches(w.Pattern)))
+		add(w.Pattern != "", "glob "+claimPath(matches(w.Pattern)))
 	}
 	slices.Sort(claims)
 	return slices.Compact(claims)
@@ -83,7 +85,8 @@ func facts(c *gen.Case, runs []Run) (claims []string) {
 			claims = appendCall(claims, "call", real)
 		}
 		for _, f := range run.Written {
-			claims = appendWrite(claims, call.Word(path.Join(oracle.Dir, f.Path)), call.Word(f.Text))
+			name := call.Word(path.Join(oracle.Dir, f.Path))
+			claims = append(appendWrite(claims, name, call.Word(f.Text)), "glob "+claimPath(name))
 		}
 	}
 	slices.Sort(claims)
@@ -132,7 +135,7 @@ func appendCall(claims []string, kind string, c call.Call) []string {
 		claims = append(claims, "input "+claimWord(c.Stdin)+words.String())
 	}
 	if i := slices.Index(argv, "-F") + 1; i > 0 && i < len(argv) && argv[i] != "-" && c.File != nil {
-		claims = append(claims, "reads "+claimWord(c.File(c.Args[i].Word))+words.String())
+		claims = append(claims, "reads "+claimWord(fileText(c, c.Args[i].Word))+words.String())
 	}
 	for _, v := range c.Env {
 		if !v.Unset && isRecorded(v.Name) {
@@ -140,6 +143,17 @@ func appendCall(claims []string, kind string, c call.Call) []string {
 		}
 	}
 	return claims
+}
+
+// fileText returns what a call would read from a file. That runs the gate's code,
+// outside the check that would catch its panic.
+func fileText(c call.Call, name call.Word) (text call.Word) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			text = call.Word(fmt.Sprint("panic: ", cause))
+		}
+	}()
+	return c.File(name)
 }
 
 func appendWrite(claims []string, file, text call.Word) []string {
@@ -184,6 +198,12 @@ func narrows(narrow, wide string) bool {
 		pattern = append(pattern, call.Arg{Word: call.Word(strings.ReplaceAll(word, holeMark, call.Hole)), Spread: spread})
 	}
 	return coversArgv(pattern, strings.Fields(strings.ReplaceAll(rest, spreadMark, "")))
+}
+
+// Blind reports whether a verdict has given up on all but the literal words of some
+// call, so that shells can hardly show it wrong.
+func Blind(v *gate.Verdict) bool {
+	return v == nil || slices.ContainsFunc(v.Calls, func(s gate.Step) bool { return s.Vague })
 }
 
 // HasHole reports whether a part of a claim is unknown.

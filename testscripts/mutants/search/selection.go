@@ -60,7 +60,7 @@ func outcomeOf(v *gate.Verdict, claims []string) outcome {
 	switch {
 	case v.Inexact == "":
 		return exact
-	case slices.ContainsFunc(v.Calls, func(s gate.Step) bool { return s.Vague }):
+	case judge.Blind(v):
 		return blind
 	case slices.ContainsFunc(v.Calls, func(s gate.Step) bool { return s.Guess }):
 		return guessed
