@@ -182,14 +182,16 @@ func TestKnownDifferencesStillReproduce(t *testing.T) {
 	}
 }
 
-func TestExactInputsAreStillExact(t *testing.T) {
-	var lost []string
+// A campaign spends most of its cases near the inputs whose record is out of date.
+func TestRecordedAnswersAreCurrent(t *testing.T) {
+	var stale []string
 	for _, in := range fuzz.Inputs() {
-		if !slices.Contains(in.Record.Claims, string(judge.Inexact)) && judge.Inexact.MadeBy(verdict(t, ownGate(), judge.Query(in))) {
-			lost = append(lost, in.Text)
+		v := verdict(t, fuzz.Direct(), judge.Query(in))
+		if v.Work != in.Record.Work || judge.Departs(in.Record, v) {
+			stale = append(stale, in.Text)
 		}
 	}
-	if len(lost) > 0 {
-		t.Errorf("the gate is no longer exact on %d inputs, such as %q; if that is meant, run make inputs INPUTSTIME=0", len(lost), lost[0])
+	if len(stale) > 0 {
+		t.Errorf("the gate reads %d inputs otherwise than on record, such as %q; if that is meant, run make inputs INPUTSTIME=0", len(stale), stale[0])
 	}
 }

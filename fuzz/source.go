@@ -71,18 +71,15 @@ func newSource(opts Options, own []gen.Command) *source {
 		}
 	}
 	s.fixed = append(s.fixed, gen.Seeds()...)
-	var findings []*gen.Case
+	texts := slices.Clone(s.fixed)
 	for _, f := range opts.Known {
-		findings = append(findings, f.Case())
+		texts = append(texts, f.Case())
 	}
 
 	parents := []gens.WeightedGen{
-		{Weight: 6, Gen: elementOf(s.fixed)},
+		{Weight: 7, Gen: elementOf(texts)},
 		{Weight: 2, Gen: gen.Grammar()},
 		{Weight: 4, Gen: s.poolOr(&s.kept, gen.Grammar())},
-	}
-	if len(findings) > 0 {
-		parents = append(parents, gens.WeightedGen{Weight: 1, Gen: elementOf(findings)})
 	}
 	if len(s.corpus) > 0 {
 		parents = append(parents, gens.WeightedGen{Weight: 20, Gen: elementOf(s.corpus)})
