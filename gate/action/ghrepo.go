@@ -27,6 +27,7 @@ func localCommand(name string) (table, func(*git, *cmdline)) {
 // repoSync moves a branch: of the named repository, or else of the local one.
 func repoSync(g *git, c *cmdline) {
 	if len(c.operands) == 0 {
+		g.move("refs/remotes/"+call.Unknown, call.Unknown)
 		g.move(branchRef(call.Unknown), call.Unknown)
 		return
 	}

@@ -134,14 +134,14 @@ func (g *git) remoteForces(config Config, remote call.Word, p Push) string {
 	mirror, push := "remote."+string(remote)+".mirror", "remote."+string(remote)+".push"
 	// git refuses to mirror if refs are named, but an unknown word may name none.
 	named := slices.ContainsFunc(p.Refspecs, func(spec Refspec) bool { return !opaque(spec.Src) })
-	if !named && !p.All && !p.Tags {
+	if !named && !p.Tags { // newer versions mirror even with --all
 		if config.Bool(mirror) {
 			return mirror
 		}
 		if value, _ := config.Get(mirror); !value.Known() {
 			g.emit(Unclear{May: Force, What: "the value of " + call.Word(mirror).String()})
 		}
-		if slices.ContainsFunc(config.All(push), func(spec call.Word) bool { return hasPrefix(spec, "+") }) {
+		if !p.All && slices.ContainsFunc(config.All(push), func(spec call.Word) bool { return hasPrefix(spec, "+") }) {
 			return push
 		}
 	}

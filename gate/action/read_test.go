@@ -258,6 +258,8 @@ func TestConfiguration(t *testing.T) {
 		git push backup => force
 		git push backup … => force
 		git push … backup => force
+		git push backup --all => force
+		git push mine --all => nothing
 		git push mine => force
 		git push mine w/x => force
 		git push mine x => nothing
@@ -334,6 +336,7 @@ func TestActions(t *testing.T) {
 		"git submodule foreach git push -f":           Shell{Text: `git "$@"`, Params: args("push", "-f"), Dir: call.Unknown},
 		"git -c alias.x=!ls x a": Shell{Text: `ls "$@"`, Params: args("a"), Dir: "/repo", AtTop: true,
 			Env: []call.Var{{Name: "GIT_CONFIG_PARAMETERS", Value: "'alias.x=!ls'"}}},
+		"gh repo sync":        MoveRef{Repo: repo, Command: "gh", Ref: "refs/remotes/" + call.Unknown, To: call.Unknown},
 		"git add -en":         Stage{Repo: repo, Command: "add", Op: StageAdd, Interactive: true},
 		"git branch -ca new":  MoveRef{Repo: repo, Command: "branch", Ref: "refs/heads/new", To: "HEAD", Tracking: TrackInherit},
 		"git checkout -f":     Stage{Repo: repo, Command: "checkout", Op: StageRestore, Source: "HEAD", Worktree: true},

@@ -171,7 +171,7 @@ func (p *prediction) unexplained(seen observation) (did facts) {
 	for _, name := range cleared(seen.before.Files, seen.after.Files) {
 		did.add(also+"reverts", name)
 	}
-	if p.movesHead() {
+	if p.movesHead() || seen.after.Refs[p.before.Head] != p.before.Refs[p.before.Head] {
 		return did // the index follows HEAD
 	}
 	for _, name := range changed(p.before.Index, seen.after.Index) {
