@@ -36,16 +36,15 @@ const (
 func main() {
 	spend := pflag.Duration("time", time.Minute, "search for `D`")
 	seed := pflag.Int64("seed", 1, "generate from seed `N`")
-	again := pflag.Bool("again", false, "also run the inputs whose reading is unchanged, as after a change to the lab or the comparison")
 	pflag.Parse()
 	debug.SetGCPercent(800)
-	if err := renew(context.Background(), pflag.Arg(0), *seed, *spend, *again); err != nil {
+	if err := renew(context.Background(), pflag.Arg(0), *seed, *spend); err != nil {
 		fmt.Fprintln(os.Stderr, "search:", err)
 		os.Exit(1)
 	}
 }
 
-func renew(ctx context.Context, path string, seed int64, spend time.Duration, again bool) (err error) {
+func renew(ctx context.Context, path string, seed int64, spend time.Duration) (err error) {
 	tester, err := argv.Open(ctx)
 	if err != nil {
 		return err
@@ -60,6 +59,13 @@ func renew(ctx context.Context, path string, seed int64, spend time.Duration, ag
 		return errors.New("the gate has no probes; run make inputs")
 	}
 
+	// An input whose reading is unchanged is run again only under another heading.
+	heading := "# Written by make inputs, with " + strings.Join(tester.Versions(), " and ") + "."
+	old, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	again := !strings.HasPrefix(string(old), heading)
 	s := &selection{tester: tester, trials: map[string]argv.Trial{}, kept: map[string]*entry{}}
 	for _, in := range argv.Inputs() {
 		if !again && in.Fingerprint == argv.Fingerprint(in.Case) {
@@ -69,8 +75,7 @@ func renew(ctx context.Context, path string, seed int64, spend time.Duration, ag
 	if err := s.choose(ctx, found); err != nil {
 		return err
 	}
-	lines := []string{"# Written by make inputs, with " + strings.Join(tester.Versions(), " and ") + ".",
-		"# Each line has the fingerprint of the gate's reading, the case, and how it differed from the real tool."}
+	lines := []string{heading, "# Each line has the fingerprint of the gate's reading, the case, and how it differed from the real tool."}
 	for _, key := range slices.Sorted(maps.Keys(s.kept)) {
 		lines = append(lines, s.trials[key].Input.Line())
 	}
