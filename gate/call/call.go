@@ -62,7 +62,8 @@ type Call struct {
 	// replaced by text that it may come from, as in "echo -f; git push $_".
 	Derived bool
 	// Vague marks a Guess that only says which parts of another call are not
-	// certain. Nothing suggests other text for them, so it breaks no rule.
+	// certain. Nothing suggests other text for them, so only its known words can
+	// break a rule.
 	Vague bool
 	// Script is the file on disk that makes the call, or "" if the command's
 	// own text does.

@@ -70,12 +70,7 @@ func (in *interp) alias(args []hole.Field) status.Code {
 		if name, text, ok := strings.Cut(arg.Text, "="); ok {
 			in.hasAliases = true
 			in.setAlias(in.keys.Intern(state.Aliases, name), state.Alias{Text: text})
-		} else {
-			in.write(hole.Unknown)
 		}
-	}
-	if len(args) == 0 {
-		in.write(hole.Unknown)
 	}
 	return status.Unknown
 }

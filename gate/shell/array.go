@@ -141,12 +141,22 @@ func (in *interp) locate(v *state.Variable, at subscript) (it state.Item, pos in
 	return it, pos, found, spread < 0 || pos < spread
 }
 
+// maxOverwritten is the longest array in which an assignment at an unknown
+// subscript is followed into each element.
+const maxOverwritten = 4
+
 func (in *interp) setItem(v *state.Variable, at subscript, text string, adds bool) {
 	it, pos, found, certain := in.locate(v, at)
 	switch {
-	case !certain:
+	case !certain && len(v.Items) > maxOverwritten:
 		in.scramble(v, "an unknown subscript", text)
 		return
+	case !certain:
+		it, pos = state.Item{Key: hole.Unknown, Index: v.End()}, in.Choose(len(v.Items)+1)
+		found = pos < len(v.Items)
+		if found {
+			it = v.Items[pos]
+		}
 	case v.Shape == state.Array && it.Index < 0:
 		return
 	}

@@ -35,8 +35,8 @@ func (in *interp) braces(w *syntax.Word) [][]syntax.WordPart {
 	if count > 0 && strings.ContainsAny(in.src.TextOf(w), ",.") {
 		in.dependsOnOptions()
 	}
-	if count > 0 && len(w.Parts) > 1 && strings.Contains(in.src.TextOf(w), ",") {
-		in.rareIn(dialect.Ksh, "a comma in quotes between braces")
+	if count > 0 && len(w.Parts) > 1 {
+		in.rareIn(dialect.Ksh, "braces beside quotes or expansions")
 	}
 	if count == 0 || !strings.Contains(text, ",") && !strings.Contains(text, "..") || in.is(dialect.Dash) {
 		return [][]syntax.WordPart{w.Parts}

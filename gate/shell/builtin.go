@@ -235,10 +235,8 @@ func (in *interp) which(args []hole.Field, paths bool) status.Code {
 		case call.OneOf(arg.Text, "-p -P"):
 		case !paths || !hole.Known(arg.Text):
 			in.write(hole.Unknown)
-		case strings.Contains(arg.Text, "/"):
+		case strings.Contains(arg.Text, "/") || in.get(in.keys.Find(state.Functions, arg.Text)) != nil:
 			in.write(in.Derive(arg.Text, nil))
-		case in.get(in.keys.Find(state.Functions, arg.Text)) != nil:
-			in.write(arg.Text + "\n")
 		case in.watches(arg.Text, true) && !call.OneOf(arg.Text, "echo printf test true false pwd cd"), dialect.Named(arg.Text) != 0:
 			in.write(hole.BinDir + "/" + arg.Text + "\n")
 		default:

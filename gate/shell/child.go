@@ -121,7 +121,8 @@ func (in *interp) invoke(zero hole.Field, inv invocation) state.Worlds {
 		begin(zero, args)
 		in.result.OpenShell = in.result.OpenShell || !in.guess && slices.Contains(in.w.Shell.Get(state.KeyStdin).Values(), nil)
 		text := in.drain("0")
-		in.set(state.KeyStdin, nil) // the script's commands may read the rest of it
+		in.inexact("a script's commands may read the rest of it")
+		in.set(state.KeyStdin, nil)
 		in.byLine = true
 		return run(text)
 	}

@@ -127,11 +127,7 @@ func (in *interp) binaryTest(x *syntax.BinaryTest) status.Code {
 	case x.Op == syntax.TsNoMatch:
 		return in.matches(subject, in.pattern(right)).Not()
 	case x.Op >= syntax.TsEql && x.Op <= syntax.TsGtr:
-		operand := in.text(right)
-		if hole.Known(subject+operand) && (!isNumber(subject) || !isNumber(operand)) {
-			in.Rare("comparing what is no number")
-		}
-		return calculate(in.arithText(subject), op, in.arithText(operand)).truth()
+		return calculate(in.arithText(subject), op, in.arithText(in.text(right))).truth()
 	}
 	if operand := in.text(right); x.Op == syntax.TsReMatch {
 		in.setMatches(subject, operand)

@@ -182,7 +182,7 @@ func plainOperand(w *syntax.Word) bool {
 	for _, part := range w.Parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
-			if strings.ContainsAny(p.Value, `\~'"&{}()<>|`) {
+			if strings.ContainsAny(p.Value, `\~'"&{}()<>|`) || strings.HasPrefix(p.Value, "=") {
 				return false
 			}
 		case *syntax.ParamExp:

@@ -27,7 +27,7 @@ type declaration struct {
 
 func (in *interp) declClause(c *syntax.DeclClause) state.Worlds {
 	d := declaration{builtin: c.Variant.Value}
-	for _, a := range c.Args {
+	for i, a := range c.Args {
 		switch {
 		case a.Name == nil:
 			in.Rare("this declaration")
@@ -35,7 +35,7 @@ func (in *interp) declClause(c *syntax.DeclClause) state.Worlds {
 		case a.Naked && a.Index == nil:
 			d.names = append(d.names, a.Name.Value)
 		default:
-			if a.Append || a.Value != nil && slices.ContainsFunc(a.Value.Parts, hasBrace) {
+			if a.Append || in.usesEarlier(c.Args[:i+1]) || a.Value != nil && slices.ContainsFunc(a.Value.Parts, hasBrace) {
 				in.Rare("this declaration")
 			}
 			d.updates = append(d.updates, in.expandAssign(a, d.shape == state.Assoc))

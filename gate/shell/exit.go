@@ -104,7 +104,8 @@ func (in *interp) jump(name string, args []hole.Field) state.Worlds {
 		}
 	}
 	loops := name == "break" || name == "continue"
-	if loops && (in.loop != ownLoop || n.n > int64(in.loops)) || name == "return" && (in.frame == nil || in.frame.forked) && !in.sourced || n.n > 125 {
+	if loops && (in.loop != ownLoop || n.n > int64(in.loops)) || name == "return" && (in.frame == nil || in.frame.forked) && !in.sourced || n.n > 125 ||
+		name == "exit" && (in.inTrap || in.frame != nil && in.hasTraps) {
 		in.Rare("this jump")
 	}
 	w := in.w

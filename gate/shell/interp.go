@@ -92,9 +92,10 @@ type scope struct {
 	nested bool         // in a subshell or a child shell
 	frame  *frame       // of the running function
 	branch *call.Branch // that the calls made here are in
-	inEval bool         // or in a sourced file
-	tested bool         // the status is a condition, so set -e does not apply
-	guess  bool         // see [call.Call.Guess]
+	inTrap bool
+	inEval bool // or in a sourced file
+	tested bool // the status is a condition, so set -e does not apply
+	guess  bool // see [call.Call.Guess]
 
 	site      *syntax.CallExpr // the running command
 	inUse     []string         // the files that the commands around this point read

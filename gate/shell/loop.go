@@ -124,11 +124,12 @@ func (in *interp) forLoop(c *syntax.ForClause, ws state.Worlds) state.Worlds {
 	}
 	return in.each(iter, ws, func() (out state.Worlds) {
 		items := in.params()
+		in.substituted = status.Success
 		if iter.InPos.IsValid() || iter.Lparen.IsValid() {
 			items = in.fields(iter.Items)
 		}
 		if in.w.Flow != state.Running || len(items) == 0 {
-			return in.done(status.Success)
+			return in.done(status.Success.Or(in.substituted)) // ksh keeps the status of a substitution
 		}
 		ws, tainted := state.Worlds{in.w}, in.tainted
 		round := func(ws state.Worlds, from ...hole.Field) (_, _ state.Worlds) {

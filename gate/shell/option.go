@@ -77,8 +77,6 @@ func (in *interp) setOption(option string, on bool) {
 	for _, o := range optionNames {
 		if call.OneOf(option, o.names) {
 			in.setFlag(o.key, on)
-		} else if call.OneOf(strings.TrimPrefix(option, "no"), o.names) {
-			in.setFlag(o.key, !on)
 		}
 	}
 }

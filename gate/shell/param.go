@@ -154,6 +154,9 @@ func (in *interp) named(name string) parameter {
 	case "#":
 		return single(count(in.params()), status.Success)
 	case "?":
+		if in.stage != nil && in.w.Status != status.Success {
+			in.rareIn(dialect.Ksh, "$? in a pipeline")
+		}
 		if in.w.Status >= 0 {
 			return single(strconv.Itoa(int(in.w.Status)), status.Success)
 		}

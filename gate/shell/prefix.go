@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -30,7 +31,7 @@ func (in *interp) assigned(assigns []*syntax.Assign, name string, run func() sta
 	}
 	var saved []state.Binding
 	for i, a := range assigns {
-		if a.Append || i > 0 && strings.Contains(in.src.TextOf(a), assigns[i-1].Name.Value+"}") || i > 0 && strings.Contains(in.src.TextOf(a), "$"+assigns[i-1].Name.Value) {
+		if a.Append || in.usesEarlier(assigns[:i+1]) {
 			in.Rare("this assignment before a command")
 		}
 		saved = append(saved, in.save(in.keys.Intern(state.Variables, a.Name.Value)))
@@ -50,3 +51,11 @@ func (in *interp) assigned(assigns []*syntax.Assign, name string, run func() sta
 }
 
 const specialBuiltins = ": . eval exec export readonly set shift trap typeset unset break continue return exit"
+
+// usesEarlier reports whether the last of some assignments may read a variable that
+// an earlier one sets. Before a command or in a declaration, shells differ on its value.
+func (in *interp) usesEarlier(assigns []*syntax.Assign) bool {
+	in.Spend(len(assigns))
+	_, expansions, _ := strings.Cut(in.src.TextOf(assigns[len(assigns)-1]), "$")
+	return slices.ContainsFunc(assigns[:len(assigns)-1], func(a *syntax.Assign) bool { return a.Name != nil && strings.Contains(expansions, a.Name.Value) })
+}

@@ -27,7 +27,11 @@ func (in *interp) program(argv []hole.Field) state.Worlds {
 	}
 	in.record(argv)
 	if in.isLeaf(base) {
-		return in.done(in.opaque(argv))
+		s := in.opaque(argv)
+		if in.w.Shell.Get(state.KeyStdin) != nil && slices.ContainsFunc(args, namesInput) {
+			process{in}.MayLeaveInput(in.drain("0"))
+		}
+		return in.done(s)
 	}
 	if shells := dialect.Named(base); shells != 0 {
 		in.guessWithSources(argv)
@@ -58,6 +62,11 @@ func (in *interp) program(argv []hole.Field) state.Worlds {
 		return in.runPlan(wrapper.Named(process{in}, args))
 	}
 	return in.foreign(argv)
+}
+
+// namesInput reports whether an argument may ask a program to read its input.
+func namesInput(f hole.Field) bool {
+	return strings.HasSuffix(f.Text, "-") && f.Text != "--" || strings.HasSuffix(f.Text, "stdin")
 }
 
 func (in *interp) isLeaf(program string) bool { return in.opts.Leaf != nil && in.opts.Leaf(program) }

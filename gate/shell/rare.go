@@ -35,17 +35,20 @@ func (in *interp) rareIn(shells dialect.Set, form string) bool { return in.is(sh
 func (in *interp) mayFail() { in.Rare("an error") }
 
 // afterGuess returns what may follow a command with a rare form. Its status is
-// unknown, and if it jumps, it may also fail to.
+// unknown. If it jumps it may also fail to, and if not it may end a subshell.
 func (in *interp) afterGuess(ws state.Worlds) state.Worlds {
-	var stayed state.Worlds
+	var others state.Worlds
 	for i, w := range ws {
-		ws[i].Status = status.Unknown
-		if w.Flow != state.Running {
-			w.Flow, w.Loops, w.Status = state.Running, 0, status.Unknown
-			stayed = in.join(stayed, state.Worlds{w})
+		ws[i].Status, w.Status = status.Unknown, status.Unknown
+		switch {
+		case w.Flow != state.Running:
+			w.Flow, w.Loops = state.Running, 0
+		case in.nested:
+			w.Flow = state.Exiting
 		}
+		others = in.join(others, state.Worlds{w})
 	}
-	return in.join(ws, stayed)
+	return in.join(ws, others)
 }
 
 // confined runs a program, or a builtin that only prints. What is rare in it

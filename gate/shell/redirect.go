@@ -290,7 +290,8 @@ func (in *interp) target(r *syntax.Redirect) (state.Value, []opening) {
 	word := flatten(pieces)
 	in.spendText(word)
 	several := func(p piece) bool { return p.origin != fromQuotes && strings.ContainsAny(p.text, "*?[{"+blanks) }
-	if slices.ContainsFunc(pieces, several) && in.Rare("a target of several words") || in.spoiled(forms) {
+	odd := slices.ContainsFunc(pieces, several) || r.Op == syntax.DplOut && !isNumber(word) && word != "-"
+	if odd && in.Rare("this target") || in.spoiled(forms) {
 		word = hole.Unknown
 	}
 	fd, duplicate := word, r.Op == syntax.DplIn || r.Op == syntax.DplOut

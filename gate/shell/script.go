@@ -181,21 +181,16 @@ func (in *interp) source(args []hole.Field) state.Worlds {
 	if len(args) == 0 {
 		return in.done(status.Nonzero)
 	}
-	outer, replaces := in.w.Shell.Get(state.KeyParams), len(args) > 1 && !in.blind() && !in.is(dialect.Dash)
+	outer, replaces := in.save(state.KeyParams), len(args) > 1 && !in.is(dialect.Dash)
 	if replaces {
 		in.setParams(args[1:])
 	}
-	given := in.w.Shell.Get(state.KeyParams)
 	ws := in.follow(in.toRead(args[0].Text), func(text string) state.Worlds {
 		in.sourced, in.self, in.loop = true, args[0].Text, in.loop.acrossCall()
 		return in.runText(text, state.Worlds{in.w})
 	}).Returned()
-	for i := 0; replaces && i < len(ws); i++ {
-		params := outer
-		if now := ws[i].Shell.Get(state.KeyParams); !now.Equal(given) && in.is(dialect.Bash) {
-			params = outer.Union(now) // bash keeps what the file has set
-		}
-		ws[i].Shell = ws[i].Shell.With(state.KeyParams, params)
+	if replaces {
+		return ws.Restore([]state.Binding{outer})
 	}
 	return ws
 }

@@ -239,8 +239,8 @@ func (in *interp) runStage(input string, stage *syntax.Stmt, piped bool) state.W
 
 // lastStage runs the end of a pipeline, which zsh and ksh do in the shell itself.
 func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out state.Worlds) {
-	start, nested, loop := in.w, in.nested, in.loop
-	in.nested, in.loop = true, loop.acrossCall()
+	start, outer := in.w, in.scope
+	in.nested, in.loop = true, in.loop.acrossCall()
 	calls := in.alternativeCalls()
 	for _, input := range inputs {
 		in.w = start
@@ -260,6 +260,6 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out state.Wor
 		out = in.join(out, in.joiner().Distinct(ws))
 		calls.next()
 	}
-	in.nested, in.loop = nested, loop
+	in.scope = outer
 	return out
 }

@@ -15,9 +15,6 @@ func (in *interp) trap(args []hole.Field) state.Worlds {
 	if len(args) > 0 && args[0].Text == "--" {
 		args = args[1:]
 	}
-	if len(args) == 1 {
-		args = []hole.Field{{Text: "-"}, args[0]}
-	}
 	if len(args) == 0 || args[0].Text != "-" && strings.HasPrefix(args[0].Text, "-") {
 		return in.done(in.opaque(nil))
 	}
@@ -83,7 +80,10 @@ func (in *interp) runTraps(k state.Key, ws state.Worlds) state.Worlds {
 			for i := range ws {
 				ws[i].Flow = state.Running
 			}
+			outer := in.inTrap
+			in.inTrap = true
 			ws = in.runText(action, ws)
+			in.inTrap = outer
 			for i, w := range ws {
 				if w.Flow != state.Exiting {
 					ws[i].Flow, ws[i].Status, ws[i].Loops = before.Flow, before.Status, before.Loops

@@ -57,6 +57,7 @@ func (in *interp) lookup(name string) *state.Variable {
 			return &state.Variable{Text: string(dir)}
 		}
 	case "IFS":
+		in.rareIn(dialect.Zsh, "the default IFS")
 		return &state.Variable{Text: blanks}
 	case "BASH_SOURCE":
 		if in.self != "" && in.is(dialect.Bash) {
@@ -96,6 +97,9 @@ func (in *interp) setVar(name string, v *state.Variable) {
 				return nil
 			})
 		}
+	}
+	if name == "PATH" {
+		in.inexact("a program may not be found")
 	}
 	if state.InEnv(v) && !in.inEnv[k] {
 		put(&in.inEnv, k, true)

@@ -26,7 +26,7 @@ type opener struct {
 	delimiter string
 	quoted    bool
 	stripTabs bool
-	cutShort  bool // a parenthesis closes on the body's last line
+	oddEnd    bool // the last line is continued, or a parenthesis closes on it
 	enclosed  bool // a parenthesis closes after it on the line
 }
 
@@ -120,7 +120,7 @@ func UnquoteDelimiter(word string) (text string, quoted bool) {
 // The operator becomes a redirection from a marked name.
 func (p *Parser) lift(o opener, body string, from, next int) repair {
 	doc := &Heredoc{Body: body, Quoted: o.quoted, Ambiguous: o.enclosed}
-	doc.Odd = o.cutShort || from+len(body) == next || !o.quoted && strings.Contains(body, "\\\n") && (o.stripTabs || strings.HasSuffix(body, "\\\n"))
+	doc.Odd = o.oddEnd || from+len(body) == next || !o.quoted && strings.Contains(body, "\\\n") && (o.stripTabs || strings.HasSuffix(body, "\\\n"))
 	if o.stripTabs {
 		doc.Body = StripTabs(doc.Body)
 	}

@@ -118,6 +118,11 @@ func (s *Script) note(n syntax.Node) {
 		if strings.HasSuffix(n.Value, "$") && strings.Contains(s.Between(n.Pos(), n.End())+s.after(n.End(), 2), "$\\\n") {
 			s.Misread = "the parser misreads a line continued after $"
 		}
+	case *syntax.ProcSubst:
+		s.dashRejects(n.Pos())
+		if strings.Trim(s.after(n.End(), 1), " \t\n;&|)") != "" {
+			s.Rare = "text joined to a process substitution"
+		}
 	case *syntax.ParamExp:
 		// ksh counts the braces in a pattern.
 		if n.Repl != nil && n.Repl.Orig != nil && strings.Count(s.TextOf(n), "{") > strings.Count(s.TextOf(n), "}") {
@@ -147,6 +152,7 @@ func (s *Script) note(n syntax.Node) {
 		}
 	case *syntax.CoprocClause:
 		mendCoproc(n)
+		s.Rare = "coproc"
 		s.dashReads(n.Coproc, `\`)
 	case *syntax.TimeClause:
 		s.dashReads(n.Time, `\`)
@@ -212,7 +218,7 @@ func (s *Script) noteBashism(n syntax.Node) {
 		if n.Name != nil && n.Array == nil && (n.Append || n.Index != nil) {
 			s.dashReads(n.Name.Pos(), `\`)
 		}
-	case *syntax.ArrayExpr, *syntax.ProcSubst, *syntax.CStyleLoop:
+	case *syntax.ArrayExpr, *syntax.CStyleLoop:
 		s.dashRejects(n.Pos())
 	case *syntax.FuncDecl:
 		if n.RsrvWord {

@@ -172,7 +172,7 @@ func (p *Parser) guessHeredocs(text string, g guesses) (repairs []repair) {
 				unended[o.delimiter] = true
 				continue
 			}
-			o.cutShort = strings.HasPrefix(text[next:], ")") && text[next-1] != '\n'
+			o.oddEnd = strings.HasPrefix(text[next:], ")") && text[next-1] != '\n' || strings.Contains(text[end:next], "\\\n")
 			repairs, at = append(repairs, p.lift(o, text[from:end], from, next)), next
 		}
 		open = nil

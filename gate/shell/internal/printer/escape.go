@@ -103,8 +103,10 @@ func (is Printer) escaped(s string, style escapeStyle) (decoded, rest string) {
 	}
 	n, rest := leadingNumber(s[1:], 16, 2<<i)
 	switch {
-	case rest == s[1:]:
+	case rest == s[1:] && is(dialect.Bash):
 		return `\`, s
+	case rest == s[1:]:
+		return hole.Unknown, ""
 	case letter == 'x':
 		return string([]byte{byte(n)}), rest
 	}
