@@ -43,7 +43,7 @@ func (in *interp) afterGuess(ws state.Worlds) state.Worlds {
 		switch {
 		case w.Flow != state.Running:
 			w.Flow, w.Loops = state.Running, 0
-		case in.nested:
+		case in.nested && w.Shell.Get(state.KeyStdout) == nil: // output that is cut short would pass for certain
 			w.Flow = state.Exiting
 		}
 		others = in.join(others, state.Worlds{w})
