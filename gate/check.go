@@ -224,13 +224,15 @@ func (c *check) call(judge *rules.Judge, next call.Call, depth int) {
 	}
 	for _, f := range findings {
 		switch {
+		case next.Vague && (f.Rule == rules.Unclear || f.Ask && f.Rule == string(config.RuleLostWork)):
+			continue // nothing suggests that its unknown parts are guarded
 		case next.Derived:
 			f = f.Doubted("A word of this call cannot be known beforehand, and may come from other text in the command.")
 			f.Instead = "Work the value out in a command of its own, then write it into this one."
 		case next.Guess || next.Program() == "":
 			f = f.Doubted("What runs cannot be known beforehand.")
 		}
-		if !next.Vague && (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
+		if (next.Script == "" || f.Rule != rules.Unclear) && c.decides(f) {
 			c.worst, c.culprit = f, next
 		}
 	}
