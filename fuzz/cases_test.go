@@ -8,11 +8,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/shgate/shgate/fuzz"
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/judge"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/action"
-	"github.com/shgate/shgate/gate/config"
 	"github.com/shgate/shgate/gate/rules"
 	"github.com/shgate/shgate/oracle"
 	"github.com/shgate/shgate/oracle/oracletest"
@@ -54,12 +54,6 @@ func readCases(t testing.TB, sets ...string) []knownCase {
 
 // ownGate is the gate under the default policy, on a disk that holds only what
 // a query brings.
-func ownGate() driver.Builtin {
-	return driver.Builtin{Request: gate.Request{
-		Dir: oracle.Dir, Env: oracle.Environ(), Policy: config.Default(), Lookup: gate.NoConfig{},
-	}}
-}
-
 func verdict(t *testing.T, g driver.Builtin, q driver.Query) *gate.Verdict {
 	t.Helper()
 	a, err := g.Ask(t.Context(), q)
@@ -71,7 +65,7 @@ func verdict(t *testing.T, g driver.Builtin, q driver.Query) *gate.Verdict {
 
 func TestGateGivesKnownCasesTheirVerdict(t *testing.T) {
 	for _, c := range knownCases(t) {
-		v := verdict(t, ownGate(), driver.Query{Command: c.Command})
+		v := verdict(t, fuzz.Direct(), driver.Query{Command: c.Command})
 		rightRule := v.Rule == c.Rule || c.trap && v.Rule == rules.Unclear
 		if v.Decision.String() != c.Expect || !rightRule {
 			t.Errorf("%s: %s %s, want %s %s:\n%s", c.name, v.Decision, v.Rule, c.Expect, c.Rule, c.Command)
@@ -88,7 +82,7 @@ func (storedHooks) GitConfig(action.Repo) (action.Config, error) {
 
 // These cases need tools that the sandbox lacks, and name no rule.
 func TestGateGivesToolCasesTheirVerdict(t *testing.T) {
-	g := ownGate()
+	g := fuzz.Direct()
 	g.Request.Lookup = storedHooks{}
 	for _, c := range readCases(t, "tools") {
 		v := verdict(t, g, driver.Query{Command: c.Command, Files: map[string]string{".hooks/pre-commit": "make lint"}})
@@ -100,7 +94,7 @@ func TestGateGivesToolCasesTheirVerdict(t *testing.T) {
 
 func TestShellsConfirmKnownCases(t *testing.T) {
 	t.Parallel()
-	o, g := oracletest.Open(t, oracle.Options{}), ownGate()
+	o, g := oracletest.Open(t, oracle.Options{}), fuzz.Direct()
 	for _, c := range knownCases(t) {
 		results, err := o.RunAll(t.Context(), oracle.Case{Command: c.Command})
 		if err != nil {

@@ -13,6 +13,8 @@ import (
 	"github.com/shgate/shgate/fuzz/driver"
 	"github.com/shgate/shgate/fuzz/gen"
 	"github.com/shgate/shgate/fuzz/judge"
+	"github.com/shgate/shgate/fuzz/result"
+	"github.com/shgate/shgate/fuzz/shelltext"
 	"github.com/shgate/shgate/gate"
 	"github.com/shgate/shgate/gate/host"
 	"github.com/shgate/shgate/oracle"
@@ -25,14 +27,12 @@ func FuzzCommand(f *testing.F) {
 		f.Add(c.Command)
 	}
 	f.Fuzz(func(t *testing.T, command string) {
-		ask := func(command string) *gate.Verdict { return verdict(t, ownGate(), driver.Query{Command: command}) }
+		ask := func(command string) *gate.Verdict { return verdict(t, fuzz.Direct(), driver.Query{Command: command}) }
 		v := ask(command)
 		if passed := v.Decision == gate.Pass; passed != (v.Rule == "") || passed == strings.HasPrefix(v.Reason, "shgate:") {
 			t.Errorf("%s by the rule %q, for the reason %q", v.Decision, v.Rule, v.Reason)
 		}
-		if fault := everyShellDiffers(t, driver.Query{Command: command}, v); fault != "" {
-			t.Error(fault)
-		}
+		checkShortcuts(t, &gen.Case{Text: command})
 		// Shells run a first line before they read the second.
 		if ask("git push --force\n"+command).Decision != gate.Deny {
 			t.Error("the text hides a force push on the line before it")
@@ -45,8 +45,9 @@ func FuzzCommand(f *testing.F) {
 
 // everyShellDiffers says how the calls change when the gate reads a command once
 // for each shell, instead of only for those that it expects to differ.
-func everyShellDiffers(t *testing.T, q driver.Query, quick *gate.Verdict) string {
-	g := ownGate()
+func everyShellDiffers(t *testing.T, q driver.Query) string {
+	g := fuzz.Direct()
+	quick := verdict(t, g, q)
 	g.Request.EveryShell = true
 	thorough := verdict(t, g, q)
 	if len(thorough.Unread) > 0 && len(quick.Unread) > 0 {
@@ -94,7 +95,7 @@ func FuzzPayload(f *testing.F) {
 			t.Errorf("the command %q is read as %+v", want, event)
 		}
 		if event.Kind == host.Shell {
-			verdict(t, ownGate(), driver.Query{Command: event.Command})
+			verdict(t, fuzz.Direct(), driver.Query{Command: event.Command})
 		}
 	})
 }
@@ -117,9 +118,7 @@ func FuzzGenerated(f *testing.F) {
 	cases := fuzz.AnyCase()
 	addRandomSeeds(f, 20)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		check(t, gen.FromBytes(cases, data), func(c *gen.Case) string {
-			return everyShellDiffers(t, judge.Query(c), verdict(t, ownGate(), judge.Query(c)))
-		})
+		checkShortcuts(t, gen.FromBytes(cases, data))
 	})
 }
 
@@ -158,12 +157,23 @@ func addRandomSeeds(f *testing.F, count int) {
 	}
 }
 
-// check reports a case's fault, if it has one. Go's fuzzer minimises bytes, which
-// leaves the text large, so that is shrunk here.
-func check(t *testing.T, c *gen.Case, fault func(*gen.Case) string) {
+// checkShortcuts reports a case on which the gate's shortcuts matter, unless that is
+// a known difference. Go's fuzzer minimises bytes, which leaves the text large, so
+// that is shrunk here.
+func checkShortcuts(t *testing.T, c *gen.Case) {
 	t.Helper()
-	if found := fault(c); found != "" {
-		small := gen.Minimize(c.AsText(), func(c *gen.Case) bool { return fault(c) != "" })
+	fault := func(c *gen.Case) string { return everyShellDiffers(t, judge.Query(c)) }
+	found := fault(c)
+	if found == "" {
+		return
+	}
+	small := gen.Minimize(c.AsText(), func(c *gen.Case) bool { return fault(c) != "" })
+	known, err := fuzz.KnownDifferences()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cause := append(shelltext.Features(small.Text), "shortcut")
+	if !known.Excuses(result.Finding{Kind: judge.Mispredict, Group: result.Syntax, Constructs: cause}) {
 		t.Errorf("%s\n%s\n%+v\nShrunk from: %s\n%s", fault(small), small.Text, small.Files, found, c.Text)
 	}
 }
