@@ -247,11 +247,11 @@ func describe(c call.Call) string {
 	}
 	for _, v := range c.Env {
 		if !v.Unset && isRecorded(v.Name) {
-			s.WriteString(fmt.Sprintf(" with %s=%q", v.Name, v.Value.String()))
+			fmt.Fprintf(&s, " with %s=%q", v.Name, v.Value.String())
 		}
 	}
 	if c.Stdin.Bare() != "" {
-		s.WriteString(fmt.Sprintf(" with input %q", c.Stdin.String()))
+		fmt.Fprintf(&s, " with input %q", c.Stdin.String())
 	}
 	return s.String()
 }

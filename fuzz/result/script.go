@@ -30,9 +30,9 @@ func writeScript(w io.Writer, f Finding, target Target) error {
 		return err
 	}
 	var about strings.Builder
-	about.WriteString(fmt.Sprintf("%s: %s\n", f.Kind, f.Title()))
+	fmt.Fprintf(&about, "%s: %s\n", f.Kind, f.Title())
 	for _, run := range f.Runs {
-		about.WriteString(fmt.Sprintf("\n%s: %s", run.Shell, quote.Clip(strings.Join(run.Lines(), "; "), 200)))
+		fmt.Fprintf(&about, "\n%s: %s", run.Shell, quote.Clip(strings.Join(run.Lines(), "; "), 200))
 	}
 	comment := strings.ReplaceAll(report.Indent(quote.Text(strings.TrimSpace(about.String())), "# "), "# \n", "#\n")
 	_, err = w.Write(txtar.Format(&txtar.Archive{
