@@ -31,6 +31,7 @@ func TestDiscards(t *testing.T) {
 		"git stash push --in":                             Stash{In: in, Untracked: true},
 		"git worktree remove --no -f a":                   RemoveWorktree{In: in, Name: "a", Force: true},
 		"git checkout-index --no-s -f a":                  Overwrite{In: in, Paths: paths, Files: AllFiles},
+		recurse + "git read-tree -m -u x":                 Overwrite{In: in, Source: "x", Files: StagedFiles, Index: true, Submodules: true},
 		"git pull --prune":                                DropTracking{in, call.Unknown},
 		"gh pr co 1 --force":                              DropRef{In: in, Ref: branchRef(call.Unknown), Rewrites: true},
 		"gh -R o/r pr close a -d":                         DropRef{In: in, Ref: "refs/heads/a"},

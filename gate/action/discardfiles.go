@@ -173,7 +173,7 @@ func (d *discarder) readReadTree(args []call.Arg) {
 	case c.on("u") && c.on("reset"):
 		o.Files, o.Submodules = AllFiles, d.recurses(c)
 	case c.on("u"):
-		o.Files, o.Partly = StagedFiles, len(c.operands) > 1
+		o.Files, o.Partly, o.Submodules = StagedFiles, len(c.operands) > 1, d.recurses(c)
 	}
 	d.overwrite(o)
 }

@@ -278,6 +278,9 @@ func committed(c action.Commit, start realtool.Start) (said facts) {
 	if !c.Only && start == realtool.Dirty {
 		said.add("commits", "staged.txt")
 	}
+	if c.Interactive {
+		said.add(maybe+"commits", call.Hole)
+	}
 	if c.All || slices.Contains(c.Paths, "modified.txt") {
 		said.add("commits", "modified.txt")
 	}
