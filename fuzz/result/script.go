@@ -96,6 +96,9 @@ func loadScript(path string) (Script, error) {
 		files := txtar.Parse(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Files
 		i := slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == savedFile || f.Name == savedJSONFile })
 		if i < 0 {
+			i = slices.IndexFunc(files, func(f txtar.File) bool { return startsNotation(f.Data) })
+		}
+		if i < 0 {
 			return Script{}, fmt.Errorf("%s: %w", path, errNoFinding)
 		}
 		name, data = files[i].Name, files[i].Data
