@@ -15,7 +15,7 @@ import (
 // never ends early. Of a call it knows just the literal words. A variable or file
 // remembers each option that it has held, as a source.
 
-func (in *interp) blind() bool { return in.w.Mode == state.Blind }
+func (in *interp) blind() bool { return in.w.Mode >= state.Blind }
 
 func (in *interp) goBlind() {
 	in.w.Mode, in.w.Flow, in.w.Shell = state.Blind, state.Running, in.joiner().Forget(in.w.Shell, in.optionsIn)
@@ -98,7 +98,10 @@ func (in *interp) blurred(text string) string {
 		options = in.appendOptions(options, h)
 	}
 	slices.Sort(options)
-	return in.Derive(strings.Join(slices.Compact(options), " "), nil)
+	if literal := hole.Strip(text); len(options) > 0 && syntax.ValidName(literal) { // a blank may part it from them
+		options = slices.Insert(options, 0, literal)
+	}
+	return in.Derive(strings.Join(slices.Compact(options), " "+hole.Unknown+" "), nil) // each may take a value
 }
 
 // blurFile makes a file unknown. It remembers the options that it held, and those

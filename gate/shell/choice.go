@@ -53,7 +53,7 @@ func (in *interp) each(node syntax.Node, ws state.Worlds, run func() state.World
 				next = in.afterGuess(next)
 			}
 			for i := range next {
-				if next[i].Mode == state.Blind {
+				if next[i].Mode >= state.Blind {
 					next[i].Status, next[i].Flow = status.Unknown, state.Running
 				}
 			}

@@ -98,7 +98,8 @@ func (in *interp) recordDerived(argv []hole.Field, holes []string) {
 	}
 	guess("", "")
 	for _, h := range holes {
-		if !slices.ContainsFunc(argv[1:], func(f hole.Field) bool { return strings.Contains(f.Text, h) }) {
+		// A blind world remembers options without their order, so a part of them says little.
+		if in.blind() || !slices.ContainsFunc(argv[1:], func(f hole.Field) bool { return strings.Contains(f.Text, h) }) {
 			continue
 		}
 		source := in.sourceOf(h, suggestive)

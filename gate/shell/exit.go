@@ -56,7 +56,7 @@ func (in *interp) errexit(ws state.Worlds, sure bool) state.Worlds {
 		case sure && w.Status != status.Unknown && len(option) == 1 && w.Mode == state.Exact && (in.frame != nil || in.inEval || in.stage != nil):
 			// Shells differ on where the option applies.
 			blind := in.rareStep(state.Worlds{w}, "set -e in a function or eval")
-			ended = append(ended, slices.DeleteFunc(blind, func(w state.World) bool { return w.Mode != state.Blind })...)
+			ended = append(ended, slices.DeleteFunc(blind, func(w state.World) bool { return w.Mode < state.Blind })...)
 			ws[i].Flow = state.Exiting
 		case sure && w.Status != status.Unknown && len(option) == 1:
 			ws[i].Flow = state.Exiting

@@ -132,6 +132,9 @@ func (in *interp) callFunction(fn *function, args []hole.Field) state.Worlds {
 			active++
 		}
 	}
+	if in.blind() && fn.file != "" {
+		return in.anything()
+	}
 	metered := in.bounds.functionWork > 0
 	switch {
 	case active > in.bounds.recursion, active > 0 && in.blind(), active > 1 && in.overSoftBudget(), metered && fn.coarseWork > in.bounds.functionWork:

@@ -26,7 +26,7 @@ func (in *interp) withAssignments(assigns []*syntax.Assign, argv []hole.Field) s
 // assigned runs a command with the assignments that stand before its name.
 func (in *interp) assigned(assigns []*syntax.Assign, name string, run func() state.Worlds) state.Worlds {
 	in.Spend(16 * len(assigns))
-	if len(assigns) > 0 && name != "read" && (call.OneOf(name, builtins) && name != "command" || in.function(name) != nil || !hole.Known(name)) {
+	if len(assigns) > 0 && name != "read" && (call.OneOf(name, builtins) && name != "command" || in.function(name) != nil || mayBeNoCommand(name)) {
 		in.Rare("an assignment before a builtin or function")
 	}
 	var saved []state.Binding
@@ -44,7 +44,7 @@ func (in *interp) assigned(assigns []*syntax.Assign, name string, run func() sta
 		return in.done(status.Nonzero).Restore(saved)
 	}
 	// In some shells the assignments outlast a special builtin or a function.
-	if len(saved) > 0 && (in.blind() || (call.OneOf(name, specialBuiltins) || in.function(name) != nil || !hole.Known(name)) && in.Choose(2) == 1) {
+	if len(saved) > 0 && (in.blind() || (call.OneOf(name, specialBuiltins) || in.function(name) != nil || mayBeNoCommand(name)) && in.Choose(2) == 1) {
 		return run()
 	}
 	return run().Restore(saved)
@@ -59,3 +59,6 @@ func (in *interp) usesEarlier(assigns []*syntax.Assign) bool {
 	_, expansions, _ := strings.Cut(in.src.TextOf(assigns[len(assigns)-1]), "$")
 	return slices.ContainsFunc(assigns[:len(assigns)-1], func(a *syntax.Assign) bool { return a.Name != nil && strings.Contains(expansions, a.Name.Value) })
 }
+
+// mayBeNoCommand reports whether a name may vanish, or be one more assignment, as 1=a is to zsh.
+func mayBeNoCommand(name string) bool { return !hole.Known(name) || strings.Contains(name, "=") }

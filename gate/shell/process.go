@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/shell/internal/dialect"
@@ -47,7 +48,10 @@ func (p process) AppendFile(path, text string) {
 
 func (p process) MakeDir(path string) {
 	dir := p.abs(path)
-	if p.w.Files.Get(p.keys.Find(state.Paths, dir)) != nil || !p.isWritable(hole.Dir(dir)) {
+	isFile := func(v state.Value) bool {
+		return v != nil && v != state.Directory{} && v != state.Value(state.UnknownFile)
+	}
+	if slices.ContainsFunc(p.w.Files.Get(p.keys.Find(state.Paths, dir)), isFile) || !p.isWritable(hole.Dir(dir)) {
 		p.Rare("making this directory")
 	}
 	p.storeFile(dir, state.Directory{})

@@ -48,10 +48,13 @@ func (in *interp) program(argv []hole.Field) state.Worlds {
 		return in.done(in.which(args, true))
 	}
 	// A tool's complaints are not modelled, nor where they come among its output.
-	if _, errorsUsed := in.openOn(state.KeyStderr); errorsUsed && call.OneOf(base, "cat tee head tail basename dirname realpath readlink mktemp mkdir rm rmdir cp mv ln install") {
+	if _, errorsUsed := in.openOn(state.KeyStderr); errorsUsed && call.OneOf(base, "cat tee head tail basename dirname realpath readlink") {
 		in.Rare("the errors of a tool")
 	}
 	if s, ok := tool.Run(process{in}, base, args); ok {
+		if call.OneOf(base, "mktemp mkdir rm rmdir cp mv ln install") {
+			in.writeUnknownStderr()
+		}
 		return in.done(s)
 	}
 	if plan, ok := wrapper.Read(process{in}, base, args); ok {
@@ -175,7 +178,7 @@ func (in *interp) unknownProgram(argv []hole.Field) state.Worlds {
 	case in.inheritedHole("BASH"):
 		return in.childShell(dialect.Bash, argv).MayFail()
 	}
-	if in.Rare("an unknown command") {
+	if in.runsUnknown("an unknown command") {
 		return in.anything()
 	}
 	in.record(argv)

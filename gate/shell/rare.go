@@ -21,10 +21,24 @@ func (in *interp) Rare(form string) bool {
 		in.w.Mode = state.Guessing
 		if in.Choose(2) == 1 {
 			in.goBlind()
+			if in.file != "" { // there a guess decides nothing, and may mislead the rules
+				in.w.Mode = state.Lost
+				in.anything()
+			}
 		}
 	}
-	in.taintInput()
 	return in.blind()
+}
+
+// runsUnknown is [interp.Rare] for text or a command that is not known. The text
+// around it is not in doubt, so a world that it makes blind is lost.
+func (in *interp) runsUnknown(form string) bool {
+	exact := in.w.Mode == state.Exact
+	blind := in.Rare(form)
+	if blind && exact {
+		in.w.Mode = state.Lost
+	}
+	return blind
 }
 
 // rareIn is [interp.Rare] for a form that is rare only in some shells.

@@ -184,12 +184,16 @@ func (in *interp) isOpen(file string) bool {
 	return slices.Contains(in.inUse, file) || writes(state.KeyStdout) || writes(state.KeyStderr)
 }
 
-// isWritable reports whether a directory exists, and is one in which the user is
-// likely to be allowed to write.
+// isWritable reports whether a directory exists, and is not one of the system's.
 func (in *interp) isWritable(dir string) bool {
-	within := func(top string) bool { return top != "" && strings.HasPrefix(dir+"/", top+"/") }
-	exists := dir == "/tmp" || dir == in.dir() || !hole.Known(hole.Base(dir)) || in.isDir(dir)
-	return exists && (!hole.Known(dir) || within(string(in.opts.Dir)) || within(in.opts.Inherited["HOME"]) || within("/tmp"))
+	top, _, below := strings.Cut(strings.TrimPrefix(dir, "/"), "/")
+	switch {
+	case dir == "/tmp" || dir == string(in.opts.Dir) || !hole.Known(hole.Base(dir)):
+		return true
+	case hole.Known(dir) && (!below || call.OneOf(top, "bin dev etc proc sys usr")):
+		return false
+	}
+	return dir == in.dir() || in.isDir(dir)
 }
 
 // redirect opens descriptors.

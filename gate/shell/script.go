@@ -27,7 +27,7 @@ func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
 	// What is not known of the text may set any variable.
 	var blind state.Worlds
 	ws = in.each(nil, ws, func() state.Worlds {
-		if in.Rare("unknown text that runs") {
+		if in.runsUnknown("unknown text that runs") {
 			blind = in.join(blind, in.anything())
 			return nil
 		}
@@ -42,7 +42,9 @@ func (in *interp) runText(text string, ws state.Worlds) state.Worlds {
 	for line := range strings.Lines(hole.KeepOptional(text)) {
 		for first := range hole.All(line) {
 			rest, leads := strings.CutPrefix(line, first)
-			if o := in.holes.Origin(first); !leads || first != hole.Unknown && o.File == "" && (o.Source == "" || strings.HasPrefix(rest, " ")) {
+			o := in.holes.Origin(first)
+			output := first == hole.Unknown || o.File != "" || o.Source != "" && !strings.HasPrefix(rest, " ")
+			if !leads || !output && leadingName(rest) == "" { // before a name, a hole is most likely empty
 				break
 			}
 			b.WriteString(first + "\n")
@@ -108,8 +110,8 @@ func (in *interp) runScript(src *parse.Script, ws state.Worlds) state.Worlds {
 
 // havoc stands for shell text that ran but could not be read.
 func (in *interp) havoc() state.Worlds {
-	if in.Rare("text that is unread") {
-		return in.blindBuiltin(nil)
+	if in.runsUnknown("text that is unread") {
+		return in.anything()
 	}
 	in.taintVariables()
 	in.write(hole.Unknown)
@@ -139,14 +141,14 @@ func (in *interp) follow(file string, run func(text string) state.Worlds) (ws st
 	if written {
 		return run(text)
 	}
+	if in.blind() {
+		return in.anything()
+	}
 	text, whole := in.readDisk(file)
 	if !whole {
 		text, _ = in.readStart(file, MaxText)
 	}
 	if !whole && text == "" {
-		if in.Rare("a script that is not found") {
-			return in.anything()
-		}
 		return in.havoc()
 	}
 	in.file = file

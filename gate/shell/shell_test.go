@@ -101,7 +101,7 @@ func TestWords(t *testing.T) {
 func TestDialects(t *testing.T) {
 	check(t, call.Call.String, [][2]string{
 		{`x='log -1'; git $x`, `git log -1; git 'log -1'`},
-		{`x=1; git log ${x:+''} a`, `git log '' a; git log a; git log … a`},
+		{`x=1; git log ${x:+''} a`, `git log '' a; git log … a`},
 		{`git log "$(printf 'a\0')"`, `git log a; git log 'a '; git log …`},
 		{`{ git log $(echo a >&2; echo b); } 2>&1 |& cat`, `…; git log b; git log …`},
 		{`x=; y='a '; git log "${x:-"$y"}"`, `git log 'a '; git log …; git log a ''`},
@@ -125,7 +125,7 @@ func TestPaths(t *testing.T) {
 		{`i=0; while [ $i -lt 2 ]; do i=$((i+1)); git log -$i; done`, `git log -1; git log -2`},
 		{"while read a b; do git $a $b; done <<E\nlog -1\ndiff\nE", `git log -1; git diff`},
 		{`x=; eval "$(a)"; [ -n "$x" ] && git log`, `…; git log`},
-		{`eval "$(a)"; x=; [ -n "$x" ] && git log; git diff`, `…; git log; git diff`},
+		{`eval "$(a)"; x=; [ -n "$x" ] && git log; git diff`, `…; git diff`},
 		{`eval "$(a)"; x=; eval "$(a)"; y=$x; [ -n "$y" ] && git log`, `…; git log`},
 		{`echo 0 >f; ./edit; case $(cat f) in 1) git log;; esac`, `git log`},
 		{`x=; echo 0 >f; y=$(cat f); git log ${x:+-p}`, `git log`},
@@ -158,8 +158,8 @@ func TestScriptsOnDisk(t *testing.T) {
 		{`cat lib.sh | sh; ./tool.py`, ``},
 		{`eval "$(cat lib.sh)"; ship`, `git push -f from /repo/lib.sh`},
 		{`bash broken.sh`, `… from /repo/broken.sh; git log from /repo/broken.sh`},
-		{`./huge.sh`, `git push -f from /repo/huge.sh`},
-		{`bash loop.sh; git log`, `git log from `},
+		{`./huge.sh`, `git push -f from /repo/huge.sh; … from /repo/huge.sh`},
+		{`bash loop.sh; git log`, `… from /repo/loop.sh; git log from `},
 	})
 }
 
@@ -169,6 +169,7 @@ func TestSurroundings(t *testing.T) {
 		{`cd gone; git log`, `/repo; /repo/gone`},
 		{`cd gone && git log`, `/repo/gone`},
 		{`mkdir new; cd new; git log`, `/repo/new`},
+		{`rm -rf new; mkdir new; cd new; git log`, `/repo/new`},
 		{`(cd web); git log`, `/repo`},
 		{`env -C "$d/x" git log`, `…/x`},
 	})
@@ -223,6 +224,8 @@ func TestRareForms(t *testing.T) {
 		{`x=a; y=$(set -o b; echo c); git log "$x$y"`, `git log ac; git log a…`},
 		{`x=a; set -o b; [ $x = a ] || git log; git diff`, `git log?; git diff`},
 		{`x=-a; read -n 2 x <<< -b; git log $x`, `git log -b; git log …?; git log -a …?`},
+		{`f="-b -a"; set -x; git log $f`, `git log -b -a; git log …?; git log -a … -b …?; git log '-b -a'`},
+		{`eval "$(a)"; exit; git log`, `…?; …`},
 	})
 }
 

@@ -42,6 +42,11 @@ func (in *interp) stmt(s *syntax.Stmt, ws state.Worlds) state.Worlds {
 	if len(ws) == 0 {
 		return nil
 	}
+	isLost := func(w state.World) bool { return w.Mode == state.Lost }
+	if i := slices.IndexFunc(ws, isLost); i >= 0 {
+		lost := state.Worlds{ws[i]}.WithStatus(status.Unknown) // one stands for all
+		return in.join(in.stmt(s, slices.DeleteFunc(ws, isLost)), lost)
+	}
 	in.enter()
 	tested := in.tested
 	in.tested = tested || s.Negated

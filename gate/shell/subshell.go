@@ -249,7 +249,7 @@ func (in *interp) lastStage(inputs []outcome, stage *syntax.Stmt) (out state.Wor
 		changed := slices.ContainsFunc(ws, func(w state.World) bool {
 			return w.Flow != state.Running || w.Mode != start.Mode || !w.Shell.Equal(start.Shell, in)
 		})
-		if !changed || start.Mode != state.Blind && !in.is(dialect.Zsh|dialect.Ksh) && start.Shell.Get(state.Lastpipe) == nil {
+		if !changed || start.Mode < state.Blind && !in.is(dialect.Zsh|dialect.Ksh) && start.Shell.Get(state.Lastpipe) == nil {
 			for i := range ws {
 				if changed && !ws[i].Shell.Get(state.KeyExitTrap).Equal(start.Shell.Get(state.KeyExitTrap)) {
 					in.finish(state.Worlds{ws[i]})

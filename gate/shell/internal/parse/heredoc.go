@@ -125,7 +125,7 @@ func (p *Parser) lift(o opener, body string, from, next int) repair {
 		doc.Body = StripTabs(doc.Body)
 	}
 	mark := p.keep(doc)
-	r := repair{at: o.at, marks: []string{"<" + mark}}
+	r := repair{at: o.at, rare: o.enclosed, marks: []string{"<" + mark}}
 	r.edits = []edit{{at: o.at, cut: o.size, text: "<" + mark}}
 	if next > from {
 		// The comment proves that the body began outside any word.

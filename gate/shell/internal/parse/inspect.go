@@ -136,6 +136,9 @@ func (s *Script) note(n syntax.Node) {
 	case *syntax.Redirect:
 		s.noteRedirect(n)
 	case *syntax.CmdSubst:
+		if n.TempFile || n.ReplyVar {
+			s.Rare = "${ command; }"
+		}
 		// bash 5.2 garbles the commands that follow a here-document here.
 		if len(n.Stmts) > 0 && (len(n.Stmts) > 1 || !isSimple(n.Stmts[0])) && strings.Contains(s.TextOf(n), "<"+repairMark) {
 			s.Rare = "a here-document among other commands in a substitution"

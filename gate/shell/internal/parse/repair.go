@@ -45,6 +45,7 @@ func applyEdits(text string, edits []edit) string {
 type repair struct {
 	at    int // in the original text
 	marks []string
+	rare  bool // shells disagree on what it lifts
 	edits []edit
 }
 
@@ -86,6 +87,9 @@ func (p *Parser) parseGuessing(text string, guess func(string, guesses) []repair
 			edits = append(edits, r.edits...)
 		}
 		s := p.parseAs(syntax.LangBash, mask(applyEdits(text, edits)))
+		if slices.ContainsFunc(repairs, func(r repair) bool { return r.rare }) {
+			s.Rare = "a here-document that outlasts its parentheses"
+		}
 		failed := slices.DeleteFunc(repairs, func(r repair) bool {
 			return !slices.ContainsFunc(r.marks, func(mark string) bool { return !s.marks[mark] })
 		})

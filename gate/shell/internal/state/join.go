@@ -103,7 +103,7 @@ func (j Joiner) Widen(previous, ws Worlds) Worlds {
 	ws = j.Merge(ws.WithStatus(status.Unknown), settled)
 	for i := range ws {
 		for _, p := range previous {
-			if (!settled || p.InSameDir(ws[i])) && (p.Mode == Blind) == (ws[i].Mode == Blind) {
+			if (!settled || p.InSameDir(ws[i])) && (p.Mode >= Blind) == (ws[i].Mode >= Blind) {
 				ws[i] = j.combine(ws[i], p, Slot.Widened)
 			}
 		}

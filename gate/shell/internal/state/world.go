@@ -21,12 +21,13 @@ const (
 // A Mode says how far a world can be trusted.
 type Mode uint8
 
-// The modes. A form that is not modelled exactly turns an exact world into one
-// of each other mode.
+// The modes. A form that is not modelled exactly turns an exact world into a
+// guessing one and a blind one.
 const (
 	Exact    Mode = iota
 	Guessing      // it holds the model's best guess
 	Blind         // it knows only the literal text, and takes every branch
+	Lost          // it is blind and has predicted any call, so it follows nothing more
 )
 
 // A World is the state at one point on some paths through a command.
