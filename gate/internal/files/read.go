@@ -101,6 +101,9 @@ func (t tool) copy() []Change {
 	}
 	var changes []Change
 	for _, arg := range sources {
+		if arg.Word == "" { // an empty name is an error, and not the working directory
+			continue
+		}
 		for _, source := range At(Move, t.Dir, arg).Expand() {
 			written := Change{Op: Write, Path: target, From: source.Path, Text: call.Unknown}
 			written.Recursive = program == "mv" || line.has("r R a recursive archive")
@@ -136,6 +139,9 @@ func (t tool) destination(line commandLine) (sources []call.Arg, target call.Wor
 		return nil, "", false
 	}
 	typed := line.operands[last].Word
+	if typed == "" {
+		return nil, "", false
+	}
 	target = Abs(t.Dir, typed)
 	into = last > 1 || strings.HasSuffix(string(typed), "/") || target.Known() && t.isDir(string(target))
 	return line.operands[:last], target, into && !line.has("T no-target-directory")

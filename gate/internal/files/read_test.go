@@ -62,6 +62,14 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestEmptyNameChangesNothing(t *testing.T) {
+	for _, argv := range [][]string{{"mv", "-f", "", "a"}, {"cp", "-r", "a", ""}, {"rm", "-rf", ""}} {
+		if got := Read(call.Call{Args: call.Literal(argv...), Dir: "/w"}, func(string) bool { return true }); len(got) > 0 {
+			t.Errorf("%q: got %v", argv, got)
+		}
+	}
+}
+
 func TestExpandSkipsDotFiles(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"a.toml", ".b.toml"} {
