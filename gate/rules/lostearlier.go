@@ -167,6 +167,9 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	safe := e.putAway && !leavesCommit || len(e.adds) > 0 && !o.Index
 	taken := e.look.Maybe(safe || e.committed && !leavesCommit).Overwrite(o, fresh)
 	e.newSource(taken)
+	if taken.Index && e.follows("git sparse-checkout") { // it may leave what is staged to the index alone
+		e.look.Maybe(true).Overwrite(action.Overwrite{Paths: taken.Paths, Files: action.StagedFiles, Index: true}, false)
+	}
 	if taken.Files == action.IgnoredFiles {
 		e.bringsIn(taken)
 	}
@@ -187,6 +190,10 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	}
 	e.carried()
 	return taken
+}
+
+func (e *earlier) follows(name string) bool {
+	return slices.ContainsFunc(e.priors, func(p Prior) bool { return p.Name == name })
 }
 
 // newSource adds what is in the way of a source that earlier calls make or move.
@@ -251,7 +258,7 @@ func (e *earlier) removeWorktree(w action.RemoveWorktree) {
 			w.Name = call.Word(from)
 		}
 	}
-	e.look.RemoveWorktree(w, slices.ContainsFunc(e.priors, func(p Prior) bool { return p.Name == "git commit" }))
+	e.look.RemoveWorktree(w, e.follows("git commit"))
 	if !w.Move {
 		e.past.carry(e.loss, string(files.Abs(w.Repo.Dir, w.Name)))
 	}
@@ -382,7 +389,8 @@ func (e *earlier) dropRef(d action.DropRef) {
 // rewritten adds the commits that earlier calls, such as git commit --amend, leave
 // to the reflog alone.
 func (e *earlier) rewritten() {
-	if slices.ContainsFunc(e.moves, func(m action.MoveRef) bool { return m.Ref == head }) {
+	leavesDetached := len(e.switches) > 0 && e.startingRef() == head
+	if leavesDetached || slices.ContainsFunc(e.moves, func(m action.MoveRef) bool { return m.Ref == head }) {
 		e.look.Maybe(true).DropRef(saved.Drop{Ref: e.startingRef()})
 	}
 	if e.committed && len(e.moves) > 1 {

@@ -108,7 +108,12 @@ func (g *Guard) marker(c files.Change) string {
 		if review.Marker == "" || c.Op == files.Chmod {
 			continue
 		}
-		for _, top := range g.tops(g.Repos) {
+		tops := g.tops(g.Repos)
+		name, _, _ := strings.Cut(review.MarkerPath(call.Hole, call.Hole), call.Hole)
+		if top, _, found := strings.Cut(string(c.Path), "/"+name); found && name != "" && disk.Exists(top+"/.git") { // another worktree's counts there
+			tops = append(tops, physical(top))
+		}
+		for _, top := range tops {
 			if reachesMarker(c, path.Join(top, review.MarkerPath(call.Hole, call.Hole))) {
 				return sentence(c, review.Marker, "the marker of the "+review.Name+" review")
 			}
