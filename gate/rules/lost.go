@@ -38,7 +38,7 @@ func (w *Work) begin() *saved.Loss {
 const maxDiscards = 500
 
 // maxRemovals bounds the calls to rm and its like that delete something.
-const maxRemovals = 5000
+const maxRemovals = 2000
 
 var errTooManyDiscards = errors.New("the command discards work too many times")
 

@@ -39,6 +39,8 @@ type earlier struct {
 	keeps []call.Word
 	// detached holds those that a HEAD is detached on.
 	detached []call.Word
+	// indexed holds those that HEAD or the index takes while the files stay.
+	indexed []call.Word
 
 	committed, unstaged bool
 	// restaged says that the index is changed in a way that is not worked out.
@@ -61,6 +63,9 @@ func (j lostRule) earlier(c call.Call, r *repo.Repo, loss *saved.Loss) *earlier 
 			if d.repo.GitDir == r.GitDir {
 				e.overwrites = append(e.overwrites, a)
 				e.unstaged = e.unstaged || a.Index && a.Files <= action.IgnoredFiles
+				if a.Files == action.NoFiles && a.Source != "" && a.Source != head {
+					e.indexed = append(e.indexed, a.Source)
+				}
 			}
 		case action.Stash:
 			if d.repo.CommonDir != r.CommonDir {
@@ -81,6 +86,9 @@ func (e *earlier) noteAction(a action.Action, here, surely bool) {
 	switch a := a.(type) {
 	case action.MoveRef:
 		e.moves = append(e.moves, a)
+		if here && a.Command == "reset" {
+			e.indexed = append(e.indexed, a.To)
+		}
 		if a.Ref != head && a.To != "" {
 			e.keeps = append(e.keeps, a.To)
 		}
@@ -93,6 +101,9 @@ func (e *earlier) noteAction(a action.Action, here, surely bool) {
 	case action.Switch:
 		if here {
 			e.switches = append(e.switches, a.To)
+		}
+		if here && a.Command == "symbolic-ref" {
+			e.indexed = append(e.indexed, a.To)
 		}
 		if a.Detach {
 			e.detached = append(e.detached, a.To)
@@ -201,6 +212,9 @@ func (e *earlier) newSource(o action.Overwrite) {
 	if o.Files == action.NoFiles {
 		return
 	}
+	if o.Files == action.AllFiles {
+		e.underIndexed(o.Paths)
+	}
 	name, maybe := o.Source, e.look.Maybe(true)
 	for _, m := range e.moves {
 		switch {
@@ -214,6 +228,14 @@ func (e *earlier) newSource(o action.Overwrite) {
 		default:
 			maybe.Ignored()
 		}
+	}
+}
+
+// underIndexed adds what is in the way of commits that earlier calls put into HEAD or the
+// index without their files.
+func (e *earlier) underIndexed(paths []call.Word) {
+	for _, source := range e.indexed {
+		e.look.Maybe(true).InTheWay(source, paths)
 	}
 }
 
@@ -247,6 +269,7 @@ func (e *earlier) autostashes(target action.Repo) bool {
 // stashing adds what git stash overwrites and does not record.
 func (e *earlier) stashing(paths []call.Word) {
 	e.look.Stashing(paths)
+	e.underIndexed(paths)
 	if e.restaged { // git may no longer look at a changed file, or may take it for untracked
 		e.look.Maybe(true).Overwrite(action.Overwrite{Paths: paths, Files: action.AllFiles, Index: true}, false)
 	}
@@ -275,7 +298,7 @@ func (e *earlier) unstages(paths []call.Word) bool {
 func (e *earlier) added(unsure bool) {
 	for _, add := range e.adds {
 		if r, err := e.Work.Finder.For(add.Repo); err == nil && !add.Update {
-			e.loss.In(r).Maybe(unsure).Untracked(add.Paths, add.Force)
+			e.loss.In(r).Maybe(unsure).Emptied(add.IntentToAdd).Untracked(add.Paths, add.Force)
 		}
 	}
 }

@@ -40,6 +40,9 @@ func (j lostRule) removal(c call.Call) []Finding {
 			unsure = append(unsure, j.noteMove(change, false)...)
 			continue
 		}
+		if change.Pattern == "" && change.Path.Known() && !disk.Exists(string(change.Path)) {
+			continue
+		}
 		if what := j.Work.beyondSaving(c, change); what != "" {
 			return []Finding{lost(mode, "This deletes "+what+". No save can make up for that.", "Name the files that are to go. If it really is all of it, ask the user.")}
 		}
@@ -208,7 +211,7 @@ func isRealDir(file string) bool {
 // beyondSaving names what a recursive removal reaches of the root, the home directory
 // and the agent's repositories, or returns "".
 func (w *Work) beyondSaving(c call.Call, change files.Change) string {
-	if !change.Recursive || change.Pattern == "" && !disk.Exists(string(change.Path)) {
+	if !change.Recursive {
 		return ""
 	}
 	home, _ := filepath.EvalSymlinks(w.Finder.Env.Get("HOME")) // else there is none to protect

@@ -289,8 +289,8 @@ func isGuard(name string) bool {
 
 // didNothing reports whether the step left only git's own notes behind.
 func (e effect) didNothing() bool {
+	notes := []string{"ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "MERGE_MSG", "SQUASH_MSG", path.Base(world.Log)}
 	return len(e.events) == 0 && !slices.ContainsFunc(e.after.Changed(e.before), func(name string) bool {
-		return !slices.Contains([]string{"ORIG_HEAD", "FETCH_HEAD", path.Base(world.Log)}, path.Base(name)) &&
-			!strings.Contains(name, "/logs/") && !strings.Contains(name, "/objects/")
+		return !slices.Contains(notes, path.Base(name)) && !strings.Contains(name, "/logs/") && !strings.Contains(name, "/objects/")
 	})
 }

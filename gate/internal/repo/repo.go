@@ -90,7 +90,7 @@ func (f *Finder) For(target action.Repo) (*Repo, error) {
 		dir = target.GitDir
 	}
 	for _, m := range f.moved {
-		if rest, ok := strings.CutPrefix(string(dir), m.to); ok && (rest == "" || rest[0] == '/') {
+		if rest, ok := strings.CutPrefix(filepath.Clean(string(dir)), m.to); ok && (rest == "" || rest[0] == '/') {
 			dir = call.Word(m.from + rest)
 		}
 	}

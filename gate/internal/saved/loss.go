@@ -211,6 +211,8 @@ type Look struct {
 	store  place
 	unsure bool
 	source string
+	// emptied says that the files are left empty.
+	emptied bool
 }
 
 // In returns a look at r, whose work is saved in r's own state folder.
@@ -219,6 +221,13 @@ func (l *Loss) In(r *repo.Repo) Look { return Look{Loss: l, repo: r, store: plac
 // Maybe returns a look whose items are [Item.Unsure] if the condition holds.
 func (k Look) Maybe(unsure bool) Look {
 	k.unsure = k.unsure || unsure
+	return k
+}
+
+// Emptied returns a look at files that the command leaves empty, if the condition
+// holds. Restoring then replaces them.
+func (k Look) Emptied(emptied bool) Look {
+	k.emptied = emptied
 	return k
 }
 
@@ -231,6 +240,9 @@ func (k Look) within(r *repo.Repo) Look {
 func (k Look) add(it Item) {
 	it.Root, it.Unsure = k.repo.Top(), it.Unsure || k.unsure
 	it.repo, it.store, it.source = k.repo, k.store, k.source
+	if k.emptied {
+		it.replaces = []string{emptyBlobSHA1, emptyBlobSHA256}
+	}
 	k.Items = append(k.Items, it)
 }
 

@@ -38,7 +38,11 @@ func (k Look) Overwrite(o action.Overwrite, fresh bool) action.Overwrite {
 		k.unsure = k.unsure || k.source == "" && !fresh // git will probably refuse
 	}
 	if o.Fetched && o.Files != action.NoFiles {
-		k.source = cmp.Or(k.upstreamTip(o.Source), k.source)
+		tip, unseen := k.upstreamTip(o.Source)
+		k.source = cmp.Or(tip, k.source)
+		if unseen && o.Files == action.AllFiles {
+			k.untrackedIfCheap(o.Paths)
+		}
 	}
 	s, exact := scopeOf(o.Paths)
 	k = k.Maybe(!exact || o.Partly)
@@ -170,6 +174,14 @@ func (k Look) automatic(changes []change) map[string]bool {
 	return same
 }
 
+// InTheWay adds the untracked files that match pathspecs, and stand where a revision
+// has something.
+func (k Look) InTheWay(revision call.Word, pathspecs []call.Word) {
+	s, _ := scopeOf(pathspecs)
+	k.source = k.resolve(revision)
+	k.inTheWay(s, nil, true)
+}
+
 // inTheWay adds the untracked files that stand where the source has something, or
 // at the given paths. Unless forced, git replaces only those that are ignored.
 func (k Look) inTheWay(s scope, paths []string, forced bool) {
@@ -236,6 +248,16 @@ func (k Look) Untracked(pathspecs []call.Word, ignored bool) {
 			k.ignored(c.path, true)
 		}
 	}
+}
+
+// untrackedIfCheap adds the untracked files that a commit which is not here yet may
+// replace. As nothing suggests that it does, no bound and no failure counts.
+func (k Look) untrackedIfCheap(pathspecs []call.Word) {
+	guess := k.Maybe(true)
+	guess.Loss = k.survey.Begin()
+	guess.speculative = true
+	guess.Untracked(pathspecs, false)
+	k.addCheap(guess.Items)
 }
 
 // Ignored adds the ignored files that are cheap to save.

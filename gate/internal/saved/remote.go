@@ -71,25 +71,25 @@ func (k Look) DropTracking(name call.Word, gone []call.Word) {
 	k.drop(tips, Drop{Gone: gone}, kept)
 }
 
-// upstreamTip returns what a remote-tracking branch names after a fetch, or "" if
-// its remote is not on this disk.
-func (k Look) upstreamTip(revision call.Word) string {
+// upstreamTip returns what a remote-tracking branch names after a fetch, if its
+// remote is on this disk. Unseen says that it may name commits which are not here.
+func (k Look) upstreamTip(revision call.Word) (tip string, unseen bool) {
 	name := string(revision)
-	if !revision.Known() {
-		return ""
+	if !revision.Known() || name == "FETCH_HEAD" {
+		return "", name == "FETCH_HEAD"
 	}
 	if strings.Contains(name, "@{u") {
 		full, _ := k.ask(repo.Command{Args: []string{"rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name}}) // there may be none
 		name = strings.TrimSpace(full)
 	}
 	remote, branch, ok := strings.Cut(strings.TrimPrefix(name, "refs/remotes/"), "/")
-	if !ok {
-		return ""
+	if !ok || k.history().tip("refs/heads/"+name) != "" {
+		return "", false
 	}
 	if theirs := k.borrow(remote); theirs != nil {
-		return theirs.tip("refs/heads/" + branch)
+		return theirs.tip("refs/heads/" + branch), false
 	}
-	return ""
+	return "", true
 }
 
 // tip returns the commit of a ref, or "".

@@ -68,9 +68,14 @@ func (l *Loss) Speculate(removals []Removal) {
 	guess := l.survey.Begin()
 	guess.speculative = true
 	guess.Remove(removals, true)
-	slices.SortStableFunc(guess.Items, func(a, b Item) int { return cmp.Compare(a.size, b.size) })
+	l.addCheap(guess.Items)
+}
+
+// addCheap adds as many items as is cheap, the small ones first.
+func (l *Loss) addCheap(items []Item) {
+	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(a.size, b.size) })
 	left := cheap
-	for _, it := range guess.Items {
+	for _, it := range items {
 		left.files, left.bytes = left.files-1, left.bytes-it.size
 		if left.files < 0 || left.bytes < 0 {
 			return

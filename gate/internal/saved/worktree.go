@@ -35,8 +35,8 @@ func Worktrees(r *repo.Repo) (tops []string) {
 }
 
 // worktree notes that k's linked worktree goes, and with it all that git keeps for
-// it alone: its index, a detached HEAD, its reflog, and the changes that an unfinished
-// rebase or merge has put aside.
+// it alone: its index, a detached HEAD, its reflog, its submodules' repositories, and
+// the changes that an unfinished rebase or merge has put aside.
 func (k Look) worktree() {
 	branch, err := k.repo.Branch()
 	k.fail(err)
@@ -48,6 +48,7 @@ func (k Look) worktree() {
 		k.DropRef(Drop{Ref: "HEAD"})
 	}
 	k.dropReflog("HEAD")
+	k.modules(filepath.Join(k.repo.GitDir, "modules"))
 	for _, name := range [...]string{"MERGE_AUTOSTASH", "rebase-merge/autostash", "rebase-apply/autostash"} {
 		id, err := disk.Text(filepath.Join(k.repo.GitDir, name))
 		if err != nil && !disk.Absent(err) {
@@ -57,6 +58,23 @@ func (k Look) worktree() {
 			k.dropStashes([]ref{{"autostash", id, id}})
 		}
 	}
+}
+
+// modules adds the submodules' git directories at or below dir that have commits of
+// their own. Their checkouts may be gone.
+func (k Look) modules(dir string) {
+	if !disk.Exists(filepath.Join(dir, "HEAD")) {
+		entries, _ := os.ReadDir(dir) // git too takes what it cannot read for none
+		for _, e := range slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !e.IsDir() }) {
+			k.modules(filepath.Join(dir, e.Name()))
+		}
+		return
+	}
+	gitDir := call.Word(dir)
+	if r, err := k.survey.finder.For(action.Repo{Dir: gitDir, GitDir: gitDir, WorkTree: gitDir}); err == nil {
+		k.within(r).copyRepository("", false)
+	}
+	k.modules(filepath.Join(dir, "modules"))
 }
 
 // RemoveWorktree adds what git worktree remove deletes. Committed says that an

@@ -41,7 +41,7 @@ func (g *Guard) Git(args []call.Arg, actions []action.Action, discards []action.
 }
 
 // maxQueries bounds the runs of git for one command.
-const maxQueries = 500
+const maxQueries = 300
 
 var errTooMany = errors.New("the command may reach them too many times")
 
@@ -83,7 +83,7 @@ func (g *Guard) judgeGit(args []call.Arg, actions []action.Action, discards []ac
 		}
 		more, err := judge(checkout{g, r})
 		if err != nil {
-			more = g.finding("The gate could not look up whether this changes its own files: " + err.Error())
+			more = g.failed(err)
 		}
 		found = append(found, more...)
 	}

@@ -163,10 +163,14 @@ func (g *Guard) settings(c files.Change, repos []*repo.Repo) string {
 }
 
 func (g *Guard) settingsFiles(repos []*repo.Repo) []host.File {
+	if g.hostFiles != nil && slices.EqualFunc(repos, g.hostFilesOf, func(a, b *repo.Repo) bool { return a.GitDir == b.GitDir }) {
+		return g.hostFiles
+	}
 	all := host.Files(g.Finder.Env.Get, "", g.Project)
 	for _, r := range repos {
 		all = append(all, host.Files(g.Finder.Env.Get, r.CommonDir, trees(r)...)...)
 	}
+	g.hostFiles, g.hostFilesOf = all, repos
 	return all
 }
 

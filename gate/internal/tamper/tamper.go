@@ -46,8 +46,20 @@ type Guard struct {
 	// of git for them.
 	judged  map[string]bool
 	queries int
+	// looks counts the changes that have been compared with the guarded files.
+	looks int
+	// hostFiles holds the hosts' settings in the repositories that were last asked about.
+	hostFiles   []host.File
+	hostFilesOf []*repo.Repo
 	// removed holds the git hooks that are gone and may still be put back.
 	removed []removedHook
+}
+
+// maxLooks bounds [Guard.looks].
+const maxLooks = 10_000
+
+func (g *Guard) failed(err error) []rules.Finding {
+	return g.finding("The gate could not look up whether this changes its own files: " + err.Error() + ".")
 }
 
 // Change returns the rules that a change breaks. The removal of a git hook is
@@ -63,6 +75,10 @@ func (g *Guard) Change(c files.Change) []rules.Finding {
 	for _, c := range c.Expand() {
 		found = append(found, g.finding(g.marker(c))...)
 		for _, c := range g.candidates(c) {
+			g.looks++
+			if g.looks > maxLooks {
+				return append(found, g.failed(errTooMany)...)
+			}
 			found = append(found, g.onDisk(c)...)
 		}
 	}
@@ -117,7 +133,7 @@ func (g *Guard) candidates(c files.Change) []files.Change {
 	head, rest, partly := strings.Cut(string(c.Path), call.Hole)
 	var paths []string
 	switch {
-	case !partly && (c.Recursive || suggestive(head)):
+	case !partly && (suggestive(head) || c.Recursive && (len(g.added) > 0 || reachesBelowItself(c))):
 		paths = []string{head}
 	case strings.Contains(head, "/shgate/"):
 		paths = []string{head[:strings.LastIndexByte(head, '/')] + "/…"}
@@ -136,6 +152,11 @@ func (g *Guard) candidates(c files.Change) []files.Change {
 	return changes
 }
 
+// reachesBelowItself reports whether a recursive change is to a directory, or copies one.
+func reachesBelowItself(c files.Change) bool {
+	return c.Op == files.Write && disk.IsDir(string(c.From)) || (c.Op != files.Write || c.Mirrors) && disk.IsDir(string(c.Path))
+}
+
 // suggestive reports whether a path's name is that of some guarded file.
 func suggestive(file string) bool {
 	name := path.Base(file)
@@ -152,12 +173,8 @@ func physical(file string) string {
 }
 
 func (g *Guard) onDisk(c files.Change) []rules.Finding {
-	found := g.hooksInAdded(c)
-	if (c.Op == files.Remove || c.Op == files.Move) && !strings.Contains(string(c.Path), "/shgate/") && !disk.Exists(string(c.Path)) {
-		return found
-	}
 	repos := g.reposFor(c)
-	found = append(found, g.gitHooks(c, repos)...)
+	found := append(g.hooksInAdded(c), g.gitHooks(c, repos)...)
 	if g.Policy.Mode(config.RuleTamper) == config.Off {
 		return found
 	}
