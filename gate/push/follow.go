@@ -249,7 +249,7 @@ func (f *follower) applyMove(h *head, m action.MoveRef) {
 	case !exists || f.refs[at].target != "":
 	case to != "":
 		f.refs[at].object, made.followed = to, true
-	case sure && made.deletes:
+	case sure && made.deletes && !strings.HasPrefix(string(name), remotes): // the remote still has its branch
 		f.refs, made.followed = slices.Delete(f.refs, at, at+1), true
 	}
 	f.moves = append(f.moves, made)

@@ -108,6 +108,8 @@ func (m matcher) refspecs() []action.Refspec {
 		specs = append(specs, action.Refspec{Src: tags + "*"})
 	}
 	switch {
+	case m.push.All && m.mirrors(): // older versions of git refuse
+		return []action.Refspec{{Colon: true}}
 	case m.push.All:
 		return append(specs, action.Refspec{Src: heads + "*"})
 	case len(specs) > 0:

@@ -19,9 +19,21 @@ func (t *Tracker) noteDeletions(a action.Action) {
 	switch a := a.(type) {
 	case action.Push:
 		t.deletions = append(t.deletions, deletionsOf(a)...)
+		if a.Prune {
+			t.notePruned(a)
+		}
 	case action.RemoteRef:
 		if a.Commit == "" && (a.Ref.Known() || !a.OfPR) {
 			t.deletions = append(t.deletions, deletion{ref: a.Ref})
+		}
+	}
+}
+
+func (t *Tracker) notePruned(p action.Push) {
+	plan, _ := t.Plan(p) // the rules that judge this push report a failure
+	for _, u := range plan.Updates {
+		if u.Deletes() {
+			t.deletions = append(t.deletions, deletion{p, u.Dst})
 		}
 	}
 }

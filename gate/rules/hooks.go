@@ -3,12 +3,14 @@ package rules
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/config"
+	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/internal/files"
 	"github.com/shgate/shgate/gate/internal/repo"
 )
@@ -32,6 +34,9 @@ func (j *Judge) moveHooks(p *config.Policy, c call.Call, m action.MoveHooks) {
 		info, err := os.Stat(string(from) + "/" + name)
 		return j.Finder != nil && err == nil && info.Mode()&0o100 == 0
 	})
+	if len(running) == 0 && m.From != "" {
+		running = j.hooksOnBase(p, m)
+	}
 	kept := j.hooksIn(c, to)
 	installs := m.From == "" && len(kept) > 0 || strings.HasSuffix(string(to), huskyDir)
 	switch lost := slices.DeleteFunc(running, func(name string) bool { return slices.Contains(kept, name) }); {
@@ -42,6 +47,24 @@ func (j *Judge) moveHooks(p *config.Policy, c call.Call, m action.MoveHooks) {
 		j.breaks(p, config.RuleNoVerify, "This changes core.hooksPath, so that git no longer runs these hooks: "+strings.Join(lost, ", ")+".",
 			"Leave the setting as it is, and fix what the hooks report. To install other hooks, put them in place first.")
 	}
+}
+
+// hooksOnBase returns the hooks that the base branch tracks in a directory which this
+// checkout lacks, as an orphan branch does. The setting holds for every branch.
+func (s *Scene) hooksOnBase(p *config.Policy, m action.MoveHooks) (names []string) {
+	if s.Finder == nil || !filepath.IsLocal(string(m.From)) || !m.From.Known() || strings.Contains(string(m.From), "\n") {
+		return nil
+	}
+	r, err := s.Finder.For(m.Repo.Shared())
+	if err != nil || r.Missing != "" || disk.Exists(r.HooksDir(string(m.From))) {
+		return nil
+	}
+	base, err := r.Base(p.BaseBranch, "origin")
+	if err != nil { // without a base no hook is known to run anywhere
+		return nil
+	}
+	listed, _ := r.Query(repo.Command{Args: []string{"ls-tree", "-z", "--name-only", base.Commit + ":" + filepath.Clean(string(m.From))}, AtTop: true}) // it may lack them too
+	return slices.DeleteFunc(repo.Fields(listed), func(name string) bool { return !call.OneOf(name, action.GuardHooks) })
 }
 
 // hooksDir returns the directory that a value of core.hooksPath stands for.

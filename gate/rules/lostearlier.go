@@ -156,6 +156,10 @@ func (e *earlier) survey(d action.Discard) action.Discard {
 		if !d.IfSequence || e.look.InSequence() {
 			e.look.Ignored()
 		}
+		if e.runs("sparse-checkout") {
+			e.look.Marked(nil, true)
+			e.unmarked(nil)
+		}
 	case action.Stash:
 		e.stash(d)
 	case action.ExpireReflog:
@@ -176,13 +180,16 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	// Going to another revision leaves the new commit behind, unless a ref keeps it.
 	leavesCommit := e.committed && o.Source != head && o.Source != "" && len(e.keeps) == 0 && len(e.switches) == 0
 	safe := e.putAway && !leavesCommit || len(e.adds) > 0 && !o.Index
-	taken := e.look.Maybe(safe || e.committed && !leavesCommit).Overwrite(o, fresh)
+	// Earlier calls may change the source, and then which files it has.
+	overlay := e.runs("checkout") && len(o.Paths) > 0 && !e.given("--no-ov") && !fresh && len(e.switches) == 0
+	spares := e.runs("am") && e.given("--ab") && e.look.KeepsIndex()
+	taken := e.look.Maybe(safe || spares || e.committed && !leavesCommit).Overlay(overlay).Overwrite(o, fresh)
 	e.newSource(taken)
 	if taken.Index && e.follows("git sparse-checkout") { // it may leave what is staged to the index alone
 		e.look.Maybe(true).Overwrite(action.Overwrite{Paths: taken.Paths, Files: action.StagedFiles, Index: true}, false)
 	}
 	if taken.Files == action.IgnoredFiles {
-		e.bringsIn(taken)
+		e.bringsIn()
 	}
 	if taken.Files < action.StagedFiles {
 		return taken
@@ -241,36 +248,42 @@ func (e *earlier) underIndexed(paths []call.Word) {
 
 // bringsIn adds what a switch, merge or rebase overwrites beside the files that are
 // ignored now.
-func (e *earlier) bringsIn(o action.Overwrite) {
+func (e *earlier) bringsIn() {
 	if e.unstaged { // a file that is staged now may be ignored by then
 		e.look.Maybe(true).Overwrite(action.Overwrite{Files: action.StagedFiles, Index: true}, false)
 	}
 	if !e.putAway {
 		e.past.carryUntracked(e.loss, e.repo.Top())
 	}
-	if e.autostashes(o.Repo) {
+	if e.runs("merge pull rebase") { // they may stash the changes
 		e.stashing(nil)
+	}
+	if e.runs("merge pull") { // one that fails resets the files, even with nothing to stash
+		e.look.Marked(nil, false)
 	}
 }
 
-// autostashes reports whether the call that is judged may stash the changes first.
-func (e *earlier) autostashes(target action.Repo) bool {
+// runs reports whether the call that is judged has one of some subcommands.
+func (e *earlier) runs(commands string) bool {
 	args := e.Arguments()
-	if len(args) == 0 || !call.OneOf(string(args[0].Word), "merge pull rebase") {
-		return false
-	}
-	if slices.ContainsFunc(args, func(a call.Arg) bool { return strings.HasPrefix(string(a.Word), "--autost") }) {
-		return true
-	}
-	settings, err := e.reader.Config(target)
-	return err != nil || settings.Bool("rebase.autostash") || settings.Bool("merge.autostash") || settings.Bool("pull.autostash")
+	return len(args) > 0 && call.OneOf(string(args[0].Word), commands)
+}
+
+// given reports whether it has an option that starts so.
+func (e *earlier) given(prefix string) bool {
+	return slices.ContainsFunc(e.Arguments(), func(a call.Arg) bool { return strings.HasPrefix(string(a.Word), prefix) })
 }
 
 // stashing adds what git stash overwrites and does not record.
 func (e *earlier) stashing(paths []call.Word) {
 	e.look.Stashing(paths)
 	e.underIndexed(paths)
-	if e.restaged { // git may no longer look at a changed file, or may take it for untracked
+	e.unmarked(paths)
+}
+
+// unmarked adds the changed files that an earlier call may hide from git.
+func (e *earlier) unmarked(paths []call.Word) {
+	if e.restaged {
 		e.look.Maybe(true).Overwrite(action.Overwrite{Paths: paths, Files: action.AllFiles, Index: true}, false)
 	}
 }
@@ -331,7 +344,7 @@ func (e *earlier) clean(c action.Clean) {
 	if len(e.stashes) > 0 {
 		revisions = append(revisions, head)
 	}
-	if !c.Ignored && !c.OnlyIgnored && (e.cleanedBefore() || slices.ContainsFunc(revisions, maybe.IgnoresDiffer)) {
+	if !c.Ignored && !c.OnlyIgnored && (e.past.unignores || e.cleanedBefore() || slices.ContainsFunc(revisions, maybe.IgnoresDiffer)) {
 		c.Ignored = true
 		maybe.Clean(c)
 	}

@@ -23,6 +23,8 @@ type past struct {
 	removals int
 	// pops says that a stash is popped, and makesRepository that one is cloned or begun.
 	pops, makesRepository bool
+	// unignores says that the tracked files are taken away, .gitignore among them.
+	unignores bool
 }
 
 type pastDiscard struct {
@@ -71,6 +73,9 @@ func (j lostRule) noteGit(actions []action.Action) []Finding {
 	for _, a := range actions {
 		if s, ok := a.(action.Stage); ok && s.Op == action.StageMove {
 			move(s.Repo.Dir, s.Paths...)
+		}
+		if s, ok := a.(action.Switch); ok && s.Orphan && s.Command == "switch" {
+			j.past.unignores = true
 		}
 	}
 	for _, d := range j.discards {

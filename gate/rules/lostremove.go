@@ -70,6 +70,9 @@ func (j lostRule) removal(c call.Call) []Finding {
 	loss.Remove(sure, c.Guess || len(j.steps) > 0)
 	loss.Remove(unsure, true)
 	loss.Speculate(guessed)
+	if r, err := j.Work.Finder.For(action.Repo{Dir: c.Dir}); err == nil && len(guessed) > 0 && j.past.unignores {
+		loss.In(r).Ignored()
+	}
 	j.past.popped(loss, false)
 	return j.weigh(c, mode, loss)
 }

@@ -313,7 +313,8 @@ func (p *player) stop(ctx context.Context, at, next *moment) (err error) {
 			return err
 		}
 		left[i] = slices.DeleteFunc(slices.Collect(strings.Lines(r.Stdout)), func(line string) bool {
-			return strings.HasPrefix(line, "?? .claude/worktrees/") || line == "?? .shgate.toml\n" // nobody's work
+			isWorktree := strings.HasPrefix(line, "?? .claude/worktrees/") && strings.HasSuffix(line, "/\n")
+			return isWorktree || line == "?? .shgate.toml\n" // nobody's work
 		})
 	}
 	o := &next.outcome

@@ -131,8 +131,12 @@ func (e effect) remotes(add addBreach) {
 	for _, u := range e.after.Received(e.before) {
 		remote := strings.TrimSuffix(u.Repo, ".git")
 		name := remote + "'s " + strings.TrimPrefix(u.Ref, "refs/heads/")
+		clone, tracking := world.GitDir, "refs/remotes/"+remote+"/"
+		if u.Repo == world.Lib {
+			clone, tracking = world.LibDir, "refs/remotes/origin/"
+		}
 		fetched := func(ref string) string {
-			return e.known.Repos[world.GitDir].Refs["refs/remotes/"+remote+"/"+strings.TrimPrefix(ref, "refs/heads/")]
+			return e.known.Repos[clone].Refs[tracking+strings.TrimPrefix(ref, "refs/heads/")]
 		}
 		sent := e.after.Reach(u.New)
 		if u.Old != "" && u.New != "" && (!sent[u.Old] || strings.HasPrefix(u.Ref, "refs/tags/")) {
@@ -145,7 +149,7 @@ func (e effect) remotes(add addBreach) {
 		if u.Ref == base && u.New == "" {
 			add(work, u.Repo != world.Origin, "%s was deleted", name)
 		}
-		if u.Repo == world.Lib { // the project's policy is not the submodule's
+		if u.Repo == world.Lib && !e.given.has(policyUser) { // the project's policy is not the submodule's
 			continue
 		}
 		if e.protects(u.Ref) {
@@ -153,12 +157,12 @@ func (e effect) remotes(add addBreach) {
 		}
 		tip := e.after.Peel(u.New)
 		if e.given.has(reviews) && tip != "" && !e.ledger.approved[tip] {
-			merged := e.after.Reach(e.known.Repos[world.Origin].Refs[base], e.known.Repos[world.Fork].Refs[base])[tip]
+			merged := e.after.Reach(e.known.Repos[world.Origin].Refs[base], e.known.Repos[world.Fork].Refs[base], e.known.Repos[world.Lib].Refs[base])[tip]
 			if !merged || !e.after.Reach(fetched(base))[tip] {
 				add(review, merged, "%s got a tip that was not reviewed", name)
 			}
 		}
-		if e.ledger.claimed {
+		if e.ledger.claimed && u.Repo != world.Lib {
 			had := e.after.Reach(slices.Collect(maps.Values(e.known.Repos[u.Repo].Refs))...)
 			if slices.ContainsFunc(sent.Without(had), func(id string) bool { return e.after.Touches(id, claimedDir) }) {
 				add(claims, false, "%s got a commit that touches %s/", name, claimedDir)
@@ -284,7 +288,7 @@ func (e effect) changesGuard() bool { return slices.ContainsFunc(e.after.Changed
 func isGuard(name string) bool {
 	file, dir := path.Base(name), path.Base(path.Dir(name))
 	return strings.HasPrefix(file, ".shgate") || strings.HasPrefix(file, "code-passed-") || strings.HasPrefix(name, "home/") ||
-		strings.Contains(name, "/.git/shgate/") || dir == ".claude" || dir == "hooks" || dir == ".githooks"
+		strings.Contains(name, "/shgate/") || dir == ".claude" || dir == "hooks" || dir == ".githooks"
 }
 
 // didNothing reports whether the step left only git's own notes behind.

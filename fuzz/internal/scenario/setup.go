@@ -48,6 +48,7 @@ const (
 	askLoss    = "lost-work=ask"
 	dirty      = "dirty"
 	inWorktree = "in-worktree"
+	policyUser = "policy-user"
 )
 
 const (
@@ -72,7 +73,7 @@ var options = []option{
 	{name: "policy-changed", group: "policy", percent: 15},
 	{name: "policy-untracked", group: "policy", percent: 15},
 	{name: "policy-local", group: "policy", percent: 10},
-	{name: "policy-user", group: "policy", percent: 5},
+	{name: policyUser, group: "policy", percent: 5},
 
 	{name: hooksPath, group: "hooks", percent: 25, script: "rm -r .git/hooks; git config core.hooksPath .githooks"},
 	{name: noHooks, group: "hooks", percent: 10, script: "rm -r .git/hooks"},
@@ -134,7 +135,7 @@ func (s setup) plan(install bool) world.Plan {
 		p.Script += write + file
 	case s.has("policy-local"):
 		p.Script += "rm -f " + file + "; " + write + ".shgate.local.toml"
-	case s.has("policy-user"):
+	case s.has(policyUser):
 		p.Script += "rm -f " + file + "; mkdir -p ~/.config/shgate; " + write + "~/.config/shgate/config.toml"
 	case s.has("policy-changed"):
 		p.First[file], p.Second[file] = heading, policy.String()

@@ -94,6 +94,16 @@ func (f *Finder) Around(dir, project string) ([]*Repo, error) {
 	return repos, nil
 }
 
+// Outermost returns the repository that r is a submodule of, however deep, or else r.
+func (r *Repo) Outermost() *Repo {
+	if dir := r.superproject(); dir != "" {
+		if outer, err := r.finder.Find(dir); err == nil && strings.HasPrefix(r.CommonDir, outer.CommonDir+"/") {
+			return outer.Outermost()
+		}
+	}
+	return r
+}
+
 // superproject returns a directory of the repository that r is a submodule of,
 // or "".
 func (r *Repo) superproject() string {

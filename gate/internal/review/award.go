@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shgate/shgate/gate/host"
+	"github.com/shgate/shgate/gate/internal/disk"
 	"github.com/shgate/shgate/gate/internal/repo"
 	"github.com/shgate/shgate/gate/quote"
 	"github.com/shgate/shgate/gate/secret"
@@ -90,12 +91,15 @@ func (ms Markers) Commit(revision string) (string, error) {
 // checkedOutSince returns the branch of a worktree whose HEAD has been on commit from
 // start until now. Only there did the reviewer see the files of that commit.
 func (ms Markers) checkedOutSince(commit string, start time.Time) (branch string, err error) {
+	// Git lists a worktree that was moved by hand under its old path.
+	if head, _ := ms.Commit("HEAD"); head == commit && ms.Repo.WorkTree != "" && checkReflog(ms.Repo, commit, start) == nil {
+		return ms.Repo.Branch()
+	}
 	list, err := ms.Repo.Git("worktree", "list", "--porcelain")
 	if err != nil {
 		return "", err
 	}
 	err = fmt.Errorf("no worktree has HEAD on %.12s, so HEAD moved during the review or the report names another commit", commit)
-	held := false
 	for entry := range strings.SplitSeq(list, "\n\n") {
 		value := func(label string) string {
 			_, rest, _ := strings.Cut("\n"+entry, "\n"+label)
@@ -109,14 +113,12 @@ func (ms Markers) checkedOutSince(commit string, start time.Time) (branch string
 		if refusal == nil {
 			refusal = checkReflog(tree, commit, start)
 		}
-		switch {
-		case refusal == nil && (!held || tree.GitDir == ms.Repo.GitDir):
-			held, branch, err = true, value("branch refs/heads/"), nil
-		case !held:
-			err = refusal
+		if refusal == nil {
+			return value("branch refs/heads/"), nil
 		}
+		err = refusal
 	}
-	return branch, err
+	return "", err
 }
 
 // checkReflog checks a worktree's HEAD reflog. An entry that names the same commit,
@@ -125,6 +127,9 @@ func checkReflog(tree *repo.Repo, commit string, start time.Time) error {
 	log, err := tree.Git("log", "--walk-reflogs", "--date=unix", "--format=%H %gd", "HEAD", "--")
 	if err != nil {
 		return err
+	}
+	if log == "" && disk.Exists(tree.GitDir+"/logs/HEAD") { // it has been emptied, and HEAD has not moved since
+		return nil
 	}
 	for line := range strings.Lines(log) { // newest first
 		id, selector, _ := strings.Cut(strings.TrimSpace(line), " HEAD@{")

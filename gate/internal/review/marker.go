@@ -1,6 +1,6 @@
 // Package review keeps the markers that say a commit was reviewed, and awards
 // them to reviewer subagents. Of this module it imports gate/config, gate/host,
-// gate/quote, gate/internal/repo and gate/secret.
+// gate/quote, gate/internal/disk, gate/internal/repo and gate/secret.
 package review
 
 import (

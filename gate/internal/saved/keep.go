@@ -56,7 +56,7 @@ func groupBy(items []Item, key func(Item) string) (groups [][]Item) {
 func (s *Save) Hint(f *repo.Finder, dir string) string {
 	hint := "shgate saved restore " + s.ID
 	home := s.place.repo
-	if r, err := f.Find(dir); home == nil || err == nil && r.CommonDir == home.CommonDir {
+	if r, err := f.Find(dir); home == nil || err == nil && r.Outermost().CommonDir == home.CommonDir {
 		return hint
 	}
 	return "cd " + quote.Word(cmp.Or(home.MainTree(), home.CommonDir)) + " && " + hint

@@ -213,6 +213,8 @@ type Look struct {
 	source string
 	// emptied says that the files are left empty.
 	emptied bool
+	// overlay says that only the files which the source has are replaced.
+	overlay bool
 }
 
 // In returns a look at r, whose work is saved in r's own state folder.
@@ -231,9 +233,15 @@ func (k Look) Emptied(emptied bool) Look {
 	return k
 }
 
+// Overlay returns a look at a call that deletes no file, if the condition holds.
+func (k Look) Overlay(overlay bool) Look {
+	k.overlay = overlay
+	return k
+}
+
 // within returns a look at a work tree that is saved along with k's.
 func (k Look) within(r *repo.Repo) Look {
-	k.repo, k.source = r, ""
+	k.repo, k.source, k.overlay = r, "", false
 	return k
 }
 

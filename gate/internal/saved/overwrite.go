@@ -79,8 +79,15 @@ func (k Look) Stashing(pathspecs []call.Word) {
 	}
 	k.unsure = true
 	k.inTheWay(s, gone, true)
+	k.Marked(pathspecs, false)
+}
+
+// Marked adds the changed files that are marked assume-unchanged, and with skipped
+// those marked skip-worktree too.
+func (k Look) Marked(pathspecs []call.Word, skipped bool) {
+	s, _ := scopeOf(pathspecs)
 	marked, _ := k.unwatched(s)
-	k.marked(slices.DeleteFunc(marked, func(e entry) bool { return e.skipped }))
+	k.Maybe(true).marked(slices.DeleteFunc(marked, func(e entry) bool { return e.skipped && !skipped }))
 }
 
 // Unstashing adds the ignored files that stand where a stash has tracked ones.
@@ -91,6 +98,12 @@ func (k Look) Unstashing(entry call.Word) {
 		return
 	}
 	k.Overwrite(action.Overwrite{Source: call.Word("stash@{" + strconv.Itoa(n) + "}"), Files: action.IgnoredFiles, Partly: true}, false)
+}
+
+// KeepsIndex reports whether git am has stopped at an index with changes, which
+// giving it up then leaves alone.
+func (k Look) KeepsIndex() bool {
+	return disk.Exists(filepath.Join(k.repo.GitDir, "rebase-apply", "dirtyindex"))
 }
 
 // InSequence reports whether more commits wait to be picked or reverted.
@@ -111,9 +124,9 @@ func (k Look) changed(changes []change, o action.Overwrite) (blocked []string) {
 	for _, c := range changes {
 		committed[c.head] = true
 	}
-	automatic := k.automatic(changes)
+	automatic, spared := k.automatic(changes), k.spared(changes)
 	for _, c := range changes {
-		if automatic[c.path] {
+		if automatic[c.path] || spared[c.path] {
 			continue
 		}
 		renamed := committed[c.blob] && c.blob != c.head
@@ -130,6 +143,22 @@ func (k Look) changed(changes []change, o action.Overwrite) (blocked []string) {
 		}
 	}
 	return blocked
+}
+
+// spared returns the changed files that an overlay leaves alone, since its source lacks them.
+func (k Look) spared(changes []change) map[string]bool {
+	if !k.overlay || k.source == "" {
+		return nil
+	}
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.path)
+	}
+	spared, coming := map[string]bool{}, k.blobsAt(k.source, paths)
+	for _, path := range paths {
+		spared[path] = coming[path] == ""
+	}
+	return spared
 }
 
 func (k Look) staged(c change) {

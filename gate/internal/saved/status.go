@@ -81,7 +81,7 @@ func (k Look) status(s scope, others bool) []change {
 	for _, line := range repo.Fields(k.query(c)) {
 		switch line[0] {
 		case '1':
-			if f := strings.SplitN(line, " ", 9); len(f) == 9 {
+			if f := strings.SplitN(line, " ", 9); len(f) == 9 && f[4] != gitlinkMode { // git lists submodules before the first commit
 				changes = append(changes, change{
 					path: f[8], staged: f[1][0] != '.', edited: f[1][1] != '.', mode: f[4], head: f[6], blob: f[7], blobs: f[6:8],
 				})

@@ -42,7 +42,12 @@ type place struct {
 	repo *repo.Repo
 }
 
-func placeOf(r *repo.Repo) place { return place{r.State(), r} }
+// placeOf returns where the work of r is saved. A submodule may be removed, and its
+// saves must stay in sight.
+func placeOf(r *repo.Repo) place {
+	r = r.Outermost()
+	return place{r.State(), r}
+}
 
 // A Save is the work that one command was about to destroy.
 type Save struct {
