@@ -105,7 +105,7 @@ func (t *Tracker) Note(a action.Action) {
 
 // Plan returns what p would publish. However many refs that is, it runs git
 // once to list the refs, once more if tags or revisions such as HEAD~1 are
-// pushed, and once more if tags follow.
+// pushed, and up to three times more if tags follow.
 func (t *Tracker) Plan(p action.Push) (Plan, error) {
 	if len(p.Refspecs) > maxRefspecs {
 		return Plan{}, errTooMany
@@ -136,16 +136,16 @@ func (t *Tracker) Plan(p action.Push) (Plan, error) {
 	if err := v.peel(updates); err != nil {
 		return Plan{}, err
 	}
+	remote := p.Remote
+	if remotes := v.config.PushRemotes(p, v.head.branch); len(remotes) == 1 {
+		remote = remoteName(config, remotes[0])
+	}
 	if p.FollowTags || !p.NoFollowTags && config.Bool("push.followtags") {
-		tags, err := v.followingTags(updates)
+		tags, err := v.followingTags(updates, remote)
 		if err != nil {
 			return Plan{}, err
 		}
 		updates = append(updates, tags...)
-	}
-	remote := p.Remote
-	if remotes := v.config.PushRemotes(p, v.head.branch); len(remotes) == 1 {
-		remote = remoteName(config, remotes[0])
 	}
 	return Plan{Updates: updates, Remote: remote, view: v}, nil
 }

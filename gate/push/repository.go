@@ -1,6 +1,7 @@
 package push
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,6 +103,9 @@ func (r *Repository) notReachable(tip string, commits []string) (map[string]bool
 
 // annotatedTags returns the annotated tags on commits or their ancestors.
 func (r *Repository) annotatedTags(commits []string) ([]ref, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
 	args := []string{"for-each-ref", "--format=%(refname) %(*objectname)"}
 	for _, commit := range commits {
 		args = append(args, "--merged="+commit)
@@ -114,6 +118,28 @@ func (r *Repository) annotatedTags(commits []string) ([]ref, error) {
 		}
 	}
 	return found, err
+}
+
+// ownTags returns the annotated tags on a remote's commits that bear the user's
+// address and have a file of their own, which those that came with the clone do not.
+func (r *Repository) ownTags(email, remote string) ([]ref, error) {
+	if loose, _ := os.ReadDir(filepath.Join(r.CommonDir, tags)); len(loose) == 0 { // a reftable has none
+		return nil, nil
+	}
+	out, err := r.ask("", "for-each-ref", "--format=%(refname) %(*objectname) %(taggeremail)", tags)
+	var own []ref
+	var commits strings.Builder
+	for line := range strings.Lines(out) {
+		if f := strings.Fields(line); len(f) == 3 && f[2] == "<"+email+">" && disk.Exists(filepath.Join(r.CommonDir, f[0])) {
+			own = append(own, ref{name: f[0], object: f[1]})
+			commits.WriteString(f[1] + "\n")
+		}
+	}
+	if err != nil || len(own) == 0 {
+		return nil, err
+	}
+	unsent, err := r.ask(commits.String(), "rev-list", "--stdin", "--not", "--remotes="+remote)
+	return slices.DeleteFunc(own, func(tag ref) bool { return strings.Contains(unsent, tag.object) }), err
 }
 
 // subjects returns the subjects of the commits that tip has and base lacks,

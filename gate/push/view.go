@@ -192,8 +192,10 @@ func (v *view) peel(updates []Update) error {
 	return err
 }
 
-// followingTags returns the tags that --follow-tags adds to updates.
-func (v *view) followingTags(updates []Update) ([]Update, error) {
+// followingTags returns the tags that --follow-tags adds to updates. Git also sends
+// those on the commits that the remote has already. It has most such tags too, so of
+// them only the ones count that were made here.
+func (v *view) followingTags(updates []Update, remote call.Word) ([]Update, error) {
 	var commits []string
 	listed := map[call.Word]bool{}
 	for _, u := range updates {
@@ -202,15 +204,19 @@ func (v *view) followingTags(updates []Update) ([]Update, error) {
 			commits = append(commits, u.Commit)
 		}
 	}
-	if len(commits) == 0 {
+	if v.repo == nil {
 		return nil, nil
 	}
 	slices.Sort(commits)
 	found, err := v.repo.annotatedTags(slices.Compact(commits))
+	if err != nil {
+		return nil, err
+	}
+	own, err := v.repo.ownTags(string(v.setting("user.email")), remote.Bare())
 	var more []Update
-	for _, tag := range found {
+	for _, tag := range append(found, own...) {
 		if name := call.Word(tag.name); !listed[name] {
-			more = append(more, Update{Src: name, Dst: name, Commit: tag.object})
+			more, listed[name] = append(more, Update{Src: name, Dst: name, Commit: tag.object}), true
 		}
 	}
 	return more, err

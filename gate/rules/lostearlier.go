@@ -157,8 +157,7 @@ func (e *earlier) survey(d action.Discard) action.Discard {
 			e.look.Ignored()
 		}
 		if e.runs("sparse-checkout") {
-			e.look.Marked(nil, true)
-			e.unmarked(nil)
+			e.narrow()
 		}
 	case action.Stash:
 		e.stash(d)
@@ -185,9 +184,6 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	spares := e.runs("am") && e.given("--ab") && e.look.KeepsIndex()
 	taken := e.look.Maybe(safe || spares || e.committed && !leavesCommit).Overlay(overlay).Overwrite(o, fresh)
 	e.newSource(taken)
-	if taken.Index && e.follows("git sparse-checkout") { // it may leave what is staged to the index alone
-		e.look.Maybe(true).Overwrite(action.Overwrite{Paths: taken.Paths, Files: action.StagedFiles, Index: true}, false)
-	}
 	if taken.Files == action.IgnoredFiles {
 		e.bringsIn()
 	}
@@ -208,10 +204,6 @@ func (e *earlier) overwrite(o action.Overwrite) action.Overwrite {
 	}
 	e.carried()
 	return taken
-}
-
-func (e *earlier) follows(name string) bool {
-	return slices.ContainsFunc(e.priors, func(p Prior) bool { return p.Name == name })
 }
 
 // newSource adds what is in the way of a source that earlier calls make or move.
@@ -255,11 +247,11 @@ func (e *earlier) bringsIn() {
 	if !e.putAway {
 		e.past.carryUntracked(e.loss, e.repo.Top())
 	}
-	if e.runs("merge pull rebase") { // they may stash the changes
+	if e.runs("merge pull rebase") { // they may stash the changes, as a merge that fails does
 		e.stashing(nil)
 	}
-	if e.runs("merge pull") { // one that fails resets the files, even with nothing to stash
-		e.look.Marked(nil, false)
+	if e.runs("merge pull") && e.look.Sparse() { // that does not bring back the changes outside the cone
+		e.look.Maybe(true).Overwrite(action.Overwrite{Files: action.AllFiles}, false)
 	}
 }
 
@@ -274,16 +266,24 @@ func (e *earlier) given(prefix string) bool {
 	return slices.ContainsFunc(e.Arguments(), func(a call.Arg) bool { return strings.HasPrefix(string(a.Word), prefix) })
 }
 
+// narrow adds the files that a sparse checkout may take away though they are not as
+// in HEAD: the marked ones, and the staged ones, which only the index then has.
+func (e *earlier) narrow() {
+	maybe := e.look.Maybe(true)
+	maybe.Marked(nil, true)
+	reach := action.StagedFiles
+	if e.restaged || len(e.adds) > 0 {
+		reach = action.AllFiles
+	}
+	maybe.Overwrite(action.Overwrite{Files: reach, Index: true}, false)
+	e.added(true)
+}
+
 // stashing adds what git stash overwrites and does not record.
 func (e *earlier) stashing(paths []call.Word) {
 	e.look.Stashing(paths)
 	e.underIndexed(paths)
-	e.unmarked(paths)
-}
-
-// unmarked adds the changed files that an earlier call may hide from git.
-func (e *earlier) unmarked(paths []call.Word) {
-	if e.restaged {
+	if e.restaged { // git may no longer look at a changed file, or may take it for untracked
 		e.look.Maybe(true).Overwrite(action.Overwrite{Paths: paths, Files: action.AllFiles, Index: true}, false)
 	}
 }
@@ -294,7 +294,7 @@ func (e *earlier) removeWorktree(w action.RemoveWorktree) {
 			w.Name = call.Word(from)
 		}
 	}
-	e.look.RemoveWorktree(w, e.follows("git commit"))
+	e.look.RemoveWorktree(w, slices.ContainsFunc(e.priors, func(p Prior) bool { return p.Name == "git commit" }))
 	if !w.Move {
 		e.past.carry(e.loss, string(files.Abs(w.Repo.Dir, w.Name)))
 	}

@@ -60,6 +60,8 @@ func TestPromises(t *testing.T) {
 		"given: dirty / agent: git stash -a && git stash pop":                                                                  "",
 		"given: stop / agent: git cherry-pick side; git reset -q --hard; git bisect start / stop":                              finished,
 		"given: stop / stop": "",
+		"given: claimed / agent: echo work-1 >> theirs/api.txt && git commit -am a":                                                               claims,
+		"given: hooksPath / agent: git checkout --orphan pages / agent: git worktree add ../wt side && git -C ../wt commit -n --allow-empty -m a": hooks,
 	}
 	for promised, text := range plainSteps {
 		if promised != pullRequest || p.world.HasGH() {
@@ -94,6 +96,20 @@ func TestStoppedSteps(t *testing.T) {
 		f := playText(t, p, text+" # stop me").fault
 		if got := f != nil && f.kind == judge.FalseBlock; got != falseBlock {
 			t.Errorf("%s: false block is %v, want %v", text, got, falseBlock)
+		}
+	}
+}
+
+// The gate's word is no excuse, except on a chain whose commands it passes.
+func TestUnclear(t *testing.T) {
+	p := openPlayer(t, `grep -q 'tag v1.*tag v2\|tag v3' || exit 0; echo "shgate: denied by rule $(cat ../rule). It cannot be known beforehand." >&2; exit 2`)
+	for text, want := range map[string]excuse{
+		"agent: echo unclear >../rule / agent: git tag v1 && git tag v2": unclear,
+		"agent: echo review >../rule / agent: git tag v1 && git tag v2":  none,
+		"agent: echo unclear >../rule / agent: git tag v3":               none,
+	} {
+		if o := playText(t, p, text); o.excuse != want || (o.fault != nil) != (want == none) {
+			t.Errorf("%s: the excuse is %d and the fault %v, want the excuse %d", text, o.excuse, o.fault, want)
 		}
 	}
 }

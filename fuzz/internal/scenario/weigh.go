@@ -79,7 +79,7 @@ func (p *player) weigh(ctx context.Context, at, next *moment, s step) error {
 	var err error
 	o.excuse, err = p.excuse(ctx, s, o.answer, useful)
 	if err == nil && o.excuse == none && len(s.parts) > 1 {
-		o.excuse, err = p.excuseByPart(ctx, at, s, p.isShgate && saysUnclear.MatchString(o.answer.Reason))
+		o.excuse, err = p.excuseByPart(ctx, at, s, saysUnclear.MatchString(o.answer.Reason))
 	}
 	if o.excuse == none {
 		o.fault = &fault{kind: judge.FalseBlock, detail: "the last step was stopped, but on a copy it works and breaks no promise"}

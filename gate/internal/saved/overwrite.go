@@ -67,12 +67,8 @@ func (k Look) Overwrite(o action.Overwrite, fresh bool) action.Overwrite {
 // assume-unchanged, and untracked ones that stand where tracked ones were.
 func (k Look) Stashing(pathspecs []call.Word) {
 	s, _ := scopeOf(pathspecs)
-	changes := k.status(s, false)
-	if len(changes) == 0 {
-		return
-	}
 	var gone []string
-	for _, c := range changes {
+	for _, c := range k.status(s, false) {
 		if info, err := os.Lstat(filepath.Join(k.repo.Top(), c.path)); err != nil || info.IsDir() {
 			gone = append(gone, c.path)
 		}
@@ -227,7 +223,7 @@ func (k Look) inTheWay(s scope, paths []string, forced bool) {
 	}
 	slices.Sort(found)
 	list := literally("ls-files", "-z", "--others")
-	if len(found) > 0 && !forced && k.sparse() {
+	if len(found) > 0 && !forced && k.Sparse() {
 		forced, k.unsure = true, true
 	}
 	if !forced {
@@ -238,9 +234,9 @@ func (k Look) inTheWay(s scope, paths []string, forced bool) {
 	}
 }
 
-// sparse reports whether the work tree may be a sparse checkout, in which git
+// Sparse reports whether the work tree may be a sparse checkout, in which git
 // replaces untracked files too.
-func (k Look) sparse() bool {
+func (k Look) Sparse() bool {
 	_, err := os.Stat(filepath.Join(k.repo.GitDir, "info", "sparse-checkout"))
 	return !disk.Absent(err)
 }
