@@ -123,7 +123,7 @@ func (j *Judge) classify(p *config.Policy, r *repo.Repo, added *action.Worktree,
 // followedToCommit reports whether [claim.Committed] works out what an earlier call
 // does to a commit's paths.
 func followedToCommit(p Prior) bool {
-	return p.LeavesFiles() || p.Name == "git commit" ||
+	return p.LeavesFiles() || p.Named || p.Name == "git commit" ||
 		p.stages(action.StageAdd, action.StageRemove, action.StageMove, action.StageRestore, action.StageDiscard)
 }
 

@@ -112,7 +112,8 @@ func (j *Judge) remember(c call.Call, actions []action.Action) {
 	if program := c.Program(); files.Watches(program) {
 		j.edits = append(j.edits, c)
 		if call.OneOf(program, removers) {
-			j.priors = append(j.priors, Prior{Name: program})
+			named := !slices.ContainsFunc(c.Args, func(a call.Arg) bool { return !a.Known() })
+			j.priors = append(j.priors, Prior{Name: program, Named: named})
 		}
 	}
 }

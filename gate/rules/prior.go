@@ -15,6 +15,8 @@ type Prior struct {
 	Name     string
 	Actions  []action.Action
 	Discards []action.Discard
+	// Named says that it is rm or its like, and that all its operands are known.
+	Named bool
 }
 
 // Priors holds the earlier calls of one reading, in order.
@@ -23,7 +25,7 @@ type Priors []Prior
 // Note adds a git or gh call, unless it changes nothing. Args start at the subcommand.
 func (ps *Priors) Note(c call.Call, args []call.Arg, actions []action.Action, discards []action.Discard) {
 	if len(args) > 0 && len(actions)+len(discards) > 0 && !c.Derived {
-		*ps = append(*ps, Prior{c.Program() + " " + args[0].Bare(), actions, discards})
+		*ps = append(*ps, Prior{Name: c.Program() + " " + args[0].Bare(), Actions: actions, Discards: discards})
 	}
 }
 

@@ -100,7 +100,7 @@ func (g *Guard) judgeGit(args []call.Arg, actions []action.Action, discards []ac
 			}
 		case action.Switch:
 			if a.Command == "symbolic-ref" {
-				in(a.Repo, func(k checkout) ([]rules.Finding, error) { return k.repoint(a.To) })
+				in(a.Repo, func(k checkout) ([]rules.Finding, error) { return k.withoutFiles("refs/heads/" + a.To) })
 			}
 		case action.Stage:
 			if guarding && (a.Op == action.StageMove || a.Op == action.StageRemove && a.Worktree) {

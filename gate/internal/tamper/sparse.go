@@ -50,10 +50,12 @@ func (k checkout) sparse(args []call.Arg) ([]rules.Finding, error) {
 	return nil, err
 }
 
-// readTree judges git read-tree -u, which gives the work tree another commit's files
-// while HEAD stays.
+// readTree judges git read-tree, which takes another commit's files while HEAD stays.
 func (k checkout) readTree(o action.Overwrite) ([]rules.Finding, error) {
-	if o.Files < action.StagedFiles || !o.Source.Known() || o.Source == "" || strings.Contains(string(o.Source), "\n") || !mayTrackHooks(k.repo) {
+	if o.Files < action.StagedFiles {
+		return k.withoutFiles(o.Source)
+	}
+	if !k.canLookUp(o.Source) {
 		return nil, nil
 	}
 	hooks, err := k.trackedHooks("")
@@ -69,22 +71,28 @@ func (k checkout) readTree(o action.Overwrite) ([]rules.Finding, error) {
 	return nil, err
 }
 
-// repoint judges git symbolic-ref, which goes to a branch without bringing its files.
-func (k checkout) repoint(branch call.Word) ([]rules.Finding, error) {
-	if !branch.Known() || strings.Contains(string(branch), "\n") || !mayTrackHooks(k.repo) {
+// withoutFiles judges a call that puts a revision into HEAD or the index, and leaves
+// the files as they are.
+func (k checkout) withoutFiles(revision call.Word) ([]rules.Finding, error) {
+	if !k.canLookUp(revision) {
 		return nil, nil
 	}
-	hooks, err := k.trackedHooks("refs/heads/" + string(branch))
+	hooks, err := k.trackedHooks(string(revision))
 	for _, hook := range hooks {
 		if k.emptied || !disk.Exists(hook) {
-			found := k.hookFinding("This goes to " + string(branch) + " without its files, so git would not run its hook " + k.short(hook) + ".")
+			found := k.hookFinding("This takes " + string(revision) + " without its files, so git would not run its hook " + k.short(hook) + ".")
 			for i := range found {
-				found[i].Instead = "Use git switch."
+				found[i].Instead = "Use git switch or git checkout."
 			}
 			return found, nil
 		}
 	}
 	return nil, err
+}
+
+// canLookUp reports whether a revision's hooks are worth asking git for.
+func (k checkout) canLookUp(revision call.Word) bool {
+	return revision != "" && revision.Known() && !strings.Contains(string(revision), "\n") && mayTrackHooks(k.repo)
 }
 
 // trackedHooks returns the files of the hooks that a revision has, or the index if
