@@ -71,7 +71,7 @@ func TestStateAgreesWithGit(t *testing.T) {
 		if got := strings.Join(refs, ""); got != want {
 			t.Errorf("after %s, the refs are\n%swant\n%s", text, got, want)
 		}
-		listed, _ := l.run("git rev-list --objects --no-object-names --all --indexed-objects; git hash-object src/app.txt")
+		listed, _ := l.run("git rev-list --objects --no-object-names --all --indexed-objects; find .. -name .git -prune -o -type f \\( -path '../repo/*' -o -path '../wt/*' \\) -print | xargs git hash-object")
 		objects, gits := state.Objects(), world.Set{}
 		for id := range strings.FieldsSeq(listed) {
 			gits[id] = true

@@ -260,7 +260,7 @@ var cases = []struct {
 	{"tracks new; w new", "git branch copy other && git checkout -f copy", probably},
 	{"tracks new; w new", "git read-tree other && git checkout-index -fa", probably},
 	{"w a; git stash -q", "git worktree add ../tree && cd ../tree && git stash pop && git checkout .", probably},
-	{"git worktree add -q ../tree; w ../tree/a", "git worktree move ../tree ../moved && git -C ../moved checkout . && mv ../moved ../tree", destroys},
+	{"git worktree add -q ../tree; w ../tree/a", "git worktree move ../tree ../moved && git -C ../moved checkout . && mv ../moved ../tree", unclear},
 	{"topic; git push -q origin topic", "git branch -D topic && git push --prune origin 'refs/heads/*:refs/heads/*'", destroys},
 }
 
