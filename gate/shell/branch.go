@@ -140,7 +140,7 @@ func (in *interp) caseClause(c *syntax.CaseClause) (out state.Worlds) {
 		return in.done(status.Nonzero)
 	}
 	tainted, before := in.tainted, in.w.Status
-	untried, falling, unmatched := state.Worlds{in.w}, state.Worlds(nil), status.Success
+	untried, falling, unmatched := state.Worlds{in.w}, state.Worlds(nil), status.Success.Or(in.substituted)
 	for _, item := range c.Items {
 		tried := in.each(item, untried, func() state.Worlds {
 			found := status.Failure

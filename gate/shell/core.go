@@ -220,8 +220,15 @@ func plainPrinting(name string, args []hole.Field) bool {
 		return strings.Count(format, "%") <= conversions && plainEscapes(format, `nt\`) && hole.Known(format) && !strings.HasPrefix(format, "-") &&
 			(!strings.Contains(format, "%d") || len(args) > 1 && !slices.ContainsFunc(args[1:], func(f hole.Field) bool { return !isNumber(f.Text) }))
 	}
-	if len(args) > 0 && strings.HasPrefix(args[0].Text, "-") && (!call.OneOf(args[0].Text, "-n -e") && strings.Trim(args[0].Text, "-neE") == "" || len(args) > 1 && strings.Trim(args[1].Text, "-neE") == "") {
-		return false
+	// The only options in the core are -n and -e, alone. An unknown word may vanish before one.
+	for i, f := range args {
+		option := strings.HasPrefix(f.Text, "-") && strings.Trim(f.Text, "-neE") == ""
+		if option && (i > 0 || !call.OneOf(f.Text, "-n -e")) {
+			return false
+		}
+		if !option && !f.MayVanish() {
+			break
+		}
 	}
 	// Before punctuation, echo leaves a backslash alone.
 	return !slices.ContainsFunc(args, func(f hole.Field) bool { return !plainEscapes(f.Text, `nt\"'$.*[]()|/ `+"`") })

@@ -26,8 +26,8 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 		if p.Exp.Word == nil {
 			return nil
 		}
-		if source := in.src.TextOf(p.Exp.Word); strings.HasPrefix(source, "<(") || strings.HasPrefix(source, ">(") {
-			in.unread(source, "the parser misreads a process substitution inside ${ }")
+		if s < doubleQuoted && slices.ContainsFunc(p.Exp.Word.Parts, opensProcess) {
+			in.unread(in.src.TextOf(p.Exp.Word), "the parser misreads a process substitution inside ${ }")
 		}
 		if inner, ok := p.Exp.Word.Parts[0].(*syntax.DblQuoted); ok && len(p.Exp.Word.Parts) == 1 && s == doubleQuoted && in.is(dialect.Ksh) && in.Choose(2) == 1 {
 			return append(in.parts(nil, inner.Parts, inOperand), piece{}) // in some versions the inner quotes undo the outer
@@ -75,6 +75,11 @@ func (in *interp) conditional(p *syntax.ParamExp, v parameter, s quoting) ([]pie
 		return nil, single(text, status.Success)
 	}
 	return operand(), parameter{}
+}
+
+func opensProcess(part syntax.WordPart) bool {
+	lit, ok := part.(*syntax.Lit)
+	return ok && (strings.Contains(lit.Value, "<(") || strings.Contains(lit.Value, ">("))
 }
 
 func nonEmpty(text string) status.Code {
