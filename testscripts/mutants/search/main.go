@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/leanovate/gopter"
 	gens "github.com/leanovate/gopter/gen"
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/spf13/pflag"
 
 	"github.com/shgate/shgate/fuzz"
@@ -63,25 +65,31 @@ func renew(ctx context.Context, path string, seed int64, spend time.Duration) er
 	return os.WriteFile(path, []byte(fuzz.FormatInputs(inputs)), 0o666)
 }
 
+// savedFindings returns the cases of the testscripts in a directory: their saved
+// findings, and the commands that they hold as files.
 func savedFindings(dir string) (cases []*gen.Case, err error) {
-	names, err := os.ReadDir(dir)
+	scripts, err := result.LoadScripts(dir)
 	if err != nil {
 		return nil, err
 	}
+	for _, script := range scripts {
+		for _, f := range script.Findings {
+			cases = append(cases, f.Case())
+		}
+	}
+	names, _ := filepath.Glob(dir + "/*.txtar") // only a pattern can be wrong
 	for _, name := range names {
-		scripts, err := result.LoadScripts(dir + "/" + name.Name())
-		if err != nil && !result.IsOtherScript(err) {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
 			return nil, err
 		}
-		for _, script := range scripts {
-			for _, f := range script.Findings {
-				if c := f.Case(); fits(c, corpus.MaxEntry) {
-					cases = append(cases, c)
-				}
+		for _, f := range archive.Files {
+			if filepath.Ext(f.Name) == ".sh" {
+				cases = append(cases, gen.FromText(string(f.Data)))
 			}
 		}
 	}
-	return cases, nil
+	return slices.DeleteFunc(cases, func(c *gen.Case) bool { return !fits(c, corpus.MaxEntry) }), nil
 }
 
 // fits reports whether the file of inputs can hold a case, in so many bytes.
