@@ -20,9 +20,15 @@ func (in *interp) exitShows(w state.World) bool {
 // mayExit notes an error that may end the given shells.
 func (in *interp) mayExit(shells dialect.Set) {
 	in.inexact("an error may end the shell")
-	if (in.exitShows(in.w) || in.inEval) && in.is(shells) {
-		in.mayFail()
+	if !in.exitShows(in.w) && !in.inEval || !in.is(shells) {
+		return
 	}
+	// A subshell of a guessing world has no blind twin to tell its parent of the error.
+	if in.w.Mode == state.Guessing && in.nested && in.Choose(2) == 1 {
+		in.write(hole.Unknown)
+		in.w.Flow = state.Exiting
+	}
+	in.mayFail()
 }
 
 // fatal ends the shell with an error that is certain.

@@ -225,6 +225,7 @@ func TestRareForms(t *testing.T) {
 		{`x=a; set -o b; [ $x = a ] || git log; git diff`, `git log?; git diff`},
 		{`x=-a; read -n 2 x <<< -b; git log $x`, `git log -b; git log …?; git log -a …?`},
 		{`f="-b -a"; set -x; git log $f`, `git log -b -a; git log …?; git log -a … -b …?; git log '-b -a'`},
+		{`c=git; set -x; : "$(sh -uc 'echo $u; true' || $c log)"`, `git log; …?`},
 		{`eval "$(a)"; exit; git log`, `…?; …`},
 	})
 }
