@@ -2,6 +2,7 @@ package tamper
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shgate/shgate/gate/call"
 	"github.com/shgate/shgate/gate/host"
@@ -27,6 +28,7 @@ func (g *Guard) Call(c call.Call) []rules.Finding {
 func (g *Guard) changes(c call.Call) []rules.Finding {
 	var changes []files.Change
 	switch program := c.Program(); {
+	case program == "shgate" && g.removesNothing(c):
 	case program == "shgate":
 		return g.finding(ownCommand(c.Args[1:]))
 	case program == "apply_patch":
@@ -62,6 +64,21 @@ func patchOf(c call.Call) call.Word {
 		return c.Args[1].Word
 	}
 	return c.Stdin
+}
+
+// removesNothing reports whether c is a plain shgate init --remove in a submodule
+// that has no hook of the gate's. Those of its superproject and of the user stay.
+func (g *Guard) removesNothing(c call.Call) bool {
+	if g.Finder == nil || len(c.Args) != 3 || c.Args[1].Word != "init" || c.Args[2].Word != "--remove" || len(c.Env) > 0 {
+		return false
+	}
+	r, err := g.Finder.Find(string(c.Dir))
+	if err != nil || r.Missing != "" || r.Outermost() == r {
+		return false
+	}
+	return !slices.ContainsFunc(host.Files(g.Finder.Env.Get, r.CommonDir, r.WorkTree), func(f host.File) bool {
+		return (strings.HasPrefix(f.Path, r.WorkTree+"/") || strings.HasPrefix(f.Path, r.CommonDir+"/")) && holdsHook(f)
+	})
 }
 
 // ownCommand says what a command of shgate's takes away, or returns "".
