@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+
 	"github.com/shgate/shgate/gate/action"
 	"github.com/shgate/shgate/gate/internal/audit"
 	"github.com/shgate/shgate/gate/internal/claim"
@@ -20,8 +22,8 @@ func Record(req Request, v Verdict, via string) {
 		}
 		log.Append(r, req.Env...)
 	}
-	for _, r := range v.repos {
-		if req.Call == nil && v.Decision != Deny { // the shim's call is a part of the hook's command
+	if req.Call == nil && v.Decision != Deny { // the shim's call is a part of the hook's command
+		for _, r := range v.checkouts(f, req.Dir) {
 			r.NoteRisk(v.sweeps)
 		}
 	}
@@ -30,6 +32,27 @@ func Record(req Request, v Verdict, via string) {
 	for _, step := range v.Calls {
 		o.Call(step.Call, step.Actions)
 	}
+}
+
+// checkouts returns those whose policy files the command may take away, each once:
+// the ones around the agent, and any other that a call of it runs in or acts on.
+func (v Verdict) checkouts(f *repo.Finder, dir string) []*repo.Repo {
+	if !v.sweeps {
+		return v.repos
+	}
+	others := v.Repos(f, dir)
+	for _, step := range v.Calls {
+		if r, err := f.For(action.Repo{Dir: step.Dir}); err == nil {
+			others = append(others, r)
+		}
+	}
+	all := slices.Clone(v.repos)
+	for _, r := range others {
+		if !slices.ContainsFunc(all, func(seen *repo.Repo) bool { return seen.GitDir == r.GitDir }) {
+			all = append(all, r)
+		}
+	}
+	return all
 }
 
 func (v Verdict) finderFor(req Request) *repo.Finder {
