@@ -16,14 +16,20 @@ ROWS ?=
 HOSTS ?= pinned
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-PROGRAMS := ./gate/cmd/shgate ./gate/cmd/shgate-mcp ./fuzz/cmd/shgate-fuzz ./replay/cmd/shgate-replay
+comma := ,
+PROGRAMS := ./gate/cmd/shgate-mcp ./fuzz/cmd/shgate-fuzz ./replay/cmd/shgate-replay
 BUILD = go build -buildvcs=false -ldflags '-s -w -X github.com/shgate/shgate/gate/version.release=$(VERSION)'
+# Three features of Go 1.27 help only long runs, and cost each hook call about 40
+# page faults. Other releases of Go may not know these names.
+HOOK_EXPERIMENTS := $(if $(filter go1.27%,$(shell go env GOVERSION)),nogreenteagc$(comma)nojsonv2$(comma)nosizespecializedmalloc)
+# $(call build_all,FLAGS) builds every program.
+build_all = GOEXPERIMENT=$(HOOK_EXPERIMENTS) $(BUILD) $(1) ./gate/cmd/shgate && $(BUILD) $(1) $(PROGRAMS)
 
 .PHONY: build setup test lint fuzz fuzz-native mutants inputs replay bench hosts release-check install dist clean
 .NOTPARALLEL:
 
 build:
-	$(BUILD) -o bin/ $(PROGRAMS)
+	$(call build_all,-o bin/)
 
 setup:
 	@.ci/setup
@@ -62,14 +68,14 @@ release-check: test fuzz hosts
 	@.ci/replay-last-tag '$(OUT)' $(TRANSCRIPTS)
 
 install:
-	$(BUILD) -o '$(DESTDIR)$(PREFIX)/bin/' $(PROGRAMS)
+	$(call build_all,-o '$(DESTDIR)$(PREFIX)/bin/')
 
 dist:
 	rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=shgate-$(VERSION)-$$os-$$arch; \
 		echo "dist/$$name.tar.gz"; \
-		GOOS=$$os GOARCH=$$arch $(BUILD) -trimpath -o "dist/$$name/" $(PROGRAMS); \
+		(export GOOS=$$os GOARCH=$$arch; $(call build_all,-trimpath -o "dist/$$name/")); \
 		cp -R $(wildcard README.md CHANGELOG.md docs) "dist/$$name/"; \
 		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; \
 		rm -r "dist/$$name"; \
