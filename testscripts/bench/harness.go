@@ -156,7 +156,7 @@ func paceRow(l *lab) comparison {
 	}
 	campaign := func(program string) pace {
 		out := l.fresh()
-		return pace{l.command("sh", "-c", findingsOrNone, "sh", program, "--seed", "1", "--time", "20s", "--out", out), out}
+		return pace{l.command("sh", "-c", findingsOrNone, "sh", program, "--seed", "1", "--out", out), out}
 	}
 	return comparison{subject: campaign("shgate-fuzz"), baseline: campaign(old + "/shgate-fuzz"), against: "release " + paceRelease, items: 1000}
 }
