@@ -285,8 +285,12 @@ func (k Look) untrackedIfCheap(pathspecs []call.Word) {
 	k.addCheap(guess.Items)
 }
 
-// Ignored adds the ignored files that are cheap to save.
+// Ignored adds the ignored files that are cheap to save. In a sparse checkout git
+// spares untracked files no more than those, so there it adds them too.
 func (k Look) Ignored() {
+	if k.Sparse() {
+		k.Maybe(true).untrackedIfCheap(nil)
+	}
 	s, _ := scopeOf(nil)
 	for _, c := range k.status(s, true) {
 		if c.ignored {
